@@ -5,10 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from remind.errors import UsageError
+from remind.memory.gate.keys import serialise
 from remind.memory.notes import Notes
 
 FILE = Path(".remind/notes.toml")
 LAPSED = "lapsed"  # A session that nobody has: a note that the user changed waits there unseen.
+# A stored format: a note's topic is a hash of these fields in this order. A field that notes gain
+# may join the hash only where it differs from its default, or every stored topic would change.
+TOPIC_FIELDS = (
+    "kind", "text", "scope", "status", "author", "quote", "fix", "on_command", "on_path",
+    "rests_on", "pinned", "muted", "stale", "unverified",
+)  # fmt: skip
 
 
 def sync(notes: Notes, root: Path) -> None:
@@ -48,6 +55,10 @@ def _trusted(root: Path) -> dict[str, dict[str, Any]]:
     for fields in found:
         del fields["id"]
         fields.update(author="team", scope="repo")
-        content = repr(fields | {"created": 0}).encode()
-        wanted[f"team {hashlib.sha256(content).hexdigest()[:16]}"] = fields
+        wanted[_topic(fields)] = fields
     return wanted
+
+
+def _topic(fields: dict[str, Any]) -> str:
+    content = serialise({name: fields[name] for name in TOPIC_FIELDS} | {"created": 0})
+    return f"team {hashlib.sha256(content.encode()).hexdigest()[:16]}"

@@ -2,14 +2,13 @@
 
 import json
 import re
-import zlib
 from functools import cached_property
-from hashlib import blake2b
 from itertools import pairwise
 
 from remind.actions import Action
 from remind.memory.gate import effects as fx
 from remind.memory.gate.calls import Call, Command, Expansion, Place
+from remind.memory.gate.keys import digest
 from remind.memory.gate.needs import Need, Reader, call_needs, file_need, form_needs, script_of
 from remind.memory.redact import redact
 
@@ -17,14 +16,6 @@ MAX_NEEDS = 500
 HARMLESS = ("echo", "printf", "true", ":", "exit")
 # Tools other than ours show by their names that they change nothing.
 LOOKUP = r"(?i)(^|_)(get|list|read|search|find|fetch|query|show|view|describe|glob|grep|think)"
-
-
-def digest(*parts: object, secret: bool = True) -> str:
-    """A key for `parts`. Of any secret in them it keeps eight bits, to tell it from another."""
-    text = repr(parts)
-    if secret and (safe := redact(text)) != text:
-        text = f"{safe} {zlib.crc32(text.encode()) & 255}"
-    return blake2b(text.encode(), digest_size=12).hexdigest()
 
 
 class Attempt:
@@ -67,9 +58,9 @@ class Attempt:
             if call.program not in self.command.functions and len(found) < MAX_NEEDS:
                 found += call_needs(call, self.read)
         if self.main and not self.action.input.get("background"):
-            limit = self.action.input.get("timeout")
+            limit, outside = _option(self.action, "timeout"), _option(self.action, "outside")
             fed = any(call.then == "|" for call in self.calls[: self.calls.index(self.main)])
-            scope = (_spelling(self.main)[:-1], limit, fed, self.action.input.get("outside"))
+            scope = (_spelling(self.main)[:-1], limit, fed, outside)
             found.append(Need("wait", "", "", scope, _script_name(self.main), self.main))
         needs: dict[str, Need] = {}
         for need in found:
@@ -149,6 +140,12 @@ def _spelling(call: Call) -> list[object]:
     launch = call.spoken[: len(call.spoken) - len(call.words)]
     arguments = [*map(spell, call.words[1:])]
     return [call.place[:2], launch, program, arguments, call.stdin, redirects, call.then]
+
+
+def _option(action: Action, name: str) -> object:
+    """An input as a JSON value, fit for a key. A host in Python may have passed any object."""
+    value = action.input.get(name)
+    return None if value is None else json.loads(json.dumps(value, default=str))
 
 
 def _script_name(call: Call | None) -> str:

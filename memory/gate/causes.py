@@ -17,7 +17,7 @@ Probe = Callable[[Workspace, Need, str], str | None]
 
 
 class Cause(NamedTuple):
-    name: str
+    name: str  # Stored with each failure, so it never changes.
     need: str
     why: str  # Why the advisory still applies.
     patterns: tuple[str, ...] = ()

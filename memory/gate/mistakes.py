@@ -6,8 +6,9 @@ import sqlite3
 from typing import TYPE_CHECKING
 
 from remind.memory.gate import effects as fx
-from remind.memory.gate.attempt import Attempt, digest
+from remind.memory.gate.attempt import Attempt
 from remind.memory.gate.calls import Call
+from remind.memory.gate.keys import digest
 from remind.memory.gate.needs import runs_code
 from remind.memory.gate.trail import Trail
 from remind.memory.note import Author, Note

@@ -10,9 +10,9 @@ from pathlib import Path
 from remind.config import files
 from remind.errors import UsageError
 from remind.memory.database import FILE_NAME, Database
-from remind.memory.gate.attempt import digest
 from remind.memory.gate.causes import CAUSES
 from remind.memory.gate.failures import Failure, Failures
+from remind.memory.gate.keys import digest
 from remind.memory.gate.needs import Need
 from remind.memory.note import Note
 from remind.memory.notes import Notes

@@ -25,7 +25,7 @@ MODULES = """
     hooks hooks.adapter hooks.faults hooks.hosts hooks.main hooks.payload hooks.reviews memory
     memory.advice memory.database memory.environment memory.faults memory.gate
     memory.gate.advisories memory.gate.attempt memory.gate.calls memory.gate.causes
-    memory.gate.effects memory.gate.probes memory.gate.failures memory.gate.gate
+    memory.gate.effects memory.gate.probes memory.gate.failures memory.gate.gate memory.gate.keys
     memory.gate.mistakes memory.gate.needs memory.gate.programs memory.gate.trail
     memory.gate.wording memory.diary memory.memory memory.note memory.notes memory.recall
     memory.redact memory.reminders memory.team memory.words memory.workspace paths syntax text
