@@ -1,16 +1,47 @@
-"""Events as JSON and back. Renaming an event or a field changes the log's format."""
+"""Events as JSON and back. The names below and the events' fields are the log's format."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
+from remind.agent import events as e
 from remind.agent.events import Event
+from remind.memory import events as memory
 
-NAMES = {kind: re.sub(r"\B([A-Z])", r"_\1", kind.__name__).lower() for kind in get_args(Event)}
+NAMES: dict[type, str] = {
+    e.SessionStarted: "session_started",
+    e.Briefed: "briefed",
+    e.UserSpoke: "user_spoke",
+    e.UserRan: "user_ran",
+    e.Recalled: "recalled",
+    e.Reminded: "reminded",
+    e.ModelReplied: "model_replied",
+    e.ReplyDiscarded: "reply_discarded",
+    e.Retried: "retried",
+    e.Answered: "answered",
+    e.ActionStarted: "action_started",
+    e.ActionFinished: "action_finished",
+    e.FilesChanged: "files_changed",
+    e.Undone: "undone",
+    e.Redone: "redone",
+    e.Informed: "informed",
+    e.Compacted: "compacted",
+    e.ThinkingDropped: "thinking_dropped",
+    e.ModelChanged: "model_changed",
+    e.Warned: "warned",
+    e.TurnEnded: "turn_ended",
+    memory.ReviewStarted: "review_started",
+    memory.Reviewed: "reviewed",
+    memory.ReminderSettled: "reminder_settled",
+    memory.BudgetChanged: "budget_changed",
+    memory.MemoryFaulted: "memory_faulted",
+    e.TextStreamed: "text_streamed",
+    e.OutputStreamed: "output_streamed",
+    e.WaitBegan: "wait_began",
+}
 KINDS = {name: kind for kind, name in NAMES.items()}
 
 

@@ -1,0 +1,45 @@
+from typing import get_args
+
+from remind.agent.codec import NAMES
+from remind.agent.events import Event
+
+# Logs and headless output hold these. A new event adds one, and none ever changes.
+RELEASED = [
+    "session_started",
+    "briefed",
+    "user_spoke",
+    "user_ran",
+    "recalled",
+    "reminded",
+    "model_replied",
+    "reply_discarded",
+    "retried",
+    "answered",
+    "action_started",
+    "action_finished",
+    "files_changed",
+    "undone",
+    "redone",
+    "informed",
+    "compacted",
+    "thinking_dropped",
+    "model_changed",
+    "warned",
+    "turn_ended",
+    "review_started",
+    "reviewed",
+    "reminder_settled",
+    "budget_changed",
+    "memory_faulted",
+    "text_streamed",
+    "output_streamed",
+    "wait_began",
+]
+
+
+def test_the_names_of_events_are_those_released():
+    assert sorted(NAMES.values()) == sorted(RELEASED)
+
+
+def test_every_event_has_a_name():
+    assert set(NAMES) == set(get_args(Event))
