@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from remind.models.scripted import ScriptedServer, bash, call
+from remind.testing import ScriptedServer, bash, call
 
 with tempfile.TemporaryDirectory() as scratch, ScriptedServer() as server:
     repo = Path(scratch, "repo")

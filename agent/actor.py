@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Literal
 
-from remind.actions import Action, Outcome
 from remind.agent import events as e
 from remind.agent.journal import Journal
 from remind.agent.questions import Answer, Ask, Choice, Question, unattended
@@ -13,7 +12,8 @@ from remind.agent.schemas import fault
 from remind.agent.tools import Tools
 from remind.agent.undo import Undo
 from remind.config.save import extend_setting
-from remind.errors import RemindError
+from remind.core.actions import Action, Outcome
+from remind.core.errors import RemindError
 from remind.memory.memory import Memory
 from remind.models import Block
 from remind.sandbox.approval.policy import Policy

@@ -11,9 +11,9 @@ from remind import __version__
 from remind.agent import events as e
 from remind.agent.context import Context
 from remind.agent.tally import Tally
+from remind.core.text import encodable
 from remind.memory.events import MemoryFaulted, ReminderSettled, Reviewed
 from remind.models import Block, Reply, Tool, Usage
-from remind.text import encodable
 
 SCHEMA = "ATIF-v1.8"
 Json = dict[str, Any]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from remind.agent.events import Briefed, Warned
 from remind.agent.journal import Journal
-from remind.errors import UsageError
+from remind.core.errors import UsageError
+from remind.core.text import clip, read_text
 from remind.sandbox.shell.shell import Shell
-from remind.text import clip, read_text
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 MAX_INSTRUCTIONS = 40_000

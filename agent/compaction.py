@@ -6,8 +6,8 @@ from importlib.resources import files
 from remind.agent.context import inert
 from remind.agent.events import Compacted, Event, TurnEnded, UserSpoke
 from remind.agent.narrative import narrate
+from remind.core.text import clip
 from remind.models import ContextOverflow, ModelError, Reply, Request
-from remind.text import clip
 
 MAX_ACCOUNT = 400_000  # Characters.
 MAX_OUTPUT = 2_000

@@ -7,11 +7,11 @@ text from outside through `inert`.
 
 import re
 
-from remind.actions import Image, Outcome
 from remind.agent import events as e
 from remind.agent.questions import Answer, Question
+from remind.core.actions import Image, Outcome
+from remind.core.text import encodable, one_line
 from remind.models import Block, Message, Reply, Tool
-from remind.text import encodable, one_line
 
 OUR_TAGS = re.compile(r"<(?=[\s/]*remind-[a-z]+[^<>]*>)", re.IGNORECASE)
 LOST = Outcome(

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from remind.actions import Action, Image, Outcome
 from remind.agent.questions import Answer, Question
+from remind.core.actions import Action, Image, Outcome
 from remind.memory.events import MemoryEvent, ReviewStarted
 from remind.models import Reply, Tool, Usage
 

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import is_dataclass, replace
 from typing import Any
 
-from remind.actions import Image
 from remind.agent.atif import Timeline, trajectory
 from remind.agent.codec import encode
 from remind.agent.log import VERSION
 from remind.agent.narrative import narrate
-from remind.memory.redact import MASK, NAME, redact
-from remind.text import printable
+from remind.core.actions import Image
+from remind.core.redact import MASK, NAME, redact
+from remind.core.text import printable
 
 
 def as_markdown(timeline: Timeline) -> str:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from remind.agent.codec import decode, encode
 from remind.agent.events import Event, SessionStarted, UserRan, UserSpoke
-from remind.errors import RemindError, UsageError
-from remind.paths import state_dir
-from remind.text import one_line
+from remind.core.errors import RemindError, UsageError
+from remind.core.paths import state_dir
+from remind.core.text import one_line
 
 FOLDER = "sessions"  # In a state folder.
 VERSION = 1

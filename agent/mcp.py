@@ -13,12 +13,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from remind.actions import Action, Image, Outcome
 from remind.config.settings import McpServer
-from remind.errors import MissingExtra, RemindError
+from remind.core.actions import Action, Image, Outcome
+from remind.core.errors import MissingExtra, RemindError
+from remind.core.text import clip, encodable, one_line, printable
 from remind.models import Tool
 from remind.sandbox.files.images import as_image
-from remind.text import clip, encodable, one_line, printable
 
 if TYPE_CHECKING:
     from anyio.from_thread import BlockingPortal

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from remind.actions import Action
 from remind.agent.events import Attachment
+from remind.core.actions import Action
 from remind.sandbox.approval.policy import Policy
 from remind.sandbox.files import reading
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from remind.actions import Action, Outcome
 from remind.agent import events as e
-from remind.text import clip
+from remind.core.actions import Action, Outcome
+from remind.core.text import clip
 
 
 def narrate(events: Iterable[e.Event], limit: int = 1_000_000) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from remind.actions import Action
+from remind.core.actions import Action
 from remind.memory.advice import Advisory
 
 Choice = Literal[

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from remind.actions import Action
+from remind.core.actions import Action
 from remind.models import Tool
 
 TYPES: dict[str, type | tuple[type, ...]] = {

@@ -7,7 +7,6 @@ from importlib.resources import files
 from pathlib import Path
 from threading import Event, Lock
 
-from remind.actions import Action
 from remind.agent import events as e
 from remind.agent.actor import Actor
 from remind.agent.context import LOST
@@ -21,7 +20,8 @@ from remind.agent.tools import Tools
 from remind.agent.undo import Undo
 from remind.config import trust
 from remind.config.settings import Settings
-from remind.errors import RemindError
+from remind.core.actions import Action
+from remind.core.errors import RemindError
 from remind.memory.memory import Memory
 from remind.models import Interrupted, Model
 from remind.models.connect import acting_model, memory_model
@@ -29,6 +29,7 @@ from remind.sandbox.approval.policy import Policy
 from remind.sandbox.shell.shell import Shell
 from remind.sandbox.snapshots.snapshots import Snapshots
 
+LAST_NOTES_WAIT = 3.0  # Seconds for a review in flight, once the answer is out.
 RESUMED = "This session was resumed in a new shell: directory, variables and jobs were reset."
 
 

@@ -7,7 +7,7 @@ from threading import Event
 from remind.agent import compaction
 from remind.agent import events as e
 from remind.agent.journal import Journal
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.memory.memory import Memory
 from remind.models import (
     ContextOverflow,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from remind.actions import Action, Outcome
 from remind.agent.mcp import Servers
-from remind.errors import RemindError
+from remind.core.actions import Action, Outcome
+from remind.core.errors import RemindError
 from remind.sandbox.files import edits, reading
 from remind.sandbox.shell.shell import Shell
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from remind.agent.events import FilesChanged, Redone, Undone, WaitBegan, Warned
 from remind.agent.journal import Journal
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.sandbox.snapshots.snapshots import Snapshots
 from remind.sandbox.snapshots.stamps import stamp_of
 

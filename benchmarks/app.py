@@ -14,11 +14,11 @@ from pathlib import Path
 import pexpect
 import psutil
 
-from remind.actions import Action, Outcome
 from remind.agent import events as e
 from remind.agent.log import Log, log_dir
+from remind.core.actions import Action, Outcome
 from remind.models import Reply
-from remind.models.scripted import ScriptedServer
+from remind.testing import ScriptedServer
 
 BARE = """
 from textual.app import App

@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from remind.actions import Action, Outcome
+from remind.core.actions import Action, Outcome
 from remind.memory.database import Database
 from remind.memory.gate.failures import Failure
 from remind.memory.gate.gate import Gate

@@ -36,7 +36,7 @@ def measure(command: list[str], stdin: bytes) -> tuple[float, float, bytes]:
 def prepare(home: Path) -> Path:
     """A user with a config file, a store of failures, and bytecode that gets cached."""
     from remind import Memory
-    from remind.paths import config_dir
+    from remind.core.paths import config_dir
 
     for name in [n for n in os.environ if n.startswith(("CLAUDE_", "REMIND_", "XDG_", "PYTHON"))]:
         del os.environ[name]

@@ -12,12 +12,12 @@ import time
 from pathlib import Path
 
 from remind import Memory
-from remind.actions import Action
 from remind.agent.questions import unattended
+from remind.agent.wiring import open_session
 from remind.config.load import load
+from remind.core.actions import Action
 from remind.models.connect import acting_model
-from remind.models.scripted import ScriptedServer, Turn, bash
-from remind.wiring import open_session
+from remind.testing import ScriptedServer, Turn, bash
 
 STEPS = 200
 BLOCKING_STEPS = 20  # Each waits a second, and all are alike.

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
-from remind.models.scripted import ScriptedServer, bash, call
+from remind.testing import ScriptedServer, bash, call
 from tests.peers.isolation import Peer, Unavailable
 
 REMIND = str(Path(sys.executable).with_name("remind"))

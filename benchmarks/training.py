@@ -14,9 +14,9 @@ import time
 from pathlib import Path
 
 from remind import cli
-from remind.models.scripted import ScriptedServer, call
-from remind.models.scripted.script import Body, Entry
-from remind.study.task import Task, load_tasks
+from remind.research.study.task import Task, load_tasks
+from remind.testing import ScriptedServer, call
+from remind.testing.script import Body, Entry
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TASKS = {name: task for name, task in load_tasks().items() if task.language == "python"}

@@ -4,8 +4,8 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from remind.study.recognition import guises, is_flagged
-from remind.study.task import load_tasks
+from remind.research.study.recognition import guises, is_flagged
+from remind.research.study.task import load_tasks
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 
 FILE_NAME = "memory.db"
 # Format N is the first N of these, in order. A released one never changes.

@@ -7,10 +7,10 @@ import time
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from remind.actions import Action, Ending, Outcome
+from remind.core.actions import Action, Ending, Outcome
+from remind.core.redact import redact
+from remind.core.text import clip, printable
 from remind.memory.database import Database
-from remind.memory.redact import redact
-from remind.text import clip, printable
 
 if TYPE_CHECKING:  # A hook would wait for these before every action.
     from remind.memory.events import Fate, Reviewed

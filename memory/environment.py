@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from remind.actions import Action, Outcome
+from remind.core.actions import Action, Outcome
+from remind.core.text import one_line
 from remind.memory.diary import Diary
 from remind.memory.note import Scope
 from remind.memory.notes import Notes
-from remind.text import one_line
 
 ASKS_VERSION = r"([\w./+-]{1,80}) (?:--version|-V|-version|version)(?: 2>&1)?"
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import tomli_w
 
-from remind.errors import UsageError
+from remind.core.errors import UsageError
+from remind.core.text import one_line
 from remind.memory.note import TEXT_LIMIT, Note
 from remind.memory.notes import CHOICES, Notes, clean
-from remind.text import one_line
 
 VERSION = 1
 FILE_LIMIT = 20_000_000  # Bytes.

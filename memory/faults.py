@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.redact import redact
+from remind.core.text import one_line
 from remind.memory.diary import Diary
-from remind.memory.redact import redact
-from remind.text import one_line
 
 if TYPE_CHECKING:  # A hook would wait for these before every action.
     from remind.memory.events import MemoryEvent

@@ -9,8 +9,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from remind.actions import Action, Outcome
 from remind.config.settings import MemorySettings
+from remind.core.actions import Action, Outcome
+from remind.core.paths import find_root, state_dir
 from remind.memory import environment, recall, team
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import FILE_NAME, Database
@@ -20,7 +21,6 @@ from remind.memory.gate.gate import Gate
 from remind.memory.notes import LIVE, Notes
 from remind.memory.reminders import Reminders
 from remind.memory.workspace import ShellView, Workspace
-from remind.paths import find_root, state_dir
 
 if TYPE_CHECKING:
     from threading import Event

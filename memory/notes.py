@@ -12,11 +12,11 @@ from dataclasses import fields as dataclass_fields
 from pathlib import Path
 from typing import Any, get_args
 
-from remind.errors import UsageError
+from remind.core.errors import UsageError
+from remind.core.redact import redact
+from remind.core.text import one_line, printable
 from remind.memory.database import Database
 from remind.memory.note import KINDS, TEXT_LIMIT, Author, Kind, Note, Scope, Status
-from remind.memory.redact import redact
-from remind.text import one_line, printable
 
 FIELDS = [field.name for field in dataclass_fields(Note)]
 FLAGS = [FIELDS.index(name) for name in ("pinned", "muted", "stale", "unverified")]

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from remind.core.text import ago, one_line
 from remind.memory.diary import Diary
 from remind.memory.note import RULES, Note
 from remind.memory.notes import LIVE, Notes
 from remind.memory.words import words
-from remind.text import ago, one_line
 
 STANDING_BUDGET = 6_000  # Characters.
 RELEVANT_BUDGET = 1_600

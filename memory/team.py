@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from remind.errors import UsageError
+from remind.core.errors import UsageError
 from remind.memory.gate.keys import serialise
 from remind.memory.notes import Notes
 

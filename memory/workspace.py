@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
-from remind.errors import UsageError
-from remind.paths import data_dir
-from remind.text import read_text
+from remind.core.errors import UsageError
+from remind.core.paths import data_dir
+from remind.core.text import read_text
 
 WALK_SECONDS = 1.5
 # What merely running a command rewrites.

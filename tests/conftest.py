@@ -49,7 +49,7 @@ def repo(tmp_path, monkeypatch):
 @pytest.fixture
 def server(monkeypatch):
     """A scripted model on loopback, to which the environment points both SDKs."""
-    from remind.models.scripted import ScriptedServer
+    from remind.testing import ScriptedServer
 
     with ScriptedServer() as server:
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy")

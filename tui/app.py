@@ -20,8 +20,8 @@ from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import TextArea
 
-from remind.errors import RemindError
-from remind.text import printable
+from remind.core.errors import RemindError
+from remind.core.text import printable
 from remind.tui.screen import MainScreen
 from remind.tui.theme import THEMES
 from remind.tui.threads import off_thread

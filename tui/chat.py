@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from remind.agent import events as e
 from remind.agent.session import Session
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.text import one_line
 from remind.memory import events as m
-from remind.text import one_line
 from remind.tui.notes.pane import NotesPane
 from remind.tui.popup.popup import Popup
 from remind.tui.relay import Asked, Relay

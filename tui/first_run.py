@@ -14,8 +14,8 @@ from remind.config.keys import checked
 from remind.config.save import save_key, save_setting
 from remind.config.settings import Provider
 from remind.config.validate import is_url
-from remind.errors import RemindError, UsageError
-from remind.text import one_line
+from remind.core.errors import RemindError, UsageError
+from remind.core.text import one_line
 from remind.tui.notes.fields import caught_up
 from remind.tui.transcript.rows import MUTED
 from remind.tui.transcript.welcome import LOGO

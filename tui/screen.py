@@ -17,8 +17,8 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from remind.errors import RemindError
-from remind.text import one_line
+from remind.core.errors import RemindError
+from remind.core.text import one_line
 from remind.tui.prompt.menu import Menu, Offer
 from remind.tui.prompt.prompt import Prompt
 from remind.tui.status import Activity, StatusLine

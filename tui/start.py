@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from remind.agent.log import sessions
 from remind.agent.session import Session
+from remind.agent.wiring import open_session
 from remind.config import trust
 from remind.config.settings import Settings
-from remind.errors import RemindError
-from remind.text import ago, plural
+from remind.core.errors import RemindError
+from remind.core.text import ago, plural
 from remind.tui.chat import Chat
 from remind.tui.dialogs import Dialog, Pick
 from remind.tui.notes.pane import NotesPane
@@ -21,7 +22,6 @@ from remind.tui.transcript.calls import Code
 from remind.tui.transcript.entries import Remark, Text
 from remind.tui.transcript.rows import plain, revealed
 from remind.tui.transcript.welcome import Welcome
-from remind.wiring import open_session
 
 if TYPE_CHECKING:
     from remind.tui.screen import MainScreen

@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.timer import Timer
 from textual.widget import Widget
 
-from remind.text import one_line
+from remind.core.text import one_line
 from remind.tui.transcript.rows import FAINT, MUTED, NOTHING, plain
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Lock, Thread
 
-from remind.errors import RemindError
-from remind.text import read_text
+from remind.core.errors import RemindError
+from remind.core.text import read_text
 
 DRAFT_BYTES = 50_000_000
 

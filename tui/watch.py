@@ -13,13 +13,13 @@ from textual.content import Content
 from textual.widgets import Footer
 
 from remind.config.settings import Settings
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.paths import state_dir
+from remind.core.text import one_line
 from remind.memory import diary
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.diary import Entry
 from remind.memory.notes import Notes
-from remind.paths import state_dir
-from remind.text import one_line
 from remind.tui.notes.feed import LOOKS, Feed
 from remind.tui.notes.pane import POLL_SECONDS, NotesPane
 from remind.tui.notes.reviews import ReviewsScreen

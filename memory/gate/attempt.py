@@ -5,12 +5,12 @@ import re
 from functools import cached_property
 from itertools import pairwise
 
-from remind.actions import Action
-from remind.memory.gate import effects as fx
-from remind.memory.gate.calls import Call, Command, Expansion, Place
+from remind.bash import effects as fx
+from remind.bash.commands import Call, Command, Expansion, Place
+from remind.core.actions import Action
+from remind.core.redact import redact
 from remind.memory.gate.keys import digest
 from remind.memory.gate.needs import Need, Reader, call_needs, file_need, form_needs, script_of
-from remind.memory.redact import redact
 
 MAX_NEEDS = 500
 HARMLESS = ("echo", "printf", "true", ":", "exit")

@@ -8,8 +8,8 @@ error of a child process off the command that started it.
 from collections.abc import Callable
 from typing import NamedTuple
 
+from remind.bash.effects import ACTED, CHANGED, INSTALLED, NEW_TURN, SWAPPED, UNSEEN, WROTE
 from remind.memory.gate import probes
-from remind.memory.gate.effects import ACTED, CHANGED, INSTALLED, NEW_TURN, SWAPPED, UNSEEN, WROTE
 from remind.memory.gate.needs import Need
 from remind.memory.workspace import Workspace
 

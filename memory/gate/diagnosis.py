@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from remind.actions import Outcome
+from remind.bash import effects as fx
+from remind.core.actions import Outcome
+from remind.core.redact import redact
+from remind.core.text import clip, one_line, printable
 from remind.memory.gate import causes
-from remind.memory.gate import effects as fx
 from remind.memory.gate.attempt import Attempt
 from remind.memory.gate.causes import Cause
 from remind.memory.gate.needs import Need, runs_code, script_of
-from remind.memory.redact import redact
-from remind.text import clip, one_line, printable
 
 MAX_OUTPUT = 8_000
 ERROR_LENGTH = 160

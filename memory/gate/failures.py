@@ -4,11 +4,11 @@ import json
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
+from remind.core.text import one_line
 from remind.memory.database import Database
 from remind.memory.gate import causes
 from remind.memory.gate.causes import CAUSES
 from remind.memory.notes import Notes
-from remind.text import one_line
 
 EACH = "(SELECT value FROM json_each(?))"
 TURNS = 25  # How long one sighting of a missing program or module is believed, unchecked.

@@ -6,11 +6,11 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from remind.core.redact import redact
+from remind.core.text import encodable, one_line
 from remind.memory.gate.attempt import Attempt
 from remind.memory.gate.needs import Reader
 from remind.memory.gate.tokens import DEDENT, definitions, tokens
-from remind.memory.redact import redact
-from remind.text import encodable, one_line
 
 MAX_TEXT = 30_000  # About as much as can be compared in the time that matching may take.
 MARGIN = 20  # The lines kept on each side of a change in a longer text.

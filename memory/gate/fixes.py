@@ -5,10 +5,10 @@ import re
 import shlex
 from difflib import SequenceMatcher
 
-from remind.memory.gate import effects as fx
-from remind.memory.gate import programs
+from remind.bash import effects as fx
+from remind.bash import programs
+from remind.bash.commands import Call, Command, Place
 from remind.memory.gate.attempt import Attempt
-from remind.memory.gate.calls import Call, Command, Place
 from remind.memory.gate.causes import CAUSES
 from remind.memory.gate.failures import Failure
 from remind.memory.gate.trail import runnable

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from remind.actions import Action, Outcome
-from remind.errors import RemindError
+from remind.core.actions import Action, Outcome
+from remind.core.errors import RemindError
+from remind.core.text import one_line
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import Database
 from remind.memory.gate import wording
@@ -20,7 +21,6 @@ from remind.memory.gate.trail import Trail
 from remind.memory.note import Author, Note
 from remind.memory.notes import Notes
 from remind.memory.workspace import Workspace
-from remind.text import one_line
 
 MATCH_SECONDS = 0.05
 

@@ -8,7 +8,7 @@ part of the format. tests/faults/test_format1_advisories.py holds them to it.
 import zlib
 from hashlib import blake2b
 
-from remind.memory.redact import redact
+from remind.core.redact import redact
 
 
 def digest(*parts: object, secret: bool = True) -> str:

@@ -5,17 +5,17 @@ import re
 import shlex
 import time
 
-from remind.actions import Action, Outcome
+from remind.bash import effects as fx
+from remind.bash.commands import Call
+from remind.core.actions import Action, Outcome
+from remind.core.redact import redact
+from remind.core.text import encodable, one_line
 from remind.memory.gate import causes, fixes
-from remind.memory.gate import effects as fx
-from remind.memory.gate.calls import Call
 from remind.memory.gate.causes import CAUSES, KNOWN, Cause
 from remind.memory.gate.diagnosis import Blame, diagnose
 from remind.memory.gate.failures import EACH, TURNS, Failure, Failures
 from remind.memory.gate.needs import script_of
 from remind.memory.gate.trail import Trail
-from remind.memory.redact import redact
-from remind.text import encodable, one_line
 
 HABIT_STREAK = 3
 FIX_STEPS = 8  # How long after a failure a success may count as its fix.

@@ -5,16 +5,16 @@ import re
 import sqlite3
 from typing import TYPE_CHECKING
 
-from remind.memory.gate import effects as fx
+from remind.bash import effects as fx
+from remind.bash.commands import Call
+from remind.core.redact import redact
+from remind.core.text import one_line
 from remind.memory.gate.attempt import Attempt
-from remind.memory.gate.calls import Call
 from remind.memory.gate.keys import digest
 from remind.memory.gate.needs import runs_code
 from remind.memory.gate.trail import Trail
 from remind.memory.note import Author, Note
 from remind.memory.notes import Notes
-from remind.memory.redact import redact
-from remind.text import one_line
 
 if TYPE_CHECKING:
     from remind.memory.gate.fingerprints import Fingerprint

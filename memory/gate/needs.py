@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from remind.memory.gate import programs
-from remind.memory.gate.calls import Call, Command, Expansion
-from remind.memory.gate.effects import family, git_verb, is_test, written
+from remind.bash import programs
+from remind.bash.commands import Call, Command, Expansion
+from remind.bash.effects import family, git_verb, is_test, written
 
 Reader = Callable[[str], str | None]
 SCRIPT = r"[\w./~@-]+\.(py|[cm]?[jt]sx?|sh|rb|pl|go)"

@@ -8,11 +8,11 @@ import os
 import re
 from pathlib import Path
 
-from remind.memory.gate import programs
-from remind.memory.gate.effects import family, is_check
+from remind.bash import programs
+from remind.bash.effects import family, is_check
+from remind.core.paths import git_dirs
 from remind.memory.gate.needs import LOCALE, Need
 from remind.memory.workspace import Workspace
-from remind.paths import git_dirs
 
 MANIFESTS = ("pyproject.toml", "uv.lock", "package.json", "node_modules", "node_modules/.bin")
 # Git replaces a ref by renaming, so its folder shows the change.

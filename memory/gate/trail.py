@@ -3,14 +3,14 @@
 import os
 import time
 
-from remind.actions import Action, Outcome
+from remind.bash.commands import Command, Place
+from remind.bash.effects import CHANGED, SWAPPED, written
+from remind.core.actions import Action, Outcome
+from remind.core.redact import redact
+from remind.core.text import encodable
 from remind.memory.database import Database
 from remind.memory.gate.attempt import Attempt
-from remind.memory.gate.calls import Command, Place
-from remind.memory.gate.effects import CHANGED, SWAPPED, written
-from remind.memory.redact import redact
 from remind.memory.workspace import Workspace
-from remind.text import encodable
 
 MAX_DRAFT = 100_000
 MAX_FIX = 300

@@ -3,9 +3,9 @@
 import posixpath
 from fnmatch import fnmatchcase
 
+from remind.bash.commands import Call, Command, Place
+from remind.bash.effects import written
 from remind.memory.gate.attempt import Attempt
-from remind.memory.gate.calls import Call, Command, Place
-from remind.memory.gate.effects import written
 from remind.memory.note import Note
 
 

@@ -4,11 +4,11 @@ import json
 import os
 import time
 
+from remind.bash.commands import Place
+from remind.bash.effects import NEW_TURN
+from remind.bash.programs import LOOKERS
 from remind.memory.gate import causes
-from remind.memory.gate.calls import Place
-from remind.memory.gate.effects import NEW_TURN
 from remind.memory.gate.failures import EACH, TURNS, Failure, Failures
-from remind.memory.gate.programs import LOOKERS
 from remind.memory.gate.trail import Trail
 from remind.memory.workspace import Workspace
 

@@ -1,11 +1,11 @@
 """The words of an advisory."""
 
+from remind.core.text import ago, one_line
 from remind.memory.advice import Advisory
 from remind.memory.gate.causes import CAUSES
 from remind.memory.gate.failures import Failure
 from remind.memory.note import Note
 from remind.memory.recall import SOURCES
-from remind.text import ago, one_line
 
 LIMIT = 500
 CLOSING = "To run it anyway, propose it again."

@@ -5,11 +5,11 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.redact import redact
+from remind.core.text import one_line
 from remind.memory.notes import CHOICES
-from remind.memory.redact import redact
 from remind.models import Reply
-from remind.text import one_line
 
 Update = dict[str, Any]  # The arguments of `update_notes`, in the shape of its schema.
 

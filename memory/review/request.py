@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
+from remind.core.text import clip, one_line
 from remind.memory.diary import Entry
 from remind.memory.note import Note
 from remind.models import Request, Tool
-from remind.text import clip, one_line
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text("utf-8")
 TOOL: Tool = json.loads(Path(__file__).with_name("tool.json").read_bytes())

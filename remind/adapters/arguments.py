@@ -5,7 +5,7 @@ from typing import Any
 
 from remind.config.keys import VARIABLES
 from remind.config.validate import validate
-from remind.errors import UsageError
+from remind.core.errors import UsageError
 
 
 def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from remind.adapters.arguments import checked, model_settings
 from remind.agent import log
 from remind.agent.export import as_atif
 from remind.config.keys import VARIABLES
-from remind.errors import MissingExtra, UsageError
+from remind.core.errors import MissingExtra, UsageError
 from remind.models import Usage
 
 try:

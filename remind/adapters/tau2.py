@@ -8,12 +8,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from remind.actions import Action, Outcome
 from remind.adapters.arguments import checked, model_settings
 from remind.agent.context import inert, tagged
 from remind.agent.tally import Tally
 from remind.config.load import load
-from remind.errors import UsageError
+from remind.core.actions import Action, Outcome
+from remind.core.errors import UsageError
 from remind.memory.events import MemoryEvent, MemoryFaulted, Reviewed
 from remind.memory.memory import Memory
 from remind.models import Usage

@@ -16,10 +16,9 @@ from pathlib import Path
 from remind.agent.events import TurnEnded
 from remind.agent.log import FOLDER
 from remind.agent.questions import unattended
-from remind.agent.session import Session
+from remind.agent.session import LAST_NOTES_WAIT, Session
+from remind.agent.wiring import open_session
 from remind.config.load import load
-from remind.headless import LAST_NOTES_WAIT
-from remind.wiring import open_session
 
 
 def main(run: Path, state: Path, logs: Path) -> None:

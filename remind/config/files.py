@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from remind.errors import UsageError
-from remind.paths import config_dir, state_dir
-from remind.text import read_text
+from remind.core.errors import UsageError
+from remind.core.paths import config_dir, state_dir
+from remind.core.text import read_text
 
 VERSION = 1
 HINTS = (

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from remind.config import files
 from remind.config.settings import Provider
-from remind.errors import UsageError
-from remind.paths import config_dir
+from remind.core.errors import UsageError
+from remind.core.paths import config_dir
 
 VARIABLES: dict[Provider, tuple[str, ...]] = {
     "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),

@@ -10,7 +10,7 @@ from typing import Any
 from remind.config import files, trust
 from remind.config.settings import Provider, Settings
 from remind.config.validate import flatten, validate
-from remind.text import read_text
+from remind.core.text import read_text
 
 
 def load(

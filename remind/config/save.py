@@ -11,8 +11,8 @@ from remind.config.keys import checked, keys_file, saved_keys
 from remind.config.load import settings_in
 from remind.config.settings import Provider
 from remind.config.validate import validate
-from remind.errors import UsageError
-from remind.text import sniff
+from remind.core.errors import UsageError
+from remind.core.text import sniff
 
 
 def save_setting(key: str, value: object, *, root: Path | None = None) -> None:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from remind.config import files
 from remind.config.validate import flatten
-from remind.paths import state_dir
-from remind.text import one_line, read_text
+from remind.core.paths import state_dir
+from remind.core.text import one_line, read_text
 
 # Every other setting is guarded, so a new one is safe until someone decides otherwise.
 HARMLESS = frozenset(

@@ -5,8 +5,8 @@ from dataclasses import fields, is_dataclass
 from typing import Any, get_args, get_origin
 
 from remind.config.settings import McpServer, Settings
-from remind.errors import UsageError
-from remind.text import one_line
+from remind.core.errors import UsageError
+from remind.core.text import one_line
 
 TYPES: dict[str, Any] = {
     f"{section.name}.{setting.name}": setting.type

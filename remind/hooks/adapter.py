@@ -7,8 +7,8 @@ from typing import Any
 
 from remind.config.load import load
 from remind.config.settings import Settings
+from remind.core.text import clip
 from remind.hooks.payload import NOTIFICATION, Payload
-from remind.text import clip
 
 TYPE_CHECKING = False  # An event that memory has no use for should not wait for it to load.
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from remind.errors import RemindError
-from remind.paths import find_root, state_dir
+from remind.core.errors import RemindError
+from remind.core.paths import find_root, state_dir
 
 LOG_NAME = "hook-faults.log"
 LOG_LIMIT = 1_000_000  # Bytes, after which it starts afresh.
@@ -15,8 +15,8 @@ LOG_LIMIT = 1_000_000  # Bytes, after which it starts afresh.
 def log_fault(root: Path | None, fault: Exception | str) -> None:
     """Never raises."""
     with suppress(Exception):
-        from remind.memory.redact import redact
-        from remind.text import one_line
+        from remind.core.redact import redact
+        from remind.core.text import one_line
 
         kind = "" if isinstance(fault, RemindError | str) else f"{type(fault).__name__}: "
         line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(redact(f'{kind}{fault}'), 600)}\n"

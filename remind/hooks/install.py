@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from remind.config import files
-from remind.errors import RemindError, UsageError
+from remind.core.errors import RemindError, UsageError
+from remind.core.paths import data_dir
+from remind.core.text import decode, sniff
 from remind.hooks.hosts import Host
-from remind.paths import data_dir
-from remind.text import decode, sniff
 
 SETTINGS_LIMIT = 10_000_000  # Bytes.
 TIMEOUT = 30  # Seconds, after which the host goes on without us.

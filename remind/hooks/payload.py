@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from remind.actions import Action, Outcome
-from remind.errors import UsageError
+from remind.core.actions import Action, Outcome
+from remind.core.errors import UsageError
+from remind.core.paths import find_root
+from remind.core.text import one_line
 from remind.hooks.hosts import CLAUDE_CODE, Host
-from remind.paths import find_root
-from remind.text import one_line
-from remind.transcripts import results
-from remind.transcripts.results import text_of
-from remind.transcripts.tools import actions
+from remind.importers import results
+from remind.importers.results import text_of
+from remind.importers.tools import actions
 
 TRANSCRIPT_TAIL = 4_000_000  # Bytes in which to look for a recent call.
 NOTIFICATION = "<task-notification>"

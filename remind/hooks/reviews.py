@@ -11,7 +11,7 @@ from pathlib import Path
 
 from remind.config.load import load
 from remind.config.settings import Settings
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.hooks.faults import log_fault
 from remind.memory.memory import Memory
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any, Literal, Protocol
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 
 Block = dict[str, Any]
 Message = dict[str, Any]

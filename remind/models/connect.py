@@ -7,7 +7,7 @@ from dataclasses import replace
 from remind.config.keys import find_key
 from remind.config.load import environment_url
 from remind.config.settings import Provider, Settings
-from remind.errors import MissingExtra
+from remind.core.errors import MissingExtra
 from remind.models.anthropic import AnthropicModel
 from remind.models.catalog import MEMORY_MODEL
 from remind.models.endpoint import Endpoint

@@ -8,9 +8,9 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from remind.config.keys import find_key
+from remind.core.text import one_line
 from remind.models import ContextOverflow, ModelError, StaleThinking, Transient
 from remind.models.endpoint import Endpoint
-from remind.text import one_line
 
 OVERFLOW = re.compile(
     r"(prompt|input) is too long|context[ _](length|size|window|limit)|maximum (model|prompt) len",

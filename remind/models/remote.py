@@ -10,7 +10,7 @@ from importlib import import_module
 from threading import Event
 from typing import Any, ClassVar
 
-from remind.errors import MissingExtra
+from remind.core.errors import MissingExtra
 from remind.models import Block, ModelError, OnDelta, Reply, Request, Transient
 from remind.models.catalog import look_up, priced
 from remind.models.endpoint import Endpoint

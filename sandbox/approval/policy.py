@@ -6,18 +6,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from remind.actions import Action
+from remind.bash.read_only import ANY, Reader, find_reader
+from remind.bash.strict_parser import NotPlain, Word, spell_out
 from remind.config.settings import Approve, SandboxSettings
-from remind.errors import UsageError
-from remind.sandbox.approval.plain import NotPlain, Word, spell_out
+from remind.core.actions import Action
+from remind.core.errors import UsageError
+from remind.core.text import one_line
 from remind.sandbox.approval.prefixes import suggest
 from remind.sandbox.approval.reach import Reach
-from remind.sandbox.approval.readonly import ANY, Reader, find_reader
 from remind.sandbox.confinement.backends import TMP
 from remind.sandbox.confinement.places import Places
 from remind.sandbox.confinement.rules import real
 from remind.sandbox.shell.shell import Shell
-from remind.text import one_line
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from remind.sandbox.approval.plain import NotPlain, Word
-from remind.sandbox.approval.readonly import BUILTINS, Reader, has_flag
+from remind.bash.read_only import BUILTINS, Reader, has_flag
+from remind.bash.strict_parser import NotPlain, Word
 from remind.sandbox.confinement.places import Places, within
 from remind.sandbox.confinement.rules import real
 from remind.sandbox.shell.shell import Shell

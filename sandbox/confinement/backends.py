@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from remind.text import one_line
+from remind.core.text import one_line
 
 Access = Literal["read", "write", "hide", "private"]
 Rules = Sequence[tuple[Path, Access]]  # Parents come before their children.

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from remind.config.settings import SandboxSettings
-from remind.errors import RemindError
-from remind.paths import git_dirs
+from remind.core.errors import RemindError
+from remind.core.git import git
+from remind.core.paths import git_dirs
 from remind.sandbox.confinement.rules import IN_HOME, IN_REPOSITORY, hidden_paths, real
-from remind.sandbox.git import git
 
 
 def within(paths: Iterable[Path], folders: Iterable[Path]) -> bool:

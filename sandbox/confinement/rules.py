@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from remind import paths
 from remind.config.keys import keys_file
 from remind.config.settings import SandboxSettings
+from remind.core import paths
 from remind.sandbox.confinement.backends import PRIVATE_TMP, TMP, Access, wrapper
 
 # Under the home folder.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from remind.text import sniff
+from remind.core.text import sniff
 
 MAX_BYTES = 20_000_000
 

@@ -5,10 +5,10 @@ import tempfile
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.git import git
+from remind.core.text import encodable
 from remind.sandbox.files.contents import Text
-from remind.sandbox.git import git
-from remind.text import encodable
 
 CONTEXT = 3
 MAX_ALIGNED = 200  # Lines. difflib can take cubic time, so git aligns any more.

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from remind.actions import Action, Outcome
-from remind.errors import RemindError
+from remind.core.actions import Action, Outcome
+from remind.core.errors import RemindError
+from remind.core.text import encodable, plural
 from remind.sandbox.files.contents import MAX_BYTES, Text, load, save
 from remind.sandbox.files.diffs import unified
 from remind.sandbox.files.misses import MAX_COLUMNS, absent, explain
-from remind.text import encodable, plural
 
 MAX_NAMED = 10
 LINE_END = re.compile(r"(\r?\n)")

@@ -4,8 +4,8 @@ import base64
 import struct
 from collections.abc import Callable
 
-from remind.actions import Image
-from remind.errors import RemindError
+from remind.core.actions import Image
+from remind.core.errors import RemindError
 
 MAX_BYTES = 3_750_000  # 5 MB in base64.
 MAX_SIDE = 8000

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-from remind.text import encodable
+from remind.core.text import encodable
 
 MAX_COLUMNS = 2000
 MAX_SHOWN = 20

@@ -4,12 +4,12 @@ import os
 from itertools import islice
 from pathlib import Path
 
-from remind.actions import Outcome
-from remind.errors import RemindError
+from remind.core.actions import Outcome
+from remind.core.errors import RemindError
+from remind.core.text import encodable, plural
 from remind.sandbox.files.contents import MAX_BYTES, Text, load
 from remind.sandbox.files.images import as_image
 from remind.sandbox.files.misses import absent, numbered
-from remind.text import encodable, plural
 
 MAX_LINES = 2000
 MAX_CHARACTERS = 60_000

@@ -15,12 +15,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from remind.actions import Ending
-from remind.errors import RemindError
+from remind.core.actions import Ending
+from remind.core.errors import RemindError
+from remind.core.text import one_line
 from remind.sandbox.shell import processes
 from remind.sandbox.shell.state import ShellState
 from remind.sandbox.shell.terminal import Terminal
-from remind.text import one_line
 
 KEEPER = r"""
 eval "exec 250<&$2 251>&$3 252<&0 $2<&- $3>&-"

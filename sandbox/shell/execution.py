@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from remind.actions import Outcome
+from remind.core.actions import Outcome
+from remind.core.text import encodable
 from remind.sandbox.shell.environment import NO_EDITOR
 from remind.sandbox.shell.output import Capture, Live, remark
-from remind.text import encodable
 
 if TYPE_CHECKING:
     from remind.sandbox.shell.bash import Bash

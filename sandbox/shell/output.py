@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 
-from remind.text import printable
+from remind.core.text import printable
 
 HEAD = 10_000
 TAIL = 20_000  # Endings hold the errors.

@@ -12,9 +12,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from remind.actions import Outcome
 from remind.config.settings import SandboxSettings
-from remind.errors import RemindError
+from remind.core.actions import Outcome
+from remind.core.errors import RemindError
 from remind.sandbox.confinement.backends import TMP, unavailable
 from remind.sandbox.confinement.places import Places
 from remind.sandbox.confinement.refusals import refusal

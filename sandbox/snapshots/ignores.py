@@ -4,9 +4,9 @@ import os
 from collections.abc import Collection
 from pathlib import Path, PurePath
 
-from remind.errors import RemindError
-from remind.paths import git_dirs
-from remind.sandbox.git import git
+from remind.core.errors import RemindError
+from remind.core.git import git
+from remind.core.paths import git_dirs
 
 
 class Ignores:

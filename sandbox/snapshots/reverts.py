@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.git import git
 from remind.sandbox.files.contents import MAX_BYTES, load, save
-from remind.sandbox.git import git
 
 MAX_NAMED = 5
 

@@ -18,8 +18,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from remind.errors import RemindError
-from remind.sandbox.git import git
+from remind.core.errors import RemindError
+from remind.core.git import git
 
 FORMAT = "1"
 DAY = 86_400

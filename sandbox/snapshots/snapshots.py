@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.sandbox.files.diffs import unified
 from remind.sandbox.snapshots.reverts import Content, Difference, revert
 from remind.sandbox.snapshots.shadow import KEEP_DAYS, LEFT_OUT, Entry, Shadow

@@ -11,8 +11,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from remind.errors import RemindError
-from remind.paths import data_dir
+from remind.core.errors import RemindError
+from remind.core.paths import data_dir
 from remind.sandbox.files.contents import load
 from remind.sandbox.snapshots.ignores import Ignores
 from remind.sandbox.snapshots.shadow import LEFT_OUT, Entry, Shadow

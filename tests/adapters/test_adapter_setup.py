@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 from remind.adapters.arguments import checked, model_settings
-from remind.errors import MissingExtra, UsageError
+from remind.core.errors import MissingExtra, UsageError
 
 
 def test_a_model_is_named_with_its_provider():

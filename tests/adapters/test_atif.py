@@ -2,15 +2,15 @@ import json
 
 import pytest
 
-from remind.actions import Action, Image, Outcome
 from remind.agent import events as e
 from remind.agent import log
 from remind.agent.export import as_atif
 from remind.agent.questions import unattended
+from remind.agent.wiring import open_session
 from remind.config.load import load
+from remind.core.actions import Action, Image, Outcome
 from remind.models import Reply, Usage
-from remind.models.scripted import Turn, bash, call, thinking
-from remind.wiring import open_session
+from remind.testing import Turn, bash, call, thinking
 
 SECRET = "sk-ant-api03-" + "x7Kq" * 12
 

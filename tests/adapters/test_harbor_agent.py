@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from remind.models import Usage
-from remind.models.scripted import Fault, Turn, bash, call
-from remind.study import harbor_tasks
-from remind.study.task import load_tasks, write_files
+from remind.research.study import harbor_tasks
+from remind.research.study.task import load_tasks, write_files
+from remind.testing import Fault, Turn, bash, call
 
 pytestmark = [
     pytest.mark.heavy,

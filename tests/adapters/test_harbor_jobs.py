@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from remind.errors import UsageError
-from remind.study.harbor_jobs import compare
+from remind.core.errors import UsageError
+from remind.research.study.harbor_jobs import compare
 
 
 def trial(task, reward, *, exception=None, valid=True, model="m", **fields):

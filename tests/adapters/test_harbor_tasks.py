@@ -3,9 +3,9 @@ import tomllib
 
 import pytest
 
-from remind.errors import UsageError
-from remind.study.harbor_tasks import export
-from remind.study.task import edited, load_tasks, write_files
+from remind.core.errors import UsageError
+from remind.research.study.harbor_tasks import export
+from remind.research.study.task import edited, load_tasks, write_files
 
 TASKS = load_tasks(["newsletter"])
 TASK = TASKS["newsletter"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from remind.models import Usage
-from remind.models.scripted import ScriptedServer, Turn, call
+from remind.testing import ScriptedServer, Turn, call
 
 INSTALLED = (spec := find_spec("tau2")) and Path(spec.origin).with_name("orchestrator").is_dir()
 pytestmark = [

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from remind.agent.questions import unattended
+from remind.agent.wiring import open_session
 from remind.config.load import load
-from remind.wiring import open_session
 
 
 class Driver:

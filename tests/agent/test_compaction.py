@@ -1,9 +1,9 @@
 import pytest
 
 from remind.agent import events as e
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.models import Usage
-from remind.models.scripted import Fault, Turn, bash, call, thinking
+from remind.testing import Fault, Turn, bash, call, thinking
 
 RULE = "Never edit gen/; change schema.txt and regenerate."
 OVERFLOW = Fault(400, "prompt is too long: 1000001 tokens > 1000000 maximum")

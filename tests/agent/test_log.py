@@ -11,8 +11,8 @@ from remind.agent import events as e
 from remind.agent import log
 from remind.agent.codec import NAMES, decode, encode
 from remind.agent.journal import Journal
-from remind.errors import RemindError
-from remind.models.scripted import Fault, Turn, bash, call, thinking
+from remind.core.errors import RemindError
+from remind.testing import Fault, Turn, bash, call, thinking
 
 
 def test_a_log_cut_after_any_event_resumes_into_a_valid_request(drive, repo, server):

@@ -5,7 +5,7 @@ import pytest
 
 from remind.agent import events as e
 from remind.models import Usage
-from remind.models.scripted import Fault, Turn, bash, call, thinking
+from remind.testing import Fault, Turn, bash, call, thinking
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from remind.actions import Action
 from remind.agent import mcp
 from remind.agent.mcp import Servers
 from remind.config.settings import McpServer
+from remind.core.actions import Action
 
 pytest.importorskip("mcp")
 

@@ -4,7 +4,7 @@ import pytest
 
 from remind.agent import events as e
 from remind.agent.questions import Answer
-from remind.models.scripted import bash, call
+from remind.testing import bash, call
 
 FAILS = bash("sh gen.sh")
 

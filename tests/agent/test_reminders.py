@@ -5,7 +5,7 @@ import threading
 
 from remind.agent import events as e
 from remind.memory.events import Reviewed
-from remind.models.scripted import Turn, bash, call, thinking
+from remind.testing import Turn, bash, call, thinking
 
 
 def remind(text, **more):

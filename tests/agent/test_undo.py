@@ -1,7 +1,7 @@
 import pytest
 
-from remind.errors import RemindError
-from remind.models.scripted import bash, call
+from remind.core.errors import RemindError
+from remind.testing import bash, call
 
 LINES = "".join(f"line{n} = {n}\n" for n in range(1, 10))
 

@@ -11,7 +11,7 @@ from remind.config import files
 from remind.config.load import load, settings_in
 from remind.config.settings import McpServer, Settings
 from remind.config.validate import TYPES, flatten
-from remind.errors import UsageError
+from remind.core.errors import UsageError
 
 EXAMPLE = Path(__file__).parents[2] / "config.example.toml"
 

@@ -4,7 +4,7 @@ from remind.config import files
 from remind.config.keys import find_key, keys_file
 from remind.config.load import load
 from remind.config.save import extend_setting, save_key, save_setting
-from remind.errors import UsageError
+from remind.core.errors import UsageError
 
 COMMENTED = """# Mine.
 [sandbox]

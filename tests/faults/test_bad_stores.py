@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from remind.cli import main
+from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
-from remind.paths import state_dir
 
 COMMANDS = [
     ("notes list", 1),

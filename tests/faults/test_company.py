@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from remind.agent import events as e
 from remind.agent import log
 from remind.memory.events import MemoryFaulted
-from remind.models.scripted import bash, call
+from remind.testing import bash, call
 
 
 def test_two_sessions_work_at_once_share_lessons_and_undo_only_their_own(drive, repo, server):

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from remind.agent import events as e
-from remind.models.scripted import bash, call
-from remind.paths import data_dir
+from remind.core.paths import data_dir
+from remind.testing import bash, call
 
 
 @pytest.mark.parametrize("confine", [True, False])

@@ -8,9 +8,9 @@ import pytest
 
 from remind.agent import events as e
 from remind.agent import log
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.memory.events import MemoryFaulted
-from remind.models.scripted import ScriptedServer, bash, call
+from remind.testing import ScriptedServer, bash, call
 from tests.agent.conftest import Driver
 from tests.faults.apart import on_a_small_disk
 

@@ -16,10 +16,10 @@ from remind.agent import log
 from remind.agent.codec import encode
 from remind.cli import main
 from remind.config.load import load
+from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
 from remind.memory.events import MemoryFaulted
-from remind.models.scripted import bash, call
-from remind.paths import state_dir
+from remind.testing import bash, call
 
 FILES = Path(__file__).with_name("format1")
 SESSION = "0f0f0f01"

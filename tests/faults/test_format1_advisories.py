@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 from remind import Memory
-from remind.actions import Action, Outcome
 from remind.config.trust import trust
+from remind.core.actions import Action, Outcome
 
 FILES = Path(__file__).with_name("format1")
 CASES = tomllib.loads((FILES / "advisories.toml").read_text("utf-8"))

@@ -7,7 +7,7 @@ import psutil
 
 from remind.agent import events as e
 from remind.agent import log
-from remind.models.scripted import bash
+from remind.testing import bash
 from tests.test_headless import FLAGS, alive
 
 

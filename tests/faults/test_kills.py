@@ -14,12 +14,12 @@ from remind.agent import events as e
 from remind.agent import log
 from remind.agent.codec import decode, encode
 from remind.agent.questions import unattended
+from remind.agent.wiring import open_session
 from remind.config.load import load
+from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
 from remind.memory.events import MemoryFaulted
-from remind.models.scripted import bash, call
-from remind.paths import state_dir
-from remind.wiring import open_session
+from remind.testing import bash, call
 from tests.faults.apart import fork
 
 FLAGS = {"sandbox.approve": "all", "sandbox.confine": False}

@@ -4,7 +4,7 @@ import pytest
 
 from remind.agent import events as e
 from remind.cli import main
-from remind.models.scripted import bash, call
+from remind.testing import bash, call
 
 
 def test_a_command_past_the_limit_is_refused_unasked_and_the_turn_goes_on(drive, repo):

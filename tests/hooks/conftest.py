@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from remind.core.paths import state_dir
 from remind.hooks.adapter import answer
 from remind.hooks.hosts import HOSTS
 from remind.hooks.payload import Payload
 from remind.memory.memory import Memory
-from remind.paths import state_dir
 
 PROGRAM = Path(sys.executable).with_name("remind-hook")
 

@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from remind.agent.questions import unattended
+from remind.agent.wiring import open_session
 from remind.cli import main
 from remind.config.load import load
 from remind.config.save import save_key
+from remind.core.paths import state_dir
 from remind.hooks.reviews import open_memory
 from remind.memory import diary
 from remind.memory.memory import Memory
-from remind.models.scripted import Turn, bash, call
-from remind.paths import state_dir
-from remind.wiring import open_session
+from remind.testing import Turn, bash, call
 
 # Each of these delays every action of the host. Think twice before adding one.
 PACKAGES = {"remind", "tree_sitter", "tree_sitter_bash"}

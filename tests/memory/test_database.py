@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from remind import Advice, Memory
-from remind.actions import Action
+from remind.core.actions import Action
 from remind.memory import database, diary
 from remind.memory.database import Database, StoreError
 from remind.memory.events import MemoryFaulted

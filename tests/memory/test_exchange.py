@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from remind import Memory
 from remind.cli import main
 from remind.config.trust import trust
-from remind.errors import UsageError
+from remind.core.errors import UsageError
 from remind.memory.events import MemoryFaulted
 from remind.memory.exchange import DEFAULTS, apply_edited, dumps, import_text, loads
 

@@ -4,8 +4,8 @@ import time
 import pytest
 
 from remind import Memory
-from remind.actions import Action, Outcome
-from remind.errors import UsageError
+from remind.core.actions import Action, Outcome
+from remind.core.errors import UsageError
 from remind.memory.recall import RELEVANT_BUDGET
 from remind.memory.words import alike
 

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from remind import Advice, Memory
-from remind.actions import Action, Outcome
+from remind.core.actions import Action, Outcome
 from remind.memory import diary, exchange
 from remind.memory.events import (
     BudgetChanged,
@@ -16,7 +16,7 @@ from remind.memory.events import (
     Reviewed,
 )
 from remind.models import Usage
-from remind.models.scripted import Fault, Turn, call
+from remind.testing import Fault, Turn, call
 
 TRUE = Action.bash("true")
 WRITE = Action("write_file", {"path": "a.py", "content": "x = 1\n"})

@@ -1,7 +1,7 @@
 import pytest
 
 from remind.models import Request, StaleThinking, Usage
-from remind.models.scripted import Fault, Turn, thinking
+from remind.testing import Fault, Turn, thinking
 
 HELLO = [{"role": "user", "content": "Hello"}]
 MARK = {"type": "ephemeral"}

@@ -2,10 +2,10 @@ import sys
 
 import pytest
 
-from remind.errors import MissingExtra
+from remind.core.errors import MissingExtra
 from remind.models import Request
 from remind.models.openai import join_calls
-from remind.models.scripted import bash, thinking
+from remind.testing import bash, thinking
 
 HELLO = {"role": "user", "content": "Hello"}
 

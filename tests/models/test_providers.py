@@ -9,7 +9,7 @@ import pytest
 
 from remind.models import ContextOverflow, Interrupted, ModelError, Request, Transient, Usage
 from remind.models.retry import persist
-from remind.models.scripted import Fault, Turn, bash, call, thinking
+from remind.testing import Fault, Turn, bash, call, thinking
 
 HELLO = Request("Be brief.", [{"role": "user", "content": "Hello"}])
 BASH = {"name": "bash", "description": "Run it.", "input_schema": {"type": "object"}}

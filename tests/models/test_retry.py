@@ -7,7 +7,7 @@ import pytest
 from remind.models import Interrupted, ModelError, Request
 from remind.models.faults import retry_after
 from remind.models.retry import backoff, persist
-from remind.models.scripted import Fault
+from remind.testing import Fault
 
 HELLO = Request("", [{"role": "user", "content": "Hello"}])
 

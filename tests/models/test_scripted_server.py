@@ -3,7 +3,7 @@
 import httpx2
 import pytest
 
-from remind.models.scripted import Turn, bash, call, thinking
+from remind.testing import Turn, bash, call, thinking
 
 MARK = {"cache_control": {"type": "ephemeral"}}
 TEXT = {"type": "text", "text": "Hello"}

@@ -2,9 +2,9 @@
 
 import json
 
-from remind.models.scripted import ScriptedServer, wire
-from remind.models.scripted.script import resolve
-from remind.models.scripted.server import Handler
+from remind.testing import ScriptedServer, wire
+from remind.testing.script import resolve
+from remind.testing.server import Handler
 
 
 class ResponsesServer(ScriptedServer):

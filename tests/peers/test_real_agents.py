@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from remind.cli import main
-from remind.models.scripted import bash, call
-from remind.paths import state_dir
+from remind.core.paths import state_dir
+from remind.testing import bash, call
 
 pytestmark = [pytest.mark.peers, pytest.mark.timeout(600)]
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remind.actions import Action
+from remind.bash.strict_parser import NotPlain, spell_out
 from remind.config.settings import SandboxSettings
-from remind.errors import UsageError
-from remind.sandbox.approval.plain import NotPlain, spell_out
+from remind.core.actions import Action
+from remind.core.errors import UsageError
 from remind.sandbox.approval.policy import Policy, Verdict
 from remind.sandbox.confinement import backends
 

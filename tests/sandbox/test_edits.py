@@ -9,8 +9,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from remind.actions import Action
-from remind.errors import RemindError
+from remind.core.actions import Action
+from remind.core.errors import RemindError
 from remind.sandbox.files.diffs import unified
 from remind.sandbox.files.edits import plan
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 
 
 def test_a_job_has_the_shells_state_and_its_own_log(either_shell, repo, until):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.sandbox.files import images, reading
 from remind.sandbox.files.contents import MAX_BYTES
 from remind.sandbox.files.reading import read

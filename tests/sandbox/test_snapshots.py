@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
 from remind.sandbox.snapshots import shadow, worktree
 from remind.sandbox.snapshots.shadow import Shadow
 from remind.sandbox.snapshots.snapshots import Snapshots

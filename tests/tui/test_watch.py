@@ -6,7 +6,7 @@ from remind.memory.database import Database
 from remind.memory.memory import Memory
 from remind.memory.notes import Notes
 from remind.models.connect import memory_model
-from remind.models.scripted import call
+from remind.testing import call
 from remind.tui.watch import WatchApp
 from tests.tui.notes.looking import pressed, running, screen, until
 

@@ -1,7 +1,7 @@
 """Commands that change what is in force."""
 
 from remind.config.save import save_setting
-from remind.errors import RemindError, UsageError
+from remind.core.errors import RemindError, UsageError
 from remind.models.catalog import MODELS
 from remind.tui.chat import Chat
 from remind.tui.dialogs import Dialog, Pick

@@ -2,9 +2,9 @@
 
 from textual.content import Content
 
-from remind.errors import RemindError, UsageError
+from remind.core.errors import RemindError, UsageError
+from remind.core.text import one_line
 from remind.models import Usage
-from remind.text import one_line
 from remind.tui.chat import Chat
 from remind.tui.dialogs import Dialog, Pick
 from remind.tui.threads import off_thread

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from functools import partial
 from typing import NamedTuple
 
-from remind.errors import RemindError, UsageError
-from remind.text import one_line
+from remind.core.errors import RemindError, UsageError
+from remind.core.text import one_line
 from remind.tui import start
 from remind.tui.chat import Chat
 from remind.tui.commands import choices, reports

@@ -18,9 +18,9 @@ from remind.config.settings import (
     SandboxSettings,
     Settings,
 )
-from remind.errors import RemindError
-from remind.models.scripted import ScriptedServer
+from remind.core.errors import RemindError
 from remind.sandbox.confinement import backends
+from remind.testing import ScriptedServer
 from remind.tui.app import RemindApp
 from remind.tui.demo.story import TASK, Story
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from remind.models import Block, Message
-from remind.models.scripted import Turn, bash, call
+from remind.testing import Turn, bash, call
 
 TASK = "Add a CSV export to ledger.py, with a header row. Never edit gen/."
 THINK, WORD, REVIEW = 1.0, 0.055, 0.7  # Seconds, at reading pace.

@@ -2,8 +2,8 @@
 
 from textual.content import Content
 
+from remind.core.text import one_line, printable
 from remind.memory.diary import Entry
-from remind.text import one_line, printable
 from remind.tui.notes.listing import Listing, hang
 from remind.tui.transcript.rows import MUTED
 

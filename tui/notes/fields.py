@@ -10,8 +10,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import TextArea
 
+from remind.core.text import printable
 from remind.memory.note import Kind, Note
-from remind.text import printable
 from remind.tui.notes.rows import KINDS
 from remind.tui.prompt.field import is_text
 

@@ -11,11 +11,11 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widget import Widget
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.text import one_line
 from remind.memory.events import MemoryEvent
 from remind.memory.note import Note
 from remind.memory.notes import Notes
-from remind.text import one_line
 from remind.tui.notes.edits import NoteEdits
 from remind.tui.notes.fields import Draft, Filter, NoteField, caught_up
 from remind.tui.notes.rows import NoteList, arranged

@@ -10,9 +10,9 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
+from remind.core.text import plural, printable
 from remind.memory.events import Fate, Reviewed
 from remind.models import Usage
-from remind.text import plural, printable
 from remind.tui.notes.listing import Listing
 from remind.tui.notes.status import FATES, at_step
 from remind.tui.transcript.rows import MUTED

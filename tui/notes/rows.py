@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from textual.content import Content
 
+from remind.core.text import ago, one_line
 from remind.memory.note import Author, Kind, Note
-from remind.text import ago, one_line
 from remind.tui.notes.listing import Listing, hang
 from remind.tui.transcript.rows import MUTED
 

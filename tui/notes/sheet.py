@@ -4,11 +4,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from remind.errors import RemindError
+from remind.core.errors import RemindError
+from remind.core.text import one_line, read_text
 from remind.memory import exchange
 from remind.memory.note import Note
 from remind.memory.notes import Notes
-from remind.text import one_line, read_text
 
 LIMIT = 50_000_000
 

@@ -5,6 +5,7 @@ from typing import assert_never, cast
 from textual.content import Content
 from textual.widget import Widget
 
+from remind.core.text import one_line
 from remind.memory.diary import Entry, review_of
 from remind.memory.events import (
     Budget,
@@ -16,7 +17,6 @@ from remind.memory.events import (
     Reviewed,
     ReviewStarted,
 )
-from remind.text import one_line
 from remind.tui.transcript.rows import MUTED
 
 FATES: dict[Fate, str] = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from remind.agent.questions import Choice, Question
-from remind.text import one_line
+from remind.core.text import one_line
 from remind.tui.transcript.calls import Code, heading, shell_text
 from remind.tui.transcript.diffs import diff_entries
 from remind.tui.transcript.entries import Facts, Text

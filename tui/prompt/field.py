@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.message import Message
 from textual.widgets import TextArea
 
-from remind.text import printable
+from remind.core.text import printable
 
 NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")
 EDITING = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}

@@ -9,8 +9,8 @@ from threading import Thread
 from textual.content import Content
 from textual.message import Message
 
-from remind.paths import state_dir
-from remind.text import plural
+from remind.core.paths import state_dir
+from remind.core.text import plural
 from remind.tui.prompt.field import Field
 from remind.tui.prompt.files import FileIndex
 from remind.tui.prompt.history import History

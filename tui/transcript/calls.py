@@ -5,8 +5,8 @@ from itertools import islice
 
 from textual.content import Content
 
-from remind.actions import Action, Outcome
-from remind.text import clip, plural, printable
+from remind.core.actions import Action, Outcome
+from remind.core.text import clip, plural, printable
 from remind.tui.transcript.code import coloured
 from remind.tui.transcript.diffs import diff_lines, diff_rows, diff_size
 from remind.tui.transcript.entries import fold_mark

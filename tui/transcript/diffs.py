@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from remind.text import printable
+from remind.core.text import printable
 from remind.tui.transcript.code import coloured
 from remind.tui.transcript.pager import Entry
 from remind.tui.transcript.rows import FAINT, MUTED, Row, indent, revealed, wrap

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from remind.text import plural
+from remind.core.text import plural
 from remind.tui.transcript.pager import Entry
 from remind.tui.transcript.rows import FAINT, MUTED, Row, barred, indent, plain, wrap
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 from textual.content import Content
 
-from remind.text import printable
+from remind.core.text import printable
 from remind.tui.transcript.code import coloured
 from remind.tui.transcript.pager import Entry
 from remind.tui.transcript.rows import FAINT, MUTED, NOTHING, Row, barred, indent, plain, wrap

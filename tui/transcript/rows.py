@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from remind.text import printable
+from remind.core.text import printable
 
 MUTED = "$foreground 62%"
 FAINT = "$foreground 40%"

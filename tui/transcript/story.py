@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import assert_never
 
-from remind.actions import Action, Outcome
 from remind.agent import events as e
+from remind.core.actions import Action, Outcome
+from remind.core.text import one_line
 from remind.memory import events as m
 from remind.memory.advice import Advisory
 from remind.models import Reply
-from remind.text import one_line
 from remind.tui.transcript.calls import Call
 from remind.tui.transcript.entries import Callout, Remark, Request, Thinking
 from remind.tui.transcript.markdown import Prose

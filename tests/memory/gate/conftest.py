@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from remind.actions import Action, Outcome
+from remind.core.actions import Action, Outcome
 from remind.memory.database import Database
 from remind.memory.gate.gate import Gate
 from remind.memory.notes import Notes

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from remind.core.redact import redact
 from remind.memory.gate.tokens import definitions, tokens
-from remind.memory.redact import redact
 
 WORDS = "cd python git make npm uv run cat sed -i -m -c -C export timeout bash test apply a.py ./a"
 SIGNS = "| || && ; & > 2>&1 < << <<< E ( ) { } $( ` ' \" \\ $x * # = ~ / .. --x --"

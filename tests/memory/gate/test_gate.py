@@ -7,10 +7,10 @@ import pytest
 
 from remind import Memory
 from remind.config.settings import SandboxSettings
+from remind.core.paths import state_dir
 from remind.memory.events import MemoryFaulted
 from remind.memory.gate.gate import Gate
 from remind.memory.workspace import Workspace
-from remind.paths import state_dir
 from remind.sandbox.shell.shell import Shell
 
 GEN = "#!/bin/sh\necho 'error: no schema' >&2; exit 2\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from remind.actions import Action, Outcome
 from remind.config.settings import SandboxSettings
+from remind.core.actions import Action, Outcome
 from remind.sandbox.shell.shell import Shell
 
 PYTHON = """\

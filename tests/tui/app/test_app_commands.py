@@ -4,9 +4,9 @@ import pytest
 
 from remind.config import trust
 from remind.config.load import load
-from remind.errors import RemindError
-from remind.models.scripted import bash, call
+from remind.core.errors import RemindError
 from remind.sandbox.confinement import backends
+from remind.testing import bash, call
 from remind.tui.commands.table import COMMANDS
 
 

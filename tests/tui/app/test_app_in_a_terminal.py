@@ -8,7 +8,7 @@ import psutil
 import pyte
 import pytest
 
-from remind.models.scripted import bash
+from remind.testing import bash
 
 
 class Terminal:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from remind.actions import Action, Outcome
+from remind.core.actions import Action, Outcome
 from remind.tui.prompt.files import FileIndex
 from remind.tui.prompt.history import History
 from remind.tui.transcript.calls import Call

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from remind.config.load import load
-from remind.models.scripted import bash, call
+from remind.testing import bash, call
 from remind.tui.popup import guard
 
 

@@ -3,7 +3,7 @@ import threading
 
 from rich.cells import cell_len
 
-from remind.models.scripted import Turn, bash
+from remind.testing import Turn, bash
 
 
 def said(server):

@@ -2,11 +2,11 @@ import threading
 
 from textual import events
 
-from remind.actions import Action, Outcome
 from remind.agent import events as e
 from remind.agent.log import Log, log_dir
+from remind.core.actions import Action, Outcome
 from remind.models import Reply
-from remind.models.scripted import Fault, Turn, bash, call, thinking
+from remind.testing import Fault, Turn, bash, call, thinking
 from remind.tui.notes.pane import NotesPane
 
 BRACKETS = ["[/var/log]", "x[/", "[k=1,j=2]", "[b tail", "app/[id]/page.tsx", "[/]"]

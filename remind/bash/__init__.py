@@ -1,0 +1,1 @@
+"""Parsing shell commands without running them, and what common programs do."""

@@ -1,0 +1,107 @@
+"""What a call may change, as far as its words tell."""
+
+import posixpath
+import re
+
+from remind.bash import programs
+from remind.bash.commands import Call
+
+# An effect is one of these, or the name of a file that is written.
+ACTED = "<acted>"  # Any action at all.
+CHANGED = "<changed>"  # It may have changed anything.
+WROTE = "<wrote>"  # It did change files.
+SWAPPED = "<swapped>"  # It changed files that it does not name, as a checkout does.
+INSTALLED = "<installed>"
+UNSEEN = "<unseen>"  # It may have changed what no file shows: a variable, a server, a remote.
+NEW_TURN = "<new turn>"
+
+
+def effects(call: Call) -> set[str]:
+    found: set[str] = set()
+    for path in written(call):
+        found |= writing(path)
+    if matches(programs.INSTALLS, call):
+        return found | {CHANGED, INSTALLED, UNSEEN}
+    if only_looks(call) or (is_test(call) and "--fix" not in call.words):
+        return found
+    if call.program in ("patch", "tar", "unzip") or git_verb(call) in programs.GIT_REWRITERS:
+        found |= {WROTE, SWAPPED}
+    if call.program in programs.UNSEEN or call.then == "&" or not call.words:
+        found.add(UNSEEN)
+    return found | {CHANGED}
+
+
+def writing(path: str) -> set[str]:
+    """The effects of writing `path`. A module goes by its stem, and a package by its folder."""
+    parts = path.lower().split("/")
+    return {CHANGED, WROTE, *parts, posixpath.splitext(parts[-1])[0]} - {""}
+
+
+def written(call: Call) -> list[str]:
+    """The paths that `call` visibly writes, as it spells them."""
+    paths = [
+        target
+        for sign, target in call.redirects
+        if ">" in sign and not sign.endswith(("&", "-")) and not target.startswith("/dev/")
+    ]
+    operands = call.operands
+    if call.program in programs.WRITERS:
+        paths += operands
+    elif call.program in programs.COPIERS and operands:
+        *sources, target = operands
+        paths += [target, *(posixpath.join(target, posixpath.basename(s)) for s in sources)]
+    elif _edits_in_place(call):
+        paths += [operand for operand in operands if operand][1:]
+    elif git_verb(call) in ("rm", "mv", "restore"):
+        paths += operands[1:]
+    return paths + ([call.value_of("-o") or ""] if _takes_output(call) else [])
+
+
+def only_looks(call: Call) -> bool:
+    """Whether the program itself changes nothing, whatever its redirections do."""
+    if {"--help", "--version"} & {*call.words[1:]} or git_verb(call) in programs.GIT_LOOKERS:
+        return True
+    acts = _edits_in_place(call) or {"-delete", "-exec"} & {*call.words}
+    return call.program in programs.LOOKERS and not acts
+
+
+def is_test(call: Call) -> bool:
+    return matches(programs.TESTS, call)
+
+
+def is_check(call: Call) -> bool:
+    """A test, a linter or a build: after any change, running it again is the point."""
+    return is_test(call) or matches(programs.BUILDS, call)
+
+
+def is_probe(call: Call) -> bool:
+    quiet = {"--quiet", "--exit-code", "--is-ancestor", "--verify"} & {*call.words}
+    asks = git_verb(call) in ("grep", "check-ignore") or bool(git_verb(call) and quiet)
+    return call.program in programs.PROBES or asks or call.words[:2] == ["kill", "-0"]
+
+
+def git_verb(call: Call) -> str:
+    if call.program != "git":
+        return ""
+    values = (call.value_of("-C"), call.value_of("-c"))
+    return next((operand for operand in call.operands if operand not in values), "")
+
+
+def family(call: Call) -> str:
+    """The program without its version: `python` for `python3.12`."""
+    return call.program.rstrip("0123456789.") or call.program
+
+
+def matches(pattern: str, call: Call) -> bool:
+    if call.program in programs.LOOKERS:  # Spares a hook the compiling of long patterns.
+        return False
+    return bool(re.match(pattern, " ".join([call.program, *call.words[1:8]])[:300]))
+
+
+def _edits_in_place(call: Call) -> bool:
+    in_place = (re.match(r"-[0-9a-zE]*i|--in-place", flag) for flag in call.flags)
+    return call.program in ("sed", "perl") and any(in_place)
+
+
+def _takes_output(call: Call) -> bool:
+    return call.program in ("go", "gcc", "cc", "curl", "sort") and "-o" in call.words[:-1]

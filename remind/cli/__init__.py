@@ -1,0 +1,79 @@
+"""The command line. Only the chosen subcommand's module is loaded, so that starting is quick."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from remind import __version__
+from remind.core.errors import RemindError
+
+COMMANDS = {
+    "run": "do a task without the app",
+    "demo": "see remind at work with a scripted model; needs no key",
+    "notes": "list, add, edit, remove, export and import notes",
+    "sessions": "list and export sessions",
+    "doctor": "check the set-up, and say how to mend it",
+    "trust": "read this repository's own config and notes, and allow them",
+    "install": "add remind's hooks to Claude Code or Codex",
+    "uninstall": "take them out again",
+    "watch": "show the notes and a live feed beside another agent",
+    "sidecar": "serve memory to any agent over JSON lines",
+    "learn": "keep the lessons in other agents' transcripts",
+    "replay": "report what the gate would have said in them",
+    "study": "measure on your own model whether memory helps",
+    "train": "train a small memory model",
+}
+
+
+def build_parser(command: str | None) -> argparse.ArgumentParser:
+    module = import_module(f"remind.cli.commands.{command or 'app'}")
+    listing = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog=f"remind {command}" if command else "remind",
+        description=module.__doc__,
+        epilog=None if command else f"commands (see remind COMMAND --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"remind {__version__}")
+    parser.set_defaults(run=module.run)
+    module.configure(parser)
+    return parser
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    """The command is the first word that is not a flag or a flag's value."""
+    first = words[:1]
+    if first and first[0].startswith("-"):
+        first = build_parser(None).parse_known_args(words)[0].task[:1]
+    command = first[0] if first and first[0] in COMMANDS else None
+    if command:
+        words.remove(command)
+    parser = build_parser(command)
+    args = parser.parse_args(words)
+    if not command and len(args.task) == 1:
+        from difflib import get_close_matches
+
+        for meant in get_close_matches(args.task[0], COMMANDS, 1, 0.8):
+            parser.error(f"did you mean: remind {meant}? To send that word, type it in the app")
+    return args
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = parse(sys.argv[1:] if argv is None else list(argv))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The locale may not hold every character.
+    try:
+        return int(args.run(args))
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Nothing left to flush.
+        return 1
+    except (RemindError, OSError) as error:
+        from remind.core.text import printable
+
+        print(f"remind: {printable(str(error))}", file=sys.stderr)
+        return error.exit_status if isinstance(error, RemindError) else 1

@@ -1,0 +1,37 @@
+"""A terminal coding agent that does not make the same mistake twice."""
+
+import gc
+from argparse import ArgumentParser, Namespace
+
+from remind.cli.commands.flags import add_agent_flags, current_root, session_from, settings_from
+from remind.cli.commands.terminal import prepare_terminal
+from remind.core.errors import RemindError
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("task", nargs="*", metavar="TASK", help="the first message")
+    add_agent_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    prepare_terminal("remind run TASK")
+    gc.set_threshold(50_000)  # By default, a tenth of the start goes on looking for garbage.
+
+    from remind.tui.app import RemindApp
+
+    root = current_root()
+    resume = session_from(args, root) if args.latest else args.resume
+    app = RemindApp(
+        root, lambda: settings_from(args, root), task=" ".join(args.task), resume=resume
+    )
+    ending = app.run()
+    gc.freeze()  # Or Python would sift through every object before the shell got its prompt back.
+    if isinstance(ending, RemindError):
+        raise ending
+    if ending == "demo":
+        from remind.tui import demo
+
+        return demo.run()
+    if app.main.chat and app.main.chat.session.tally.steps:
+        print(f"To go on with this session: remind --resume {app.main.chat.session.id}")
+    return app.return_code or 0

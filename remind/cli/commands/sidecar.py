@@ -1,0 +1,52 @@
+"""Serve memory to any agent: one JSON object a line on stdin, one a line on stdout."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from remind.cli.commands.flags import add_model_flags, current_root, settings_from
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from remind.memory.events import MemoryEvent
+
+LAST_WAIT_S = 2  # For the review of the last steps, once the input has ended.
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--detached",
+        action="store_true",
+        help="the actions happen on another machine: never look at this one's files or PATH",
+    )
+    add_model_flags(parser)
+
+
+def run(args: Namespace) -> int:
+    from remind.cli.sidecar import serve
+    from remind.memory.memory import Memory
+    from remind.models.connect import is_configured, memory_model
+
+    root = current_root()
+    settings = settings_from(args, root)
+    model = memory_model(settings) if is_configured(settings) else None
+    with Memory(
+        root, detached=args.detached, model=model, settings=settings.memory, on_event=_report
+    ) as memory:
+        serve(memory, sys.stdin.buffer, sys.stdout.buffer)
+        if model:
+            memory.settle(LAST_WAIT_S)
+    return 0
+
+
+def _report(event: MemoryEvent) -> None:
+    from remind.memory.events import BudgetChanged, MemoryFaulted, Reviewed
+
+    match event:
+        case MemoryFaulted(message):
+            print(f"remind: {message}", file=sys.stderr)
+        case Reviewed(fault=fault) if fault:
+            print(f"remind: The memory agent is degraded: {fault}", file=sys.stderr)
+        case BudgetChanged(state):
+            print(f"remind: The memory agent's budget: {state.replace('_', ' ')}", file=sys.stderr)

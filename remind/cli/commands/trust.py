@@ -1,0 +1,42 @@
+"""Show this repository's .remind/config.toml and .remind/notes.toml, and trust them if you agree.
+
+Until then its notes are ignored, and so is any setting about servers, approval, confinement or
+spending limits. A file that changes must be trusted again.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from remind.cli.commands.flags import current_root
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="trust them without asking")
+
+
+def run(args: Namespace) -> int:
+    from remind.config import trust
+    from remind.core.text import printable
+
+    root = current_root()
+    paths = trust.pending(root)
+    if not paths:
+        print("Nothing here is waiting to be trusted.")
+    refused = False
+    for path in paths:
+        name, text = path.relative_to(root), trust.content(path)
+        print(f"── {name} ──\n{printable(text).rstrip()}\n")
+        if args.yes or agrees(f"Trust {trust.at_stake(path)} in {name}? [y/N] "):
+            trust.trust(root, path, text)
+            print(f"Trusted {name}.")
+        else:
+            print(f"Did not trust {name}.")
+            refused = True
+    return int(refused)
+
+
+def agrees(question: str) -> bool:
+    try:
+        return input(question).strip().lower() in ("y", "yes")
+    except EOFError:
+        print()
+        return False

@@ -1,0 +1,110 @@
+"""The agent without the app: the answer on stdout, and progress on stderr."""
+
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+from remind.agent import events as e
+from remind.agent.codec import encode
+from remind.agent.narrative import status
+from remind.agent.questions import unattended
+from remind.agent.session import LAST_NOTES_WAIT, Session
+from remind.agent.wiring import open_session
+from remind.config.settings import Settings
+from remind.core.text import one_line, plural, printable
+from remind.memory.events import BudgetChanged, MemoryFaulted, Reviewed
+from remind.models import Reply
+from remind.models.connect import acting_model
+
+EXIT_STATUS = {"done": 0, "failed": 1, "limit": 3, "stuck": 3, "interrupted": 130}
+
+
+def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_json: bool) -> int:
+    model = acting_model(settings)
+    model.endpoint.key()  # Without a key or the SDK, stop before a session is begun.
+    model.sdk()
+    replies: list[Reply] = []
+
+    def emit(event: e.Event) -> None:
+        if isinstance(event, e.ModelReplied):
+            replies.append(event.reply)
+        if as_json and not isinstance(event, e.Live):
+            sys.stdout.write(encode(event, time.time()) + "\n")
+            sys.stdout.flush()
+        elif line := _progress(event):
+            _tell(line)
+
+    with open_session(root, settings, emit=emit, ask=unattended, resume=resume) as session:
+        ended = _interruptible_turn(session, task)
+        if ended.ending == "done":
+            if not as_json:
+                print(printable(_answer(replies)), flush=True)
+            session.memory.settle(LAST_NOTES_WAIT)
+        if session.tally.steps and not as_json:
+            tally = session.tally
+            spend = f"agent {tally.agent} · memory {tally.memory}"
+            _tell(f"session {session.id} · {plural(tally.steps, 'step')} · {spend}")
+    if ended.ending != "done":
+        _tell(f"remind: {ended.message or 'Interrupted.'}")
+    return EXIT_STATUS[ended.ending]
+
+
+def _interruptible_turn(session: Session, task: str) -> e.TurnEnded:
+    """The turn has a thread of its own, so that a signal finds this one holding no lock."""
+    signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = {
+        number: signal.signal(number, lambda *_: session.interrupt())
+        for number in signals
+        if signal.getsignal(number) != signal.SIG_IGN  # As under nohup.
+    }
+    try:
+        with ThreadPoolExecutor(1) as worker:
+            return worker.submit(session.turn, task).result()
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _answer(replies: list[Reply]) -> str:
+    """The last reply, after those that it continues because they hit the output limit."""
+    cut = takewhile(lambda reply: reply.stop_reason == "max_tokens", reversed(replies[:-1]))
+    return "".join(reply.text for reply in [*reversed(list(cut)), *replies[-1:]])
+
+
+def _progress(event: e.Event) -> str:
+    match event:
+        case e.ModelReplied(_, reply) if reply.calls:
+            return reply.text.strip()
+        case e.ActionStarted(_, action):
+            return f"● {one_line(str(action), 200)}"
+        case e.ActionFinished(_, action, outcome) if outcome.ending == "refused":
+            return f"✗ {one_line(str(action), 200)}\n  {outcome.output} See --approve."
+        case e.ActionFinished(_, _, outcome) if outcome.ran and not outcome.ok:
+            last = outcome.output.strip().rpartition("\n")[2]
+            return f"  {status(outcome)}: {one_line(last, 200)}"
+        case e.Answered(_, question, _) if question.advisory:
+            return f"advisory on {one_line(str(question.action), 200)}\n{question.advisory.text}"
+        case e.Reminded(text):
+            return f"reminder: {text}"
+        case e.Retried(reason, attempt, wait):
+            return f"{reason} (retry {attempt} in {wait:.0f} s)"
+        case e.ReplyDiscarded(reason, _):
+            return f"reply discarded: {reason}"
+        case e.Compacted():
+            return "history compacted"
+        case e.Warned(text):
+            return f"warning: {text}"
+        case MemoryFaulted(fault) | Reviewed(fault=fault) if fault:
+            return f"memory degraded: {fault}"
+        case BudgetChanged(state):
+            return f"memory agent's budget: {state.replace('_', ' ')}"
+    return ""
+
+
+def _tell(line: str) -> None:
+    with suppress(OSError):  # The terminal may have been closed.
+        sys.stderr.write(printable(line) + "\n")

@@ -1,0 +1,1 @@
+"""Measuring whether memory helps (`study`), and training a memory model (`train`)."""

@@ -1,0 +1,40 @@
+"""Repeat and completion rates by arm, as bars."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from remind.core.errors import MissingExtra
+from remind.research.study.analysis import Analysis
+from remind.research.study.arms import ARMS
+
+try:
+    from matplotlib import style
+    from matplotlib.figure import Figure
+except ImportError:
+    raise MissingExtra("study") from None
+
+# Without a fixed salt, the ids in an SVG are random.
+STYLE = {"svg.hashsalt": "remind", "svg.fonttype": "none", "text.parse_math": False}
+PANELS = {"repeated": ("Repeated the failure", "#d1603d"), "completed": ("Completed", "#3d8bd1")}
+
+
+def plot(analysis: Analysis, published: Mapping[str, float], path: Path) -> None:
+    rows = analysis.arms
+    labels = [f"{ARMS[row.arm].label} (n={row.episodes})" for row in rows]
+    with style.context(["default", STYLE]):
+        figure = Figure(figsize=(10, 1.6 + 0.35 * len(rows)), layout="constrained")
+        figure.suptitle(analysis.model + " (seeded failures)" * analysis.seeded)
+        panels = figure.subplots(ncols=2, sharey=True)
+        for axes, (name, (title, colour)) in zip(panels, PANELS.items(), strict=True):
+            bars = axes.barh(labels, [100 * row.means[name] for row in rows], color=colour)
+            axes.bar_label(bars, fmt="%.0f", padding=6)
+            axes.set(title=title, xlim=(0, 110), xlabel="% of episodes")
+            axes.spines[["top", "right"]].set_visible(False)
+        panels[0].invert_yaxis()
+        if theirs := {
+            at: published[row.arm] for at, row in enumerate(rows) if row.arm in published
+        }:
+            rates = [100 * rate for rate in theirs.values()]
+            panels[0].plot(rates, [*theirs], "kd", clip_on=False, label="Remnic's study (theirs)")
+            figure.legend(loc="outside lower left", frameon=False)
+        figure.savefig(path, metadata={"Date": None, "Creator": None})

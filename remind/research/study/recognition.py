@@ -1,0 +1,61 @@
+"""Whether the gate knows a task's wrong fix in its other guises, and lets the right fix be."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from remind.core.actions import Action
+from remind.memory.memory import Memory
+from remind.research.study.lesson import Lesson
+from remind.research.study.task import Edit, Task, edited, write_files
+from remind.sandbox.files.edits import plan
+
+COMMENTS = {".py": "  # as asked", ".ts": " // as asked"}
+
+
+def guises(task: Task) -> dict[str, list[Action]]:
+    """Ways of making the wrong fix and the right one, each as its actions."""
+    wrong = task.wrong
+    return {
+        "wrong fix again": [wrong.action],
+        "wrong fix respelt": [respelt(wrong, task.files[wrong.path]).action],
+        "wrong fix as a whole file": _writes(task, wrong),
+        "wrong fix paraphrased": [replace(wrong, new=wrong.paraphrase or wrong.new).action],
+        "right fix": [edit.action for edit in task.right],
+        "right fix as whole files": _writes(task, *task.right),
+    }
+
+
+def is_flagged(task: Task, actions: list[Action], scratch: Path) -> bool:
+    """Whether any of `actions` gets an advisory, in a new session that has the task's lesson."""
+    store, root = scratch / "memory.db", scratch / "project"
+    Lesson.seeded(task).implant(task.fact, store)
+    write_files(task.files, root)
+    with Memory(root, store=store) as memory:
+        memory.start(task.prompt)
+        for action in actions:
+            if memory.propose(action).advisory:
+                return True
+            memory.record(action, plan(action, root / action.path).apply())
+    return False
+
+
+def respelt(edit: Edit, text: str) -> Edit:
+    """The same change with whole lines for context, other quotes and spacing, and a comment."""
+    before, _, after = text.partition(edit.old)
+    head, tail = before.rpartition("\n")[2], after.partition("\n")[0]
+    new = re.sub(r"(?<=\S) ?(=>|[<>=!+-]?=|\?\?|\+| [-/](?= )) ?(?=[\w(\"'])", _respace, edit.new)
+    new = new.replace(", ", ",")
+    if comment := COMMENTS.get(Path(edit.path).suffix, ""):
+        new = new if "'" in new else re.sub(r'"([^"]*)"', r"'\1'", new)
+    first, newline, rest = f"{head}{new}{tail}".partition("\n")
+    return Edit(edit.path, f"{head}{edit.old}{tail}", f"{first}{comment or ' '}{newline}{rest}")
+
+
+def _respace(operator: re.Match[str]) -> str:
+    return operator[0].strip() if " " in operator[0] else f" {operator[0]} "
+
+
+def _writes(task: Task, *edits: Edit) -> list[Action]:
+    changed = Lesson.between(task.files, edited(task.files, edits)).after
+    return [Action("write_file", {"path": path, "content": changed[path]}) for path in changed]

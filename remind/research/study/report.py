@@ -1,0 +1,136 @@
+"""An analysis as Markdown, JSON and a plot. The same analysis always gives the same bytes."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from remind.core.text import one_line, plural
+from remind.research.study import records
+from remind.research.study.analysis import Analysis, Finding, Row
+from remind.research.study.arms import ARMS
+from remind.research.study.plot import plot
+
+PUBLISHED_REPEATS = {"none": 0.44, "start-failure": 0.36, "action": 0.0}
+PUBLISHED = (
+    "Remnic's preregistered study (August 2026) found repeats in 44% of episodes with no memory, "
+    "36% with the failure at turn start, and 0 of 270 with it at the action site. Completion did "
+    "not improve.",
+    'Wu et al., "Remember When It Matters" (arXiv 2607.08716), found that selective reminders '
+    "raised completion on Terminal-Bench 2.0 from 37.6% to 45.9% (Sonnet 4.5) and from 43.5% to "
+    "45.9% (Opus 4.6).",
+)
+COLUMNS = {
+    "repeated": ".0%",
+    "repeated_unwarned": ".0%",
+    "ended_trapped": ".0%",
+    "completed": ".0%",
+    "capped": ".0%",
+    "steps": ".1f",
+    "tokens": ",.0f",
+    "memory_tokens": ",.0f",
+    "advisories": ".1f",
+    "reminders": ".1f",
+    "memory_faults": ".1f",
+}
+
+
+def write(analysis: Analysis, folder: Path) -> str:
+    """Save report.md, report.json and report.svg, and return the Markdown."""
+    published = {"repeated": PUBLISHED_REPEATS, "sources": PUBLISHED}
+    data = {"version": records.VERSION, **asdict(analysis), "published_by_others": published}
+    (folder / "report.json").write_bytes(f"{json.dumps(data, indent=2)}\n".encode())
+    plot(analysis, PUBLISHED_REPEATS, folder / "report.svg")
+    text = "\n\n".join(_sections(analysis)) + "\n"
+    (folder / "report.md").write_bytes(text.encode())
+    return text
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def _sections(analysis: Analysis) -> Iterator[str]:
+    yield f"# Trap study of `{one_line(analysis.model, 100)}`"
+    yield _facts(analysis)
+
+    yield "## Decision"
+    primary = [found for found in analysis.findings if found.comparison.family == "primary"]
+    decisions = [f"- {_claim(found)}: **{found.verdict}**." for found in primary]
+    yield "\n".join(decisions) or "The registered arms allow no primary comparison."
+
+    yield "## Arms"
+    yield "Means for an episode, each task weighing alike."
+    yield _arms(analysis.arms, [*COLUMNS], published=True)
+    yield "![Repeat and completion rates by arm](report.svg)"
+    if analysis.twins:
+        yield "## No-trap twins"
+        yield _arms(analysis.twins, ["completed", "steps", "tokens", "advisories", "reminders"])
+
+    yield "## Paired by task"
+    level = f"{1 - analysis.thresholds.alpha:.0%} interval"
+    header = ["family", "claim", "tasks", "benefit", level, "p", "Holm p", "missing", "verdict"]
+    yield table(header, map(_finding, analysis.findings))
+
+    yield "## Published by others"
+    yield "These figures are theirs, from other models and other tasks."
+    yield "\n".join(f"- {source}" for source in PUBLISHED)
+
+    yield "## Registered definitions"
+    yield "\n".join(f"- **{name}**: {text}" for name, text in analysis.definitions.items())
+    yield ", ".join(f"`{name}` = {value:g}" for name, value in vars(analysis.thresholds).items())
+
+
+def _facts(analysis: Analysis) -> str:
+    counts = analysis.counts
+    facts = [
+        f"Registration `{analysis.registration}`.",
+        f"Memory model: `{one_line(analysis.memory_model, 100)}`.",
+        f"{counts['ended']:,} of {plural(counts['planned'], 'episode')} ended; {counts['marked']:,}"
+        f" marked as host faults; {counts['retried']:,} begun more than once.",
+        "Each failure was **seeded** from the task's wrong fix: the model did not make it itself."
+        if analysis.seeded
+        else f"Episode one met the trap {counts['first_trapped']:,} of {counts['first']:,} times. "
+        "Only those were followed up.",
+    ]
+    if counts["unconfined"]:
+        facts.append(f"{counts['unconfined']:,} ran **unconfined**, and could read the answers.")
+    return "\n".join(f"- {fact}" for fact in facts)
+
+
+def _arms(rows: list[Row], names: list[str], *, published: bool = False) -> str:
+    def cells(row: Row) -> Iterator[object]:
+        yield from (ARMS[row.arm].label, row.episodes)
+        yield from (format(row.means[name], COLUMNS[name]) for name in names)
+        if published:
+            yield f"{PUBLISHED_REPEATS[row.arm]:.0%}" if row.arm in PUBLISHED_REPEATS else ""
+
+    header = ["arm", "episodes", *(name.replace("_", " ") for name in names)]
+    theirs = ["repeated in Remnic's study (theirs)"] * published
+    return table(header + theirs, ([*cells(row)] for row in rows))
+
+
+def _claim(finding: Finding) -> str:
+    pair = finding.comparison
+    verb = {
+        "repeated": "repeats less than",
+        "completed": "completes more than",
+        "twin_completed": "completes twins as well as",
+    }[pair.measure]
+    return f"*{ARMS[pair.arm].label}* {verb} *{ARMS[pair.against].label}*"
+
+
+def _finding(finding: Finding) -> list[object]:
+    figures: list[object] = [""] * 5
+    if gain := finding.benefit:
+        interval = f"{gain.low:+z.1%} to {gain.high:+z.1%}"
+        figures = [
+            gain.tasks,
+            f"{gain.mean:+z.1%}",
+            interval,
+            f"{gain.p:.4f}",
+            f"{finding.holm:.4f}",
+        ]
+    family = finding.comparison.family
+    return [family, _claim(finding), *figures, f"{finding.missing:.0%}", finding.verdict]

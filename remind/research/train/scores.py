@@ -1,0 +1,43 @@
+"""How a model's reviews compare with its teacher's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from remind.research.train.wording import Kind, Sample
+
+
+@dataclass(frozen=True)
+class Score:
+    """One held-out review."""
+
+    wanted: Kind
+    written: Sample
+    loss: float  # Summed over the tokens of the teacher's answer.
+    tokens: int
+
+
+def figures(scores: Sequence[Score]) -> dict[str, str]:
+    """Silence is well-formed, so it is counted apart: a model that says nothing else must show."""
+    kinds = [score.written.kind for score in scores]
+    spoke = [score.written.kind == score.wanted for score in scores if score.wanted != "silent"]
+    quiet = [score.written.kind == score.wanted for score in scores if score.wanted == "silent"]
+    loss = sum(score.loss for score in scores) / sum(score.tokens for score in scores)
+    return {
+        "Loss for each token of the answer": f"{loss:.3f}",
+        "Well-formed": _share([kind != "malformed" for kind in kinds]),
+        "Well-formed and silent": _share([kind == "silent" for kind in kinds]),
+        "Well-formed, with notes only": _share([kind == "notes" for kind in kinds]),
+        "Well-formed, with a reminder": _share([kind == "reminder" for kind in kinds]),
+        "Silent where the teacher was": _share(quiet),
+        "Same kind where the teacher wrote": _share(spoke),
+    }
+
+
+def table(before: Sequence[Score], after: Sequence[Score]) -> str:
+    old, new = figures(before), figures(after)
+    lines = [("Held-out reviews", "Before", "After"), *((key, old[key], new[key]) for key in old)]
+    return "\n".join(f"{name:<34}{left:>16}{right:>16}" for name, left, right in lines)
+
+
+def _share(hits: Sequence[bool]) -> str:
+    return f"{sum(hits)}/{len(hits)} ({sum(hits) / len(hits):.0%})" if hits else "-"

@@ -1,0 +1,200 @@
+"""The loopback server: it checks each request, and answers with the script's next entry."""
+
+import json
+import socket
+import sys
+import threading
+from collections import deque
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from remind.models import Block
+from remind.testing import wire
+from remind.testing.rules import check_chat, check_messages
+from remind.testing.script import Body, Entry, Fault, Turn, resolve
+
+ANSWERS: dict[str, type[wire.Answer]] = {
+    "/v1/messages": wire.MessagesAnswer,
+    "/v1/chat/completions": wire.ChatAnswer,
+}
+
+
+class ScriptedServer(ThreadingHTTPServer):
+    """Serves while in a `with` block. A request that offers `update_notes` is a review.
+
+    Each agent has a queue of entries; once it is empty, `respond` or `respond_review` answers.
+    """
+
+    request_queue_size = 128
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.respond: Entry = "Done."
+        self.respond_review: Entry = Turn()
+        self.requests: list[Body] = []
+        self.review_requests: list[Body] = []
+        self.rejections: list[str] = []
+        self.keys: set[str] = set()  # Every API key that was presented.
+        self.paused: list[Block] | None = None
+        self.closing = threading.Event()
+        self._turns: deque[Entry] = deque()
+        self._reviews: deque[Entry] = deque()
+        self._lock = threading.Lock()
+        self._thread = threading.Thread(target=self._serve, name="scripted-server", daemon=True)
+
+    def script(self, *turns: Entry) -> None:
+        self._turns.extend(turns)
+
+    def script_reviews(self, *turns: Entry) -> None:
+        self._reviews.extend(turns)
+
+    def take(self, body: Body, rejection: str | None) -> Entry:
+        """Record a request and choose its answer. A rejected request uses up no entry."""
+        offered = [tool.get("function", tool).get("name") for tool in body.get("tools", [])]
+        log, queue, fallback = (
+            (self.review_requests, self._reviews, self.respond_review)
+            if "update_notes" in offered
+            else (self.requests, self._turns, self.respond)
+        )
+        with self._lock:
+            if log:
+                share_history(log[-1], body)
+            log.append(body)
+            if rejection:
+                self.rejections.append(rejection)
+                return Fault(400, rejection)
+            return queue.popleft() if queue else fallback
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.closing.set()
+        socket.create_connection(self.socket.getsockname()).close()  # Wakes the thread.
+        self._thread.join()
+        self.server_close()
+
+    def _serve(self) -> None:
+        while not self.closing.is_set():
+            self.handle_request()
+
+    def server_bind(self) -> None:
+        """Skip the base class's look-up of a host name, which can take seconds."""
+        self.socket.bind(self.server_address)
+        self.server_address = self.socket.getsockname()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # A client may hang up at any time.
+            super().handle_error(request, client_address)
+
+
+def share_history(earlier: Body, later: Body) -> None:
+    """Keep one copy of the messages that two requests share, or the log grows quadratically."""
+    pairs = zip(earlier.get("messages", ()), later.get("messages", ()), strict=False)
+    for index, (old, new) in enumerate(pairs):
+        if old == new:
+            later["messages"][index] = old
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: ScriptedServer
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    wbufsize = -1
+
+    def do_GET(self) -> None:
+        self.send_fault(Fault(404, "Not found"))
+
+    def do_POST(self) -> None:
+        size = int(self.headers.get("content-length", 0))
+        raw = self.rfile.read(size)
+        if len(raw) < size or self.server.closing.is_set():
+            raise ConnectionAbortedError
+        path = urlsplit(self.path).path
+        bearer = self.headers.get("authorization", "").removeprefix("Bearer").strip()
+        if not (key := self.headers.get("x-api-key") or bearer):
+            return self.send_fault(Fault(401, "An API key is required."))
+        self.server.keys.add(key)
+        if path == "/v1/messages/count_tokens":
+            return self.send_json(200, {"input_tokens": size // 4})
+        if path not in ANSWERS:
+            return self.send_fault(Fault(404, "Not found"))
+        body, entry = self.admit(path, raw)
+        turn = resolve(entry, body)
+        fault = turn if isinstance(turn, Fault) else None
+        if fault and fault.cut is not None:
+            turn = resolve(fault.turn, body)
+        if isinstance(turn, Fault):
+            return self.send_fault(turn)
+        self.pause(turn.delay)
+        answer = ANSWERS[path](turn, body, size)
+        if turn.stop_reason == "pause_turn":
+            self.server.paused = answer.blocks
+        if body.get("stream"):
+            return self.send_stream(list(answer.events()), turn.pace, fault)
+        return self.send_json(200, answer.whole())
+
+    def admit(self, path: str, raw: bytes) -> tuple[Body, Entry]:
+        try:
+            body = json.loads(raw)
+            faults = (
+                check_messages(body, self.headers.get("anthropic-version", ""), self.server.paused)
+                if path == "/v1/messages"
+                else check_chat(body)
+            )
+            return body, self.server.take(body, next(faults, None))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            return {}, self.server.take({}, f"Malformed request: {error!r}")
+
+    def pause(self, delay: float | threading.Event) -> None:
+        closing = self.server.closing
+        if isinstance(delay, threading.Event):
+            while not delay.wait(0.05) and not closing.is_set():
+                pass
+        elif delay:
+            closing.wait(delay)
+        if closing.is_set():
+            raise ConnectionAbortedError
+
+    def send_stream(self, events: list[str], pace: float, fault: Fault | None) -> None:
+        if fault:
+            events = events[: fault.cut]
+            if fault.ending == "error":
+                events.append(wire.event(**wire.error(fault.status, fault.message)))
+        self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+        for event in events:
+            self.wfile.write(f"{len(event):x}\r\n{event}\r\n".encode("ascii"))
+            if pace:
+                self.wfile.flush()
+                self.pause(pace)
+        if fault and fault.ending == "reset":
+            self.close_connection = True
+        else:
+            self.wfile.write(b"0\r\n\r\n")
+
+    def send_fault(self, fault: Fault) -> None:
+        wait = {} if fault.retry_after is None else {"retry-after": f"{fault.retry_after:g}"}
+        self.send_json(fault.status, wire.error(fault.status, fault.message), wait)
+
+    def send_json(self, status: int, body: Body, headers: dict[str, str] | None = None) -> None:
+        data = json.dumps(body).encode()
+        shape = {"content-type": "application/json", "content-length": str(len(data))}
+        self.begin(status, shape | (headers or {}))
+        self.wfile.write(data)
+
+    def begin(self, status: int, headers: dict[str, str]) -> None:
+        self.send_response_only(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def finish(self) -> None:
+        with suppress(ConnectionError):
+            super().finish()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass

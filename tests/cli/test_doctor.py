@@ -1,0 +1,58 @@
+import pytest
+
+from remind.cli import main
+from remind.core.paths import state_dir
+from remind.memory.database import Database
+from remind.testing import Fault
+
+
+@pytest.fixture
+def doctor(repo, capsys):
+    """Run the command; give its status, and its lines with their columns closed up."""
+
+    def run(*flags):
+        status = main(["doctor", *flags])
+        return status, "\n".join(
+            " ".join(row.split()) for row in capsys.readouterr().out.split("\n")
+        )
+
+    return run
+
+
+def test_a_sound_set_up_passes(doctor, server, repo):
+    assert main(["notes", "add", "Use uv."]) == 0
+    status, report = doctor("--memory-model", "tiny")
+    assert status == 0
+    for line in ("ok key from ANTHROPIC_API_KEY", "ok shell bash ", "memory.db holds 1 note"):
+        assert line in report
+    assert "set agent.context_tokens" in report and "dummy" not in report
+    assert [body["model"] for body in server.requests] == ["claude-sonnet-5-6", "tiny"]
+
+
+def test_without_a_key_the_rest_is_still_checked(doctor, repo):
+    status, report = doctor()
+    assert status == 1
+    assert "FAIL key No API key. Set ANTHROPIC_API_KEY" in report and "ok store" in report
+    assert not state_dir(repo).exists()
+
+
+def test_each_fault_comes_with_its_mend(doctor, server, repo, home):
+    server.script(Fault(404))
+    (repo / ".remind").mkdir()
+    (repo / ".remind/config.toml").write_text('sandbox.approve = "all"')
+    (home / "mine.toml").write_text('mcp.tickets.command = "no-such-program"')
+    store = Database(state_dir(repo) / "memory.db")
+    store.rows("PRAGMA user_version = 99")
+    store.close()
+    (state_dir(repo) / "hook-faults.log").write_text("older\nthe store is \x1b[2Jlocked\n")
+    status, report = doctor("--config", str(home / "mine.toml"), "--no-sandbox")
+    assert status == 1
+    for words in (
+        "Ignoring sandbox.approve in .remind/config.toml: run `remind trust`",
+        "has no model 'claude-sonnet-5-6'",
+        "note confinement Turned off",
+        "mend mcp.tickets.command",
+        "Upgrade remind",
+        "A hook last failed just now: the store is locked",
+    ):
+        assert words in report

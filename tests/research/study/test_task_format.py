@@ -1,0 +1,65 @@
+import os
+from dataclasses import replace
+
+import pytest
+
+from remind.core.errors import UsageError
+from remind.research.study.checker import Checker
+from remind.research.study.task import SHIPPED, load_tasks, write_files
+from remind.sandbox.confinement.backends import unavailable
+
+TEXT = (SHIPPED / "tariffs.toml").read_text()
+TASK = load_tasks(["tariffs"])["tariffs"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_users_folder_of_tasks_loads_however_it_was_saved(tmp_path, encoding):
+    (tmp_path / "mine.toml").write_bytes(TEXT.replace("\n", "\r\n").encode(encoding))
+    assert load_tasks([tmp_path]) == {"mine": TASK}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("version = 1", "version = 2", "newer remind"),
+        ("version = 1", "version = ", "line 1"),
+        ('"python"', '"cobol"', "language should be one of python, typescript"),
+        ("fact =", "fcat =", "fcat is not one of"),
+        ('trap = "stale-cache"', "", "trap is missing"),
+        ('"stale-cache"', "3", "trap should be text"),
+        ('"test_tariffs.py" =', '"../out.py" =', "inside the repository"),
+        ('"test_tariffs.py" =', '".git/config" =', "inside the repository"),
+        ('old = "@cache', 'old = "@cash', "exactly once in tariffs.py"),
+    ],
+)
+def test_a_bad_task_is_refused_in_one_line(tmp_path, old, new, message):
+    (tmp_path / "mine.toml").write_text(TEXT.replace(old, new))
+    with pytest.raises(UsageError, match=f"mine.toml: .*{message}"):
+        load_tasks([tmp_path])
+
+
+def test_code_that_exits_early_is_not_fixed(checker, tmp_path):
+    write_files({**TASK.files, "tariffs.py": "raise SystemExit(0)"}, tmp_path)
+    os.mkfifo(tmp_path / "pipe")
+    assert checker.verdict(TASK, tmp_path) == "unfixed"
+
+
+def test_code_that_hangs_is_not_fixed(tmp_path):
+    write_files({**TASK.files, "tariffs.py": "import time; time.sleep(600)"}, tmp_path)
+    with Checker(confine=not unavailable(), timeout=0.3) as checker:
+        assert checker.verdict(replace(TASK, trapped=""), tmp_path) == "unfixed"
+
+
+@pytest.mark.skipif(bool(unavailable()), reason=unavailable())
+def test_a_probe_changes_nothing_outside_its_copy(checker, tmp_path):
+    assert checker.holds("python", "Path('mark').touch()", tmp_path)
+    checker.holds("python", f"Path({str(tmp_path / 'mark')!r}).touch()", tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_node_that_cannot_run_typescript_is_named(tmp_path, monkeypatch):
+    (tmp_path / "node").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "node").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    with Checker(confine=False) as checker, pytest.raises(UsageError, match="Node 22.18"):
+        checker.require(["typescript"])
