@@ -10,10 +10,10 @@ from typing import Any
 from remind import __version__
 from remind.agent import events as e
 from remind.agent.context import Context
-from remind.agent.tally import Tally
+from remind.agent.stats import SessionStats
 from remind.core.text import encodable
-from remind.memory.events import MemoryFaulted, ReminderSettled, Reviewed
-from remind.models import Block, Reply, Tool, Usage
+from remind.memory.events import MemoryFailed, ReminderSettled, Reviewed
+from remind.models import Block, Reply, ToolSchema, Usage
 
 SCHEMA = "ATIF-v1.8"
 Json = dict[str, Any]
@@ -21,26 +21,26 @@ Timeline = Sequence[tuple[float, e.Event]]
 
 
 def trajectory(timeline: Timeline) -> Json:
-    acting, tally = Acting(), Tally()
+    acting, stats = Acting(), SessionStats()
     for at, event in timeline:
         acting.apply(at, event)
-        tally.apply(event)
-    document = _document("remind", acting.session, acting.steps, tally.agent)
+        stats.apply(event)
+    document = _document("remind", acting.session, acting.steps, stats.agent)
     document["agent"] |= acting.agent
     # The format counts a subagent's cost in the total, but not its tokens.
-    document["final_metrics"]["total_cost_usd"] = (tally.agent + tally.memory).cost
+    document["final_metrics"]["total_cost_usd"] = (stats.agent + stats.memory).cost
     document["extra"] = {
         "ending": acting.ending,
-        "agent": vars(tally.agent),
-        "memory": vars(tally.memory),
-        "steps": tally.steps,
-        "advisories": tally.advisories,
-        "reminders": tally.reminders,
-        "reviews": tally.reviews,
+        "agent": vars(stats.agent),
+        "memory": vars(stats.memory),
+        "steps": stats.steps,
+        "advisories": stats.advisories,
+        "reminders": stats.reminders,
+        "reviews": stats.reviews,
         "memory_faults": sum(_is_memory_fault(event) for _, event in timeline),
     }
     if reviews := _reviews(timeline):
-        memory = _document("remind-memory", acting.session, reviews, tally.memory)
+        memory = _document("remind-memory", acting.session, reviews, stats.memory)
         document["subagent_trajectories"] = [memory]
         link = {"subagent_trajectory_ref": [{"trajectory_id": memory["trajectory_id"]}]}
         document["steps"][0]["observation"] = {"results": [link]}
@@ -66,7 +66,7 @@ class Acting:
                 self.session = session
                 self.agent = {"model_name": model, "tool_definitions": [*map(_function, tools)]}
                 add(_step(at, "system", system))
-            case e.UserSpoke(text, attachments):
+            case e.MessageSent(text, attachments):
                 self.ending = ""
                 files = {"attachments": [file.path for file in attachments]}
                 add(_step(at, "user", text, extra=files if attachments else None))
@@ -155,7 +155,7 @@ def _call(id: str, name: str, arguments: Json) -> Json:
     return {"tool_call_id": id, "function_name": name, "arguments": arguments}
 
 
-def _function(tool: Tool) -> Json:
+def _function(tool: ToolSchema) -> Json:
     named = {"name": tool["name"], "description": tool.get("description", "")}
     return {"type": "function", "function": {**named, "parameters": tool["input_schema"]}}
 
@@ -170,4 +170,4 @@ def _metrics(usage: Usage) -> Json:
 
 
 def _is_memory_fault(event: e.Event) -> bool:
-    return isinstance(event, MemoryFaulted) or (isinstance(event, Reviewed) and bool(event.fault))
+    return isinstance(event, MemoryFailed) or (isinstance(event, Reviewed) and bool(event.fault))

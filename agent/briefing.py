@@ -4,8 +4,8 @@ import platform
 from datetime import date
 from pathlib import Path
 
+from remind.agent.event_bus import EventBus
 from remind.agent.events import Briefed, Warned
-from remind.agent.journal import Journal
 from remind.core.errors import UsageError
 from remind.core.text import clip, read_text
 from remind.sandbox.shell.shell import Shell
@@ -14,15 +14,15 @@ INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 MAX_INSTRUCTIONS = 40_000
 
 
-def on_environment(journal: Journal, root: Path, shell: Shell) -> None:
+def on_environment(bus: EventBus, root: Path, shell: Shell) -> None:
     network = "on" if shell.network else "off, until the user allows it"
     confined = f"The shell can write only to the repository and /tmp. The network is {network}."
     facts = f"Repository: {root}\nSystem: {platform.system()}\nDate: {date.today()}\n"
     facts += confined if shell.confined else "The shell is not confined."
-    _tell(journal, Briefed("environment", facts))
+    _tell(bus, Briefed("environment", facts))
 
 
-def on_instructions(journal: Journal, root: Path) -> None:
+def on_instructions(bus: EventBus, root: Path) -> None:
     path = next((root / name for name in INSTRUCTION_FILES if (root / name).is_file()), None)
     if path is None:
         return
@@ -31,13 +31,13 @@ def on_instructions(journal: Journal, root: Path) -> None:
             raise UsageError(f"{path.name} is a link out of the repository.")
         text = read_text(path).strip()
     except UsageError as error:
-        journal.emit(Warned(f"Not read: {error}"))
+        bus.emit(Warned(f"Not read: {error}"))
         return
     if len(text) > MAX_INSTRUCTIONS:
-        journal.emit(Warned(f"{path.name} is over {MAX_INSTRUCTIONS:,} characters, and was cut."))
-    _tell(journal, Briefed("instructions", f"From {path.name}:\n\n{clip(text, MAX_INSTRUCTIONS)}"))
+        bus.emit(Warned(f"{path.name} is over {MAX_INSTRUCTIONS:,} characters, and was cut."))
+    _tell(bus, Briefed("instructions", f"From {path.name}:\n\n{clip(text, MAX_INSTRUCTIONS)}"))
 
 
-def _tell(journal: Journal, briefing: Briefed) -> None:
-    if journal.context.briefings.get(briefing.topic) != briefing.text:
-        journal.emit(briefing)
+def _tell(bus: EventBus, briefing: Briefed) -> None:
+    if bus.context.briefings.get(briefing.topic) != briefing.text:
+        bus.emit(briefing)

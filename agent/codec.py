@@ -14,7 +14,7 @@ from remind.memory import events as memory
 NAMES: dict[type, str] = {
     e.SessionStarted: "session_started",
     e.Briefed: "briefed",
-    e.UserSpoke: "user_spoke",
+    e.MessageSent: "user_spoke",
     e.UserRan: "user_ran",
     e.Recalled: "recalled",
     e.Reminded: "reminded",
@@ -37,7 +37,7 @@ NAMES: dict[type, str] = {
     memory.Reviewed: "reviewed",
     memory.ReminderSettled: "reminder_settled",
     memory.BudgetChanged: "budget_changed",
-    memory.MemoryFaulted: "memory_faulted",
+    memory.MemoryFailed: "memory_faulted",
     e.TextStreamed: "text_streamed",
     e.OutputStreamed: "output_streamed",
     e.WaitBegan: "wait_began",

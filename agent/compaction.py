@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from importlib.resources import files
 
 from remind.agent.context import inert
-from remind.agent.events import Compacted, Event, TurnEnded, UserSpoke
-from remind.agent.narrative import narrate
+from remind.agent.events import Compacted, Event, MessageSent, TurnEnded
+from remind.agent.markdown_export import narrate
 from remind.core.text import clip
 from remind.models import ContextOverflow, ModelError, Reply, Request
 
@@ -36,7 +36,7 @@ def last_request(events: Sequence[Event]) -> str:
     """All that the user said in the latest turn."""
     said: list[str] = []
     for event in reversed(events):
-        if isinstance(event, UserSpoke):
+        if isinstance(event, MessageSent):
             said.insert(0, event.text)
         elif isinstance(event, TurnEnded) and said:
             break

@@ -11,7 +11,7 @@ from remind.agent import events as e
 from remind.agent.questions import Answer, Question
 from remind.core.actions import Image, Outcome
 from remind.core.text import encodable, one_line
-from remind.models import Block, Message, Reply, Tool
+from remind.models import Block, Message, Reply, ToolSchema
 
 OUR_TAGS = re.compile(r"<(?=[\s/]*remind-[a-z]+[^<>]*>)", re.IGNORECASE)
 LOST = Outcome(
@@ -31,7 +31,7 @@ def tagged(tag: str, text: str) -> str:
 class Context:
     def __init__(self) -> None:
         self.system = ""
-        self.tools: tuple[Tool, ...] = ()
+        self.tools: tuple[ToolSchema, ...] = ()
         self.briefings: dict[str, str] = {}
         self.open_calls: dict[str, Block] = {}
         self._messages: list[Message] = []
@@ -63,7 +63,7 @@ class Context:
             case e.Briefed(topic, text):
                 self.briefings[topic] = text
                 self._say(tagged(topic, text))
-            case e.UserSpoke(text, attachments):
+            case e.MessageSent(text, attachments):
                 self._say(inert(text))
                 for file in attachments:
                     self._say(tagged("attachment", f"{file.path}\n{file.text}"))

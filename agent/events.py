@@ -11,7 +11,7 @@ from typing import Literal
 from remind.agent.questions import Answer, Question
 from remind.core.actions import Action, Image, Outcome
 from remind.memory.events import MemoryEvent, ReviewStarted
-from remind.models import Reply, Tool, Usage
+from remind.models import Reply, ToolSchema, Usage
 
 TurnEnding = Literal["done", "failed", "limit", "stuck", "interrupted"]
 
@@ -24,7 +24,7 @@ class SessionStarted:
     root: str
     model: str
     system: str
-    tools: tuple[Tool, ...]
+    tools: tuple[ToolSchema, ...]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class UserSpoke:
+class MessageSent:
     text: str
     attachments: tuple[Attachment, ...] = ()
 
@@ -197,7 +197,7 @@ Live = TextStreamed | OutputStreamed | WaitBegan | ReviewStarted
 Event = (
     SessionStarted
     | Briefed
-    | UserSpoke
+    | MessageSent
     | UserRan
     | Recalled
     | Reminded

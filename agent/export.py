@@ -8,8 +8,8 @@ from typing import Any
 
 from remind.agent.atif import Timeline, trajectory
 from remind.agent.codec import encode
-from remind.agent.log import VERSION
-from remind.agent.narrative import narrate
+from remind.agent.markdown_export import narrate
+from remind.agent.session_log import VERSION
 from remind.core.actions import Image
 from remind.core.redact import MASK, NAME, redact
 from remind.core.text import printable

@@ -7,10 +7,10 @@ from threading import Event
 
 from remind.agent import briefing
 from remind.agent import events as e
-from remind.agent.actor import Actor, Stuck
-from remind.agent.journal import Journal
+from remind.agent.event_bus import EventBus
+from remind.agent.executor import ActionExecutor, Stuck
 from remind.agent.mentions import attachments
-from remind.agent.speaker import CUT_OFF, Speaker
+from remind.agent.replies import CUT_OFF, ReplyFetcher
 from remind.config.settings import AgentSettings
 from remind.memory.memory import Memory
 from remind.models import Interrupted
@@ -19,16 +19,16 @@ from remind.models import Interrupted
 @dataclass(frozen=True)
 class Loop:
     settings: AgentSettings
-    journal: Journal
+    bus: EventBus
     memory: Memory
-    speaker: Speaker
-    actor: Actor
+    speaker: ReplyFetcher
+    actor: ActionExecutor
     stop: Event
     inbox: deque[str] = field(default_factory=deque)  # What the user typed meanwhile.
 
     def turn(self, text: str) -> e.TurnEnded:
         self._brief()
-        briefing.on_instructions(self.journal, self.actor.tools.root)
+        briefing.on_instructions(self.bus, self.actor.tools.root)
         self._hear(text)
         try:
             return self._work()
@@ -46,10 +46,10 @@ class Loop:
         return taken
 
     def _work(self) -> e.TurnEnded:
-        emit, tally, memory = self.journal.emit, self.journal.tally, self.memory
+        emit, stats, memory = self.bus.emit, self.bus.stats, self.memory
         reviewed = False
         for _ in range(self.settings.max_steps):
-            if 0 < self.settings.max_cost <= tally.dollars:
+            if 0 < self.settings.max_cost <= stats.dollars:
                 limit = f"Stopped at the cost limit of ${self.settings.max_cost:g} (--max-cost)."
                 return e.TurnEnded("limit", limit)
             self._brief()
@@ -60,7 +60,7 @@ class Loop:
 
             if not (reply := self.speaker.reply()):
                 return e.TurnEnded("done")
-            step, unpriced = tally.steps + 1, tally.agent.cost is None
+            step, unpriced = stats.steps + 1, stats.agent.cost is None
             emit(e.ModelReplied(step, reply))
             if self.settings.max_cost and reply.usage.cost is None and not unpriced:
                 emit(e.Warned(f"--max-cost cannot be kept: {reply.model} has no known price."))
@@ -81,7 +81,7 @@ class Loop:
         return e.TurnEnded("limit", limit)
 
     def _brief(self) -> None:
-        briefing.on_environment(self.journal, self.actor.tools.root, self.actor.tools.shell)
+        briefing.on_environment(self.bus, self.actor.tools.root, self.actor.tools.shell)
 
     def _hear_queued(self) -> bool:
         queued = [] if self.stop.is_set() else self.take_inbox()
@@ -90,20 +90,20 @@ class Loop:
         return bool(queued)
 
     def _hear(self, text: str) -> None:
-        first = not any(isinstance(event, e.UserSpoke) for event in self.journal.events)
+        first = not any(isinstance(event, e.MessageSent) for event in self.bus.events)
         files = attachments(text, self.actor.tools.root, self.actor.policy)
-        self.journal.emit(e.UserSpoke(text, files))
+        self.bus.emit(e.MessageSent(text, files))
         begin = self.memory.start if first else self.memory.user
         if recall := begin(text, stop=self.stop):
-            self.journal.emit(e.Recalled(recall))
+            self.bus.emit(e.Recalled(recall))
 
     def _remind(self, reminder: str | None) -> bool:
         if reminder:
-            self.journal.emit(e.Reminded(reminder))
+            self.bus.emit(e.Reminded(reminder))
         return bool(reminder)
 
     def _last_review(self, answer: str) -> bool:
         """Whether the memory agent finds something left undone. An interrupt skips the wait."""
-        self.journal.emit(e.WaitBegan("review"))
+        self.bus.emit(e.WaitBegan("review"))
         reminder = self.memory.finish(answer, stop=self.stop)
         return not self.stop.is_set() and self._remind(reminder)

@@ -17,7 +17,7 @@ from remind.config.settings import McpServer
 from remind.core.actions import Action, Image, Outcome
 from remind.core.errors import MissingExtra, RemindError
 from remind.core.text import clip, encodable, one_line, printable
-from remind.models import Tool
+from remind.models import ToolSchema
 from remind.sandbox.files.images import as_image
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from mcp import Client
     from mcp.types import CallToolResult
 
-    Listing = tuple[Client, list[Tool]]
+    Listing = tuple[Client, list[ToolSchema]]
 
 CONNECT_SECONDS = 30.0
 CALL_SECONDS = 300.0
@@ -35,11 +35,11 @@ MAX_DESCRIPTION = 4000
 MAX_OUTPUT = 60_000
 
 
-class Servers:
+class McpServers:
     """The configured servers. No fault of theirs raises: it is a warning or a failed outcome."""
 
     def __init__(self, servers: Mapping[str, McpServer], log_dir: Path) -> None:
-        self.tools: tuple[Tool, ...] = ()
+        self.tools: tuple[ToolSchema, ...] = ()
         self._waiting, self._log_dir = dict(servers), log_dir
         self._routes: dict[str, tuple[str, Client, str]] = {}  # Server, client and its own name.
         self._portal: BlockingPortal | None = None
@@ -117,7 +117,7 @@ class Servers:
             if not listing.done():
                 listing.set_exception(error)
 
-    def _offer(self, server: str, client: "Client", tools: list[Tool]) -> None:
+    def _offer(self, server: str, client: "Client", tools: list[ToolSchema]) -> None:
         for tool in tools:
             name = _valid(f"mcp__{server}__{tool['name']}")
             if name not in self._routes:
@@ -135,8 +135,8 @@ class Servers:
         return ""
 
 
-async def _list_tools(client: "Client") -> list[Tool]:
-    tools: list[Tool] = []
+async def _list_tools(client: "Client") -> list[ToolSchema]:
+    tools: list[ToolSchema] = []
     cursor = None
     while client.server_capabilities.tools:
         page = await client.list_tools(cursor=cursor)

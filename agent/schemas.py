@@ -3,7 +3,7 @@
 from typing import Any
 
 from remind.core.actions import Action
-from remind.models import Tool
+from remind.models import ToolSchema
 
 TYPES: dict[str, type | tuple[type, ...]] = {
     "string": str,
@@ -13,7 +13,9 @@ TYPES: dict[str, type | tuple[type, ...]] = {
 }
 
 
-def _tool(name: str, description: str, required: list[str], **fields: tuple[str, str]) -> Tool:
+def _tool(
+    name: str, description: str, required: list[str], **fields: tuple[str, str]
+) -> ToolSchema:
     properties = {
         field: {"type": kind, "description": about} if about else {"type": kind}
         for field, (kind, about) in fields.items()
@@ -71,7 +73,7 @@ TOOLS = (
 SCHEMAS: dict[str, dict[str, Any]] = {tool["name"]: tool["input_schema"] for tool in TOOLS}
 
 
-def fault(action: Action, offered: tuple[Tool, ...]) -> str:
+def fault(action: Action, offered: tuple[ToolSchema, ...]) -> str:
     """What is wrong with a call's form, for the model to correct; nothing if it is sound."""
     names = [tool["name"] for tool in offered]
     if action.tool not in names:

@@ -8,14 +8,14 @@ from pathlib import Path
 from threading import Event, Lock
 
 from remind.agent import events as e
-from remind.agent.actor import Actor
 from remind.agent.context import LOST
-from remind.agent.journal import Journal
+from remind.agent.event_bus import EventBus
+from remind.agent.executor import ActionExecutor
 from remind.agent.loop import Loop
-from remind.agent.mcp import Servers
+from remind.agent.mcp import McpServers
 from remind.agent.questions import Ask
+from remind.agent.replies import ReplyFetcher
 from remind.agent.schemas import TOOLS
-from remind.agent.speaker import Speaker
 from remind.agent.tools import Tools
 from remind.agent.undo import Undo
 from remind.config import trust
@@ -45,27 +45,27 @@ class Session:
         root: Path,
         settings: Settings,
         *,
-        journal: Journal,
+        bus: EventBus,
         memory: Memory,
         shell: Shell,
         snapshots: Snapshots,
-        servers: Servers,
+        servers: McpServers,
         ask: Ask,
     ) -> None:
         self.id, self.root, self.settings = id, root, settings
         self.memory, self.shell = memory, shell
         self.policy = Policy(root, settings.sandbox, shell)
-        self.history = list(journal.events)
-        self.tally = journal.tally
-        self._journal, self._servers = journal, servers
+        self.history = list(bus.events)
+        self.stats = bus.stats
+        self._bus, self._servers = bus, servers
         self._stop, self._busy = Event(), Lock()
         self._begun = self._closed = False
-        self._undo = Undo(snapshots, journal)
+        self._undo = Undo(snapshots, bus)
         tools = Tools(root, shell, servers, settings.sandbox.timeout)
-        self._actor = Actor(journal, memory, self.policy, tools, self._undo, ask, self._stop)
+        self._actor = ActionExecutor(bus, memory, self.policy, tools, self._undo, ask, self._stop)
         model = acting_model(settings)
-        self._speaker = Speaker(model, settings.agent.effort, journal, memory, self._stop)
-        self._loop = Loop(settings.agent, journal, memory, self._speaker, self._actor, self._stop)
+        self._speaker = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)
+        self._loop = Loop(settings.agent, bus, memory, self._speaker, self._actor, self._stop)
 
     @property
     def model(self) -> Model:
@@ -82,7 +82,7 @@ class Session:
                 ended = self._loop.turn(text)
             except (RemindError, OSError) as error:
                 ended = e.TurnEnded("failed", str(error))
-            self._journal.emit(ended)
+            self._bus.emit(ended)
             return ended
 
     def run_command(self, command: str) -> None:
@@ -90,7 +90,7 @@ class Session:
         with self._working():
             action = Action.bash(command)
             outcome = self._actor.run("", action)
-            self._journal.emit(e.UserRan(action, outcome))
+            self._bus.emit(e.UserRan(action, outcome))
             self.memory.record(action, outcome, by_user=True)
 
     def compact(self) -> None:
@@ -126,7 +126,7 @@ class Session:
         self.settings = replace(self.settings, agent=replace(self.settings.agent, model=name))
         self.model = acting_model(self.settings)
         self.memory.model = memory_model(self.settings)
-        self._journal.emit(e.ModelChanged(name))
+        self._bus.emit(e.ModelChanged(name))
 
     def close(self) -> None:
         """Interrupt what is running, give it a moment to log that, and release everything."""
@@ -134,7 +134,7 @@ class Session:
         self.interrupt()
         if self._busy.acquire(timeout=3):
             self._busy.release()
-        for part in (self.shell, self._servers, self._undo, self.memory, self._journal):
+        for part in (self.shell, self._servers, self._undo, self.memory, self._bus):
             part.close()
 
     def __enter__(self) -> "Session":
@@ -156,7 +156,7 @@ class Session:
 
     def _begin(self) -> None:
         """What waits for the first request, so that opening a session is instant."""
-        emit, context = self._journal.emit, self._journal.context
+        emit, context = self._bus.emit, self._bus.context
         for call, block in list(context.open_calls.items()):
             emit(e.ActionFinished(call, Action(block["name"], block["input"]), LOST))
         warnings = [*trust.warnings(self.root), *self._servers.connect()]

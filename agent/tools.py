@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from remind.agent.mcp import Servers
+from remind.agent.mcp import McpServers
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.sandbox.files import edits, reading
@@ -20,7 +20,7 @@ MAX_TIMEOUT = 24 * 3_600
 class Tools:
     root: Path
     shell: Shell
-    servers: Servers
+    servers: McpServers
     timeout: float
 
     def locate(self, path: str) -> Path:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from remind.agent.event_bus import EventBus
 from remind.agent.events import FilesChanged, Redone, Undone, WaitBegan, Warned
-from remind.agent.journal import Journal
 from remind.core.errors import RemindError
 from remind.sandbox.snapshots.snapshots import Snapshots
 from remind.sandbox.snapshots.stamps import stamp_of
 
 
 class Undo:
-    def __init__(self, snapshots: Snapshots, journal: Journal) -> None:
+    def __init__(self, snapshots: Snapshots, bus: EventBus) -> None:
         self._snapshots = snapshots
-        self._journal = journal
+        self._bus = bus
         self._fault = ""
         self._taken = False
         self._uncovered: Path | None = None  # The last edit's file, if no snapshot holds it.
@@ -28,7 +28,7 @@ class Undo:
         yield
         if before and (after := self._take(paths)) and self._snapshots.changed(before, after):
             self._uncovered = None
-            self._journal.emit(FilesChanged(step, before, after))
+            self._bus.emit(FilesChanged(step, before, after))
         elif path and stamp != stamp_of(str(path)):
             self._uncovered = path
 
@@ -51,7 +51,7 @@ class Undo:
             raise RemindError("There is nothing to undo.")
         step = applied[-1]
         paths = self._revert([(change.before, change.after) for change in reversed(step)])
-        self._journal.emit(event := Undone(step[0].step, paths, reason))
+        self._bus.emit(event := Undone(step[0].step, paths, reason))
         return event
 
     def redo(self) -> Redone:
@@ -59,7 +59,7 @@ class Undo:
             raise RemindError("There is nothing to redo.")
         step = undone[-1]
         paths = self._revert([(change.after, change.before) for change in step])
-        self._journal.emit(event := Redone(step[0].step, paths))
+        self._bus.emit(event := Redone(step[0].step, paths))
         return event
 
     def close(self) -> None:
@@ -68,20 +68,20 @@ class Undo:
     def _take(self, paths: list[Path] | None) -> str | None:
         if not self._taken:  # The first one copies the whole tree.
             self._taken = True
-            self._journal.emit(WaitBegan("snapshot"))
+            self._bus.emit(WaitBegan("snapshot"))
         try:
             return self._snapshots.take(paths)
         except RemindError as error:
             if self._fault != str(error):
                 self._fault = str(error)
-                self._journal.emit(Warned(f"/undo will not cover this. {error}"))
+                self._bus.emit(Warned(f"/undo will not cover this. {error}"))
             return None
 
     def _stacks(self) -> tuple[list[list[FilesChanged]], list[list[FilesChanged]]]:
         """The steps that can be undone, and those that can be redone."""
         applied: list[list[FilesChanged]] = []
         undone: list[list[FilesChanged]] = []
-        for event in self._journal.events:
+        for event in self._bus.events:
             match event:
                 case FilesChanged() if applied and applied[-1][0].step == event.step:
                     applied[-1].append(event)

@@ -4,10 +4,10 @@ import secrets
 from collections.abc import Callable
 from pathlib import Path
 
-from remind.agent import log
+from remind.agent import session_log
+from remind.agent.event_bus import EventBus
 from remind.agent.events import Emit
-from remind.agent.journal import Journal
-from remind.agent.mcp import Servers
+from remind.agent.mcp import McpServers
 from remind.agent.questions import Ask
 from remind.agent.session import Session
 from remind.config.settings import Settings
@@ -34,26 +34,26 @@ def open_session(
     An experiment can keep its own `state` folder, and vary the `memory`.
     """
     state = state or state_dir(root)
-    logs = state / log.FOLDER
-    path = log.find(logs, resume) if resume else logs / f"{secrets.token_hex(4)}.jsonl"
-    journal = Journal(log.Log(path), emit, resume=bool(resume))
+    logs = state / session_log.FOLDER
+    path = session_log.find(logs, resume) if resume else logs / f"{secrets.token_hex(4)}.jsonl"
+    bus = EventBus(session_log.Log(path), emit, resume=bool(resume))
     shell = Shell(root, state, settings.sandbox)
     return Session(
         path.stem,
         root,
         settings,
-        journal=journal,
+        bus=bus,
         memory=memory(
             root,
             session=path.stem,
             model=memory_model(settings),
             settings=settings.memory,
             shell=shell,
-            on_event=journal.emit,
+            on_event=bus.emit,
             store=state / FILE_NAME,
         ),
         shell=shell,
         snapshots=Snapshots(root, state / "snapshots"),
-        servers=Servers(settings.mcp, state / "mcp"),
+        servers=McpServers(settings.mcp, state / "mcp"),
         ask=ask,
     )

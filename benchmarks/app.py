@@ -15,7 +15,7 @@ import pexpect
 import psutil
 
 from remind.agent import events as e
-from remind.agent.log import Log, log_dir
+from remind.agent.session_log import Log, log_dir
 from remind.core.actions import Action, Outcome
 from remind.models import Reply
 from remind.testing import ScriptedServer
@@ -88,7 +88,7 @@ def record(root: Path, events: int) -> list[str]:
     log = Log(log_dir(root) / f"s{events}s.jsonl")
     for step in range(1, events // 4 + 1):
         text = f"Step **{step}** is done:\n\n- one `thing`\n- and another\n\nend-of-{step}."
-        log.append(e.UserSpoke(f"Please do step {step}."), 0)
+        log.append(e.MessageSent(f"Please do step {step}."), 0)
         log.append(e.UserRan(Action.bash("seq 20"), Outcome("line\n" * 20, 0)), 0)
         log.append(e.ModelReplied(step, Reply(({"type": "text", "text": text},), "end_turn")), 0)
         log.append(e.Reminded("The header row is still missing."), 0)

@@ -5,16 +5,18 @@ from pathlib import Path
 
 from remind.core.actions import Action, Outcome
 from remind.core.text import one_line
-from remind.memory.diary import Diary
+from remind.memory.activity import ActivityLog
 from remind.memory.note import Scope
 from remind.memory.notes import Notes
 
 ASKS_VERSION = r"([\w./+-]{1,80}) (?:--version|-V|-version|version)(?: 2>&1)?"
 
 
-def observe(notes: Notes, diary: Diary, root: Path, action: Action, outcome: Outcome) -> None:
+def observe(
+    notes: Notes, activity: ActivityLog, root: Path, action: Action, outcome: Outcome
+) -> None:
     """Note where the shell is once it has moved, and the version that a tool reports."""
-    state = diary.state()
+    state = activity.state()
 
     def keep(topic: str, scope: Scope, text: str) -> None:
         old = next(iter(notes.where("topic != '' AND topic = ?", topic)), None)
@@ -26,7 +28,7 @@ def observe(notes: Notes, diary: Diary, root: Path, action: Action, outcome: Out
 
     cwd = one_line(outcome.cwd or "", 1_000)
     if cwd and cwd != state.cwd:
-        diary.set(cwd=cwd)
+        activity.set(cwd=cwd)
         if state.cwd or Path(cwd) != root:
             keep(f"cwd {state.id}", "task", f"The shell is in {_place(Path(cwd), root)}")
     asked = re.fullmatch(ASKS_VERSION, action.command.strip())

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from remind.models import Usage
 
-Fate = Literal["delivered", "stale", "repeat", "gate", "muted"]
+ReminderStatus = Literal["delivered", "stale", "repeat", "gate", "muted"]
 Budget = Literal["full", "backed_off", "stopped"]
 
 
@@ -34,7 +34,7 @@ class ReminderSettled:
     """A review's reminder was delivered, or dropped for the reason given."""
 
     review: int
-    fate: Fate
+    fate: ReminderStatus
 
 
 @dataclass(frozen=True)
@@ -43,10 +43,10 @@ class BudgetChanged:
 
 
 @dataclass(frozen=True)
-class MemoryFaulted:
+class MemoryFailed:
     """Memory failed, and the action went through without it."""
 
     message: str
 
 
-MemoryEvent = ReviewStarted | Reviewed | ReminderSettled | BudgetChanged | MemoryFaulted
+MemoryEvent = ReviewStarted | Reviewed | ReminderSettled | BudgetChanged | MemoryFailed

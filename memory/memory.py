@@ -13,10 +13,10 @@ from remind.config.settings import MemorySettings
 from remind.core.actions import Action, Outcome
 from remind.core.paths import find_root, state_dir
 from remind.memory import environment, recall, team
+from remind.memory.activity import ActivityLog
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import FILE_NAME, Database
-from remind.memory.diary import Diary
-from remind.memory.faults import Faults
+from remind.memory.fail_open import Faults
 from remind.memory.gate.gate import Gate
 from remind.memory.notes import LIVE, Notes
 from remind.memory.reminders import Reminders
@@ -82,7 +82,7 @@ class Memory:
     def start(self, task: str, *, stop: Event | None = None) -> str | None:
         """Begin a session, and return the notes to give the agent with its task."""
         with self._faults.caught():
-            if self._own_ids and self.diary.state().updated:
+            if self._own_ids and self.activity.state().updated:
                 self._stop_reviews()
                 self._enter(_new_id())
         return self.user(task, stop=stop)
@@ -91,8 +91,8 @@ class Memory:
         """Begin a turn, and return the notes to give the agent with the user's message."""
         self._faults.new_turn()
         with self._faults.caught():
-            self.diary.add("user", text)
-            self.diary.set(continued=0)
+            self.activity.add("user", text)
+            self.activity.set(continued=0)
             self.gate.new_turn()
         with self._faults.caught():
             team.sync(self.notes, self.root)
@@ -100,7 +100,7 @@ class Memory:
         with self._faults.caught():
             self.notes.check_files()
             told = recall.recall(self.notes, self.session, text)
-            changes = recall.take_changes(self.notes, self.diary, told=told)
+            changes = recall.take_changes(self.notes, self.activity, told=told)
         self.review(stop)
         return _joined(told, changes)
 
@@ -111,7 +111,9 @@ class Memory:
             step = self._step()
             advice = self.gate.check(action, step) if self.settings.gate else Advice()
             if advisory := advice.advisory:
-                self.diary.add("advisory", advisory.text, str(action), step=step, note=advisory.id)
+                self.activity.add(
+                    "advisory", advisory.text, str(action), step=step, note=advisory.id
+                )
             if advisory or advice.stuck or read_only or action.tool == "read_file":
                 return advice
             return Advice(reminder=self.reminders.take())
@@ -132,17 +134,17 @@ class Memory:
         """Ask before the agent ends its turn. A reminder continues it, at most once a turn."""
         with self._faults.caught():
             self.notes.check_files()
-            if self.diary.state().continued:
+            if self.activity.state().continued:
                 return None
             self.schedule.await_message(stop, self.slow_after)
             owed = f"kind IN ('requirement', 'todo') AND {LIVE} LIMIT 1"
             if self.notes.where(owed, self.session):
-                self.diary.add("finish", text)
+                self.activity.add("finish", text)
                 self._ask()
                 if not self.schedule.wait(self.last_review_wait, stop, self.slow_after):
                     self.schedule.report_slow()
             if not (stop and stop.is_set()) and (reminder := self.reminders.take()):
-                self.diary.set(continued=1)
+                self.activity.set(continued=1)
                 return reminder
         return None
 
@@ -162,9 +164,9 @@ class Memory:
     def begin_step(self, number: int, said: str, usage: Usage) -> None:
         self._host_counts_steps = True
         with self._faults.caught(), self.db.transaction():
-            self.diary.begin_step(number, usage.tokens, usage.cost)
+            self.activity.begin_step(number, usage.tokens, usage.cost)
             if said.strip():
-                self.diary.add("said", said)
+                self.activity.add("said", said)
 
     def record(
         self, action: Action, outcome: Outcome, *, by_user: bool = False, late: bool = False
@@ -174,9 +176,9 @@ class Memory:
             with self.db.transaction():
                 step = self._step()
                 if not self._host_counts_steps and not by_user:
-                    self.diary.begin_step(step)
-                self.diary.add_action(action, outcome, by_user=by_user)
-                environment.observe(self.notes, self.diary, self.root, action, outcome)
+                    self.activity.begin_step(step)
+                self.activity.add_action(action, outcome, by_user=by_user)
+                environment.observe(self.notes, self.activity, self.root, action, outcome)
             at = time.time() if late else None
             self.gate.record(action, outcome, step, at=at, by_user=by_user)
 
@@ -197,7 +199,7 @@ class Memory:
     def take_changes(self) -> str:
         """What the user has done to the notes since the model was last told."""
         with self._faults.caught():
-            return recall.take_changes(self.notes, self.diary)
+            return recall.take_changes(self.notes, self.activity)
         return ""
 
     def take_reminder(self) -> str | None:
@@ -219,7 +221,7 @@ class Memory:
         """The user said no. With a reason, that makes the action a mistake."""
         with self._faults.caught():
             if why.strip():
-                self.diary.add("user", why)
+                self.activity.add("user", why)
                 if not action.input.get("outside"):  # Then the no is to where, not to what.
                     self._heard(self.gate.condemn(why, action=action, author="user"))
 
@@ -275,10 +277,10 @@ class Memory:
 
     def _enter(self, session: str) -> None:
         self.session = session
-        self.diary = Diary(self.db, session)
-        self._faults = Faults(self.diary, self._emit)
+        self.activity = ActivityLog(self.db, session)
+        self._faults = Faults(self.activity, self._emit)
         self.gate = Gate(self.db, self.notes, self._workspace, session)
-        self.reminders = Reminders(self.notes, self.diary, self._emit, self.settings.gate)
+        self.reminders = Reminders(self.notes, self.activity, self._emit, self.settings.gate)
 
     def _heard(self, note: Note | None) -> None:
         """The host has told the model the user's reason, so its note is no news."""
@@ -286,7 +288,7 @@ class Memory:
             self.notes.update(note.id, by="gate", touched=0)
 
     def _step(self) -> int:
-        return self.diary.state().step + (0 if self._host_counts_steps else 1)
+        return self.activity.state().step + (0 if self._host_counts_steps else 1)
 
     def _ask(self) -> bool:
         if model := self.settings.agent and self.model:

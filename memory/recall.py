@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from remind.core.text import ago, one_line
-from remind.memory.diary import Diary
+from remind.memory.activity import ActivityLog
 from remind.memory.note import RULES, Note
 from remind.memory.notes import LIVE, Notes
 from remind.memory.words import words
@@ -53,16 +53,16 @@ def standing_text(standing: Sequence[Note]) -> str:
     return "\n".join(lines)
 
 
-def take_changes(notes: Notes, diary: Diary, *, told: str = "") -> str:
+def take_changes(notes: Notes, activity: ActivityLog, *, told: str = "") -> str:
     """What the user has done to the notes since the model was last told, apart from `told`."""
-    state = diary.state()
+    state = activity.state()
     if not state.updated:
         return ""
     mine = "touched > ? AND (scope = 'repo' OR session = ?)"
     changed = notes.where(f"{mine} ORDER BY touched DESC LIMIT 40", state.told, state.id)
     if not changed:
         return ""
-    diary.set(told=changed[0].touched)
+    activity.set(told=changed[0].touched)
     lines, shown = [], fitting(changed, STANDING_BUDGET)
     for note in reversed(shown):
         if note.muted or (note.kind, note.author) == ("failure", "gate"):

@@ -8,13 +8,13 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from remind.memory.diary import Diary, Entry
+from remind.memory.activity import ActivityEntry, ActivityLog
 from remind.memory.note import Note
 from remind.memory.notes import Notes
 from remind.memory.words import alike, share, stems
 
 if TYPE_CHECKING:  # A hook would wait for these before every action.
-    from remind.memory.events import Fate, MemoryEvent
+    from remind.memory.events import MemoryEvent, ReminderStatus
 
 WINDOW = 8  # Steps that a review reads; a reminder older than that is about other work.
 SAYS_IT_FAILED = r"(?i)fail|error|not found|missing|exit|denied|n[o']t work|no rule|n[o']t exist"
@@ -22,19 +22,23 @@ SAYS_IT_FAILED = r"(?i)fail|error|not found|missing|exit|denied|n[o']t work|no r
 
 class Reminders:
     def __init__(
-        self, notes: Notes, diary: Diary, emit: Callable[[MemoryEvent], None], gate_on: bool
+        self,
+        notes: Notes,
+        activity: ActivityLog,
+        emit: Callable[[MemoryEvent], None],
+        gate_on: bool,
     ) -> None:
-        self.db, self.notes, self.diary, self.emit = notes.db, notes, diary, emit
+        self.db, self.notes, self.activity, self.emit = notes.db, notes, activity, emit
         self.gate_on = gate_on
         self.drop_repeats = True  # The study's arms that speak at every step turn it off.
 
     def offer(
-        self, review: int, seen: Entry, revision: int, text: str, cites: Sequence[str]
+        self, review: int, seen: ActivityEntry, revision: int, text: str, cites: Sequence[str]
     ) -> None:
         """Queue the reminder of a review that read up to `seen`, and the notes at `revision`."""
         self.db.run(
             "INSERT INTO reminders VALUES (?, ?, ?, ?, ?, ?, ?, '')",
-            *(review, self.diary.session, seen.step, seen.id, revision, text, json.dumps(cites)),
+            *(review, self.activity.session, seen.step, seen.id, revision, text, json.dumps(cites)),
         )
 
     def take(self) -> str | None:
@@ -52,7 +56,7 @@ class Reminders:
                 settled.append(ReminderSettled(row["review"], fate))
                 if fate == "delivered":
                     chosen = row["text"]
-                    self.diary.add("reminder", row["text"])
+                    self.activity.add("reminder", row["text"])
                     self.notes.count_use(json.loads(row["cites"]))
         for event in settled:
             self.emit(event)
@@ -60,15 +64,15 @@ class Reminders:
 
     def _with_fate(self, fate: str) -> list[sqlite3.Row]:
         sql = "SELECT * FROM reminders WHERE session = ? AND fate = ? ORDER BY review DESC LIMIT 50"
-        return self.db.rows(sql, self.diary.session, fate)
+        return self.db.rows(sql, self.activity.session, fate)
 
-    def _objection(self, row: sqlite3.Row) -> Fate | None:
+    def _objection(self, row: sqlite3.Row) -> ReminderStatus | None:
         text = row["text"]
         earlier = self._with_fate("delivered") if self.drop_repeats else []
         if any(alike(text, old["text"]) for old in earlier):
             return "repeat"
-        user_spoke = self.diary.entries("kind = 'user' AND id > ?", row["entry"])
-        if user_spoke or self.diary.state().step - row["step"] > WINDOW:
+        user_spoke = self.activity.entries("kind = 'user' AND id > ?", row["entry"])
+        if user_spoke or self.activity.state().step - row["step"] > WINDOW:
             return "stale"
 
         cited = [self.notes.get(id) for id in json.loads(row["cites"])]
@@ -88,7 +92,7 @@ class Reminders:
         closed = self.notes.where(
             "(removed OR muted OR status = 'superseded') AND (scope = 'repo' OR session = ?) "
             "ORDER BY updated DESC LIMIT 50",
-            self.diary.session,
+            self.activity.session,
         )
         telling = (note for note in closed if len(stems(note.text)) > 1)
         return next((note for note in telling if share(note.text, text) >= 0.7), None)
@@ -98,7 +102,7 @@ class Reminders:
         if grounds and all((note.kind, note.author) == ("failure", "gate") for note in grounds):
             return True
         actions = []
-        for said in self.diary.entries("kind = 'advisory' AND step >= ?", step - 1):
+        for said in self.activity.entries("kind = 'advisory' AND step >= ?", step - 1):
             if {note.id for note in grounds} == {said.note} or share(text, said.text) >= 0.7:
                 return True
             actions.append(said.detail)

@@ -42,13 +42,13 @@ def sync(notes: Notes, root: Path) -> None:
 
 def _trusted(root: Path) -> dict[str, dict[str, Any]]:
     from remind.config import trust
-    from remind.memory import exchange
+    from remind.memory import notes_toml
 
     text = trust.content(root / FILE)
     if not trust.is_trusted(root, root / FILE, text):
         return {}
     try:
-        found = exchange.loads(text)
+        found = notes_toml.loads(text)
     except UsageError as error:
         raise UsageError(f"{FILE}: {error}") from None
     wanted = {}

@@ -36,7 +36,7 @@ class Chat:
         self.story = Story(screen.transcript)
         self.busy = False
         self.reviews: list[m.Reviewed] = []
-        self.fates: dict[int, m.Fate] = {}
+        self.fates: dict[int, m.ReminderStatus] = {}
         self._relay = relay
         self._queued: list[str] = []
         self.story.replay(session.history)
@@ -138,7 +138,7 @@ class Chat:
     def _narrate(self, event: e.Event) -> None:
         say = self.screen.activity.say
         match event:
-            case e.UserSpoke(text) if text in self._queued:
+            case e.MessageSent(text) if text in self._queued:
                 self._queued.remove(text)
                 self._show_queue(self._queued)
             case e.WaitBegan(on):

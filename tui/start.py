@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from remind.agent.log import sessions
 from remind.agent.session import Session
+from remind.agent.session_log import sessions
 from remind.agent.wiring import open_session
 from remind.config import trust
 from remind.config.settings import Settings

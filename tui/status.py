@@ -97,10 +97,10 @@ def in_force(session: Session, short: bool) -> Content:
 
 
 def spend(session: Session, short: bool) -> Content:
-    tally = session.tally
-    used = tally.context / session.model.context_tokens
+    stats = session.stats
+    used = stats.context / session.model.context_tokens
     facts = [("ctx" if short else "context", f"{used:.0%}", "$warning" if used > 0.7 else "")]
-    for who, usage in (("agent", tally.agent), ("memory", tally.memory)):
+    for who, usage in (("agent", stats.agent), ("memory", stats.memory)):
         figure = str(usage) if usage.tokens else "–"
         facts.append((who, figure.replace(" tokens", " tok") if short else figure, ""))
     return DOT.join(plain(f"{label} ", MUTED) + plain(*figure) for label, *figure in facts)

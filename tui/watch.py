@@ -16,9 +16,9 @@ from remind.config.settings import Settings
 from remind.core.errors import RemindError
 from remind.core.paths import state_dir
 from remind.core.text import one_line
-from remind.memory import diary
+from remind.memory import activity
+from remind.memory.activity import ActivityEntry
 from remind.memory.database import FILE_NAME, Database
-from remind.memory.diary import Entry
 from remind.memory.notes import Notes
 from remind.tui.notes.feed import LOOKS, Feed
 from remind.tui.notes.pane import POLL_SECONDS, NotesPane
@@ -52,7 +52,7 @@ class WatchApp(App[None]):
         self.notes, self.reviewing = notes, settings.memory.agent and settings.hooks.memory_agent
         self.feed, self.pane = Feed(), NotesPane(notes, "", agent=self.reviewing)
         self.panes = Horizontal(self.feed, self.pane, id="panes")
-        self.entries: deque[Entry] = deque(maxlen=KEPT)
+        self.entries: deque[ActivityEntry] = deque(maxlen=KEPT)
         self.feed.border_title = "agent"
         self.register_theme(theme := THEMES.get(settings.app.theme, THEMES["dark"]))
         self.theme = theme.name
@@ -73,11 +73,11 @@ class WatchApp(App[None]):
         while True:
             after = self.entries[-1].id if self.entries else 0
             with suppress(RemindError):  # The pane reports a store that cannot be read.
-                if fresh := await asyncio.to_thread(diary.feed, self.notes.db, after):
+                if fresh := await asyncio.to_thread(activity.feed, self.notes.db, after):
                     self._take(fresh)
             await asyncio.sleep(POLL_SECONDS)
 
-    def _take(self, fresh: list[Entry]) -> None:
+    def _take(self, fresh: list[ActivityEntry]) -> None:
         """Turn to a session as it begins or is spoken to, so that two at work do not flicker."""
         session, seen = self.pane.session, {entry.session for entry in self.entries}
         for entry in fresh:
@@ -101,7 +101,7 @@ class WatchApp(App[None]):
 
     def on_notes_pane_reviews_requested(self) -> None:
         with suppress(RemindError):
-            self.push_screen(ReviewsScreen(*diary.reviews(self.notes.db, self.pane.session)))
+            self.push_screen(ReviewsScreen(*activity.reviews(self.notes.db, self.pane.session)))
 
 
 def watch(root: Path, settings: Settings) -> int:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from remind.bash.effects import ACTED, CHANGED, INSTALLED, NEW_TURN, SWAPPED, UNSEEN, WROTE
 from remind.memory.gate import probes
-from remind.memory.gate.needs import Need
+from remind.memory.gate.dependencies import Dependency
 from remind.memory.workspace import Workspace
 
-Probe = Callable[[Workspace, Need, str], str | None]
+Probe = Callable[[Workspace, Dependency, str], str | None]
 
 
 class Cause(NamedTuple):

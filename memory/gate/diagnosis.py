@@ -9,9 +9,9 @@ from remind.core.actions import Outcome
 from remind.core.redact import redact
 from remind.core.text import clip, one_line, printable
 from remind.memory.gate import causes
-from remind.memory.gate.attempt import Attempt
 from remind.memory.gate.causes import Cause
-from remind.memory.gate.needs import Need, runs_code, script_of
+from remind.memory.gate.dependencies import Dependency, runs_code, script_of
+from remind.memory.gate.parsed_action import ParsedAction
 
 MAX_OUTPUT = 8_000
 ERROR_LENGTH = 160
@@ -37,12 +37,12 @@ OUTSIDE = (
 
 class Blame(NamedTuple):
     key: str
-    need: Need
+    need: Dependency
     cause: Cause
     error: str
 
 
-def diagnose(attempt: Attempt, outcome: Outcome) -> list[Blame]:
+def diagnose(attempt: ParsedAction, outcome: Outcome) -> list[Blame]:
     """What went wrong. Nothing, for a success, a probe that answers no, or a poll."""
     could_hide = len(attempt.calls) > 1 or attempt.command.malformed or not _told(attempt, outcome)
     if outcome.ending in ("interrupted", "background") or outcome.ok and not could_hide:
@@ -63,12 +63,12 @@ def diagnose(attempt: Attempt, outcome: Outcome) -> list[Blame]:
     return _blame_whole(attempt, cause, _error(output) or f"exit {outcome.exit_code}")
 
 
-def _told(attempt: Attempt, outcome: Outcome) -> bool:
+def _told(attempt: ParsedAction, outcome: Outcome) -> bool:
     """Whether the host knows how it ended. Some report no exit status for a command."""
     return outcome.exit_code is not None or attempt.action.tool != "bash"
 
 
-def _by_ending(attempt: Attempt, outcome: Outcome, output: str) -> tuple[Cause, str] | None:
+def _by_ending(attempt: ParsedAction, outcome: Outcome, output: str) -> tuple[Cause, str] | None:
     checks = any(map(fx.is_check, attempt.calls))
     own_code = checks or any(map(runs_code, attempt.calls))
     if outcome.ending == "blocked":
@@ -84,7 +84,7 @@ def _by_ending(attempt: Attempt, outcome: Outcome, output: str) -> tuple[Cause, 
     return None
 
 
-def _by_output(attempt: Attempt, output: str) -> Iterator[Blame]:
+def _by_output(attempt: ParsedAction, output: str) -> Iterator[Blame]:
     if attempt.action.tool == "read_file":
         if re.search(r"(?i)no such file|not exist|not found", output[:300]):
             yield from _blame_whole(attempt, causes.CAUSES["file"], _error(output))
@@ -100,7 +100,7 @@ def _by_output(attempt: Attempt, output: str) -> Iterator[Blame]:
         yield from blamed.values()
 
 
-def _culprit(needs: dict[str, Need], name: str | None, line: str) -> str | None:
+def _culprit(needs: dict[str, Dependency], name: str | None, line: str) -> str | None:
     """The one need that the error is about. In doubt, none."""
     keys = [key for key, need in needs.items() if name is None or _is_named(need, name)]
     if len(keys) > 1:
@@ -108,7 +108,7 @@ def _culprit(needs: dict[str, Need], name: str | None, line: str) -> str | None:
     return keys[0] if len(keys) == 1 else None
 
 
-def _is_named(need: Need, name: str) -> bool:
+def _is_named(need: Dependency, name: str) -> bool:
     if need.kind.endswith("flag"):
         # getopt names one letter of a cluster such as `-oP`.
         clustered = len(name) == 1 and need.name[1] != "-" and name in need.name
@@ -118,7 +118,7 @@ def _is_named(need: Need, name: str) -> bool:
     return name == need.name
 
 
-def _failed(attempt: Attempt, outcome: Outcome, output: str) -> bool:
+def _failed(attempt: ParsedAction, outcome: Outcome, output: str) -> bool:
     calls = attempt.calls
     if outcome.exit_code == INTERRUPTED or outcome.exit_code == TIMED_OUT and bool(calls):
         return False
@@ -134,12 +134,12 @@ def _failed(attempt: Attempt, outcome: Outcome, output: str) -> bool:
     return (hidden or not _told(attempt, outcome)) and bool(re.search(VERDICT, output))
 
 
-def _polls(attempt: Attempt, output: str) -> bool:
+def _polls(attempt: ParsedAction, output: str) -> bool:
     tested = attempt.main is not None and fx.is_check(attempt.main)
     return attempt.polls or not tested and bool(re.search(WAITING, output))
 
 
-def _blame_whole(attempt: Attempt, cause: Cause, error: str) -> list[Blame]:
+def _blame_whole(attempt: ParsedAction, cause: Cause, error: str) -> list[Blame]:
     needs = attempt.needs.items()
     return [Blame(key, need, cause, error) for key, need in needs if need.kind == cause.need]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from remind.core.redact import redact
 from remind.core.text import encodable, one_line
-from remind.memory.gate.attempt import Attempt
-from remind.memory.gate.needs import Reader
+from remind.memory.gate.dependencies import Reader
+from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.gate.tokens import DEDENT, definitions, tokens
 
 MAX_TEXT = 30_000  # About as much as can be compared in the time that matching may take.
@@ -84,7 +84,7 @@ class Fingerprint(NamedTuple):
         return before not in rest and name in self.whole
 
 
-def fingerprint(attempt: Attempt, read: Reader | None) -> Fingerprint | None:
+def fingerprint(attempt: ParsedAction, read: Reader | None) -> Fingerprint | None:
     """Of an edit, a write or a `cat > file`. `read` gives files as they are before it."""
     action = attempt.action
     if action.tool == "edit_file":

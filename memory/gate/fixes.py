@@ -7,11 +7,11 @@ from difflib import SequenceMatcher
 
 from remind.bash import effects as fx
 from remind.bash import programs
-from remind.bash.commands import Call, Command, Place
-from remind.memory.gate.attempt import Attempt
+from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
 from remind.memory.gate.causes import CAUSES
 from remind.memory.gate.failures import Failure
-from remind.memory.gate.trail import runnable
+from remind.memory.gate.parsed_action import ParsedAction
+from remind.memory.gate.shell_tracker import runnable
 
 # Programs that do the same job.
 KIN = (
@@ -31,9 +31,9 @@ CAUTIOUS = r"-+(dry|check|no-?op|no-?act|no-?clobber|simul|preview|pretend|what-
 FORCEFUL = r"--(force|no-verify|hard|insecure|break-system)|-[a-z]?f[a-z]?$"
 
 
-def variant(failure: Failure, attempt: Attempt) -> str:
+def variant(failure: Failure, attempt: ParsedAction) -> str:
     """The command of `attempt`, if it did what the failed call set out to do, in another way."""
-    failed = Command(failure.call, Place(failure.cwd, failure.environment)).calls
+    failed = ParsedCommand(failure.call, ShellContext(failure.cwd, failure.environment)).calls
     if not failed or not failed[0].words or _edits_code(attempt.calls):
         return ""
     if failure.action == f"$ {attempt.action.command}" and not _way_here(failure, attempt):
@@ -50,7 +50,7 @@ def variant(failure: Failure, attempt: Attempt) -> str:
 
 def step(failure: Failure, command: str, *, alone: bool) -> str:
     """`command`, the last change before the failed action worked, if that is what mended it."""
-    calls = Command(command, Place()).calls
+    calls = ParsedCommand(command, ShellContext()).calls
     effects: set[str] = set().union(*map(fx.effects, calls))
     if _edits_code(calls):
         return ""
@@ -63,7 +63,7 @@ def step(failure: Failure, command: str, *, alone: bool) -> str:
     return command if alone and not any(map(fx.git_verb, calls)) else ""
 
 
-def _edits_code(calls: list[Call]) -> bool:
+def _edits_code(calls: list[SimpleCommand]) -> bool:
     """Changing the code, or setting it aside, is no recipe for the next time."""
     return any(
         call.stdin is not None
@@ -73,10 +73,10 @@ def _edits_code(calls: list[Call]) -> bool:
     )
 
 
-def _is_bolder(old: Call, new: Call) -> bool:
+def _is_bolder(old: SimpleCommand, new: SimpleCommand) -> bool:
     """Whether `new` got its way by dropping a precaution. One key would run that again."""
 
-    def has(call: Call, pattern: str) -> bool:
+    def has(call: SimpleCommand, pattern: str) -> bool:
         return any(re.match(pattern, flag) for flag in call.flags)
 
     careless = has(old, CAUTIOUS) and not has(new, CAUTIOUS)
@@ -84,7 +84,9 @@ def _is_bolder(old: Call, new: Call) -> bool:
     return (careless or forced) and not fx.only_looks(new)
 
 
-def _stands_in(failure: Failure, old: Call, new: Call, attempt: Attempt) -> bool:
+def _stands_in(
+    failure: Failure, old: SimpleCommand, new: SimpleCommand, attempt: ParsedAction
+) -> bool:
     if failure.cause in ("decoding", "encoding") or len(old.words) < 3 and old.words[-1] == "-":
         return new.words == old.words
     asks = {"--version", "--help", "-V", "-h", "show", "list", "--dry-run"} & {*new.words}
@@ -99,7 +101,7 @@ def _stands_in(failure: Failure, old: Call, new: Call, attempt: Attempt) -> bool
         extra = [word for word in new.words[1:] if _plain(word) not in before]
         narrower = any(w.startswith(NARROWING) or w[:1] != "-" for w in extra) and fx.is_check(old)
         prepared = fx.CHANGED in attempt.effects_before(new) and not attempt.drafts
-        differs = new.spoken != old.spoken or new.place[:2] != old.place[:2] or prepared
+        differs = new.argv != old.argv or new.place[:2] != old.place[:2] or prepared
         return differs and not narrower and {*before} <= {*after} and _starts(new, before[0])
     if failure.cause in ("program", "tool", "permission", "interpreter", "project", "module"):
         name = before[0] if failure.cause in ("program", "tool", "project") else failure.name
@@ -124,7 +126,7 @@ def _misspells(typed: str, meant: str) -> bool:
     return close or sorted(typed) == sorted(meant)
 
 
-def _gist(call: Call) -> list[str]:
+def _gist(call: SimpleCommand) -> list[str]:
     return [_plain(word) for word in call.words]
 
 
@@ -133,14 +135,14 @@ def _plain(word: str) -> str:
     return re.sub(r"^(python|pip)[\d.]+$", r"\1", name)
 
 
-def _starts(call: Call, name: str) -> bool:
+def _starts(call: SimpleCommand, name: str) -> bool:
     """Whether `call` runs `name`: itself, or through an interpreter or a package manager."""
     gist = _gist(call)
     launches = fx.family(call) in programs.INTERPRETERS | programs.PACKAGE_RUNNERS | {"uv", "go"}
     return gist[0] == name or launches and name in gist[1:4]
 
 
-def _way_here(failure: Failure, attempt: Attempt) -> list[str]:
+def _way_here(failure: Failure, attempt: ParsedAction) -> list[str]:
     """What earlier steps did to the shell since the failure, which the fix must do as well."""
     cwd, environment, _ = attempt.place
     steps = [environment] if environment and environment != failure.environment else []

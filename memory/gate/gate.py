@@ -13,11 +13,11 @@ from remind.memory.advice import Advice, Advisory
 from remind.memory.database import Database
 from remind.memory.gate import wording
 from remind.memory.gate.advisories import ALWAYS, IGNORED_LIMIT, Advisories, is_binding
-from remind.memory.gate.attempt import Attempt
 from remind.memory.gate.causes import CAUSES
 from remind.memory.gate.failures import Failure, Failures
 from remind.memory.gate.mistakes import Mistakes
-from remind.memory.gate.trail import Trail
+from remind.memory.gate.parsed_action import ParsedAction
+from remind.memory.gate.shell_tracker import ShellTracker
 from remind.memory.note import Author, Note
 from remind.memory.notes import Notes
 from remind.memory.workspace import Workspace
@@ -32,13 +32,13 @@ class Gate:
         self, db: Database, notes: Notes, workspace: Workspace | None, session: str
     ) -> None:
         self.db, self.notes, self.workspace, self.session = db, notes, workspace, session
-        self.trail = Trail(db, workspace, session)
+        self.trail = ShellTracker(db, workspace, session)
         self.failures = Failures(db, notes)
         self.mistakes = Mistakes(notes, self.trail)
         self.advisories = Advisories(db, notes, session)
 
     def new_turn(self) -> None:
-        """The user has spoken, and may have changed anything meanwhile."""
+        """The user has argv, and may have changed anything meanwhile."""
         from remind.memory.gate.upkeep import tidy
 
         self.advisories.new_turn()
@@ -123,7 +123,10 @@ class Gate:
             return self.mistakes.condemn(why, author, step, attempt)
 
     def _matches(
-        self, attempt: Attempt, failures: dict[str, Failure], fired: list[tuple[Note, Advisory]]
+        self,
+        attempt: ParsedAction,
+        failures: dict[str, Failure],
+        fired: list[tuple[Note, Advisory]],
     ) -> Iterator[tuple[Note, Advisory]]:
         """What could be said, weightiest first: a person's rule, a mistake, a failure, a note."""
         edit = self.mistakes.propose(attempt)
@@ -138,7 +141,7 @@ class Gate:
                 yield note, wording.of_failure(failure, note, self.session)
         yield from (match for match in fired if not is_binding(match[0]))
 
-    def _holds(self, failure: Failure, attempt: Attempt) -> bool:
+    def _holds(self, failure: Failure, attempt: ParsedAction) -> bool:
         cause, need = CAUSES[failure.cause], attempt.needs[failure.key]
         if not (failure.live and failure.trusted):
             return False
@@ -157,7 +160,7 @@ class Gate:
         return now is not None and failure.stamp in (now, None)
 
 
-def _triggers(notes: Sequence[Note], attempt: Attempt) -> Iterator[tuple[Note, Advisory]]:
+def _triggers(notes: Sequence[Note], attempt: ParsedAction) -> Iterator[tuple[Note, Advisory]]:
     for note in notes:
         from remind.memory.gate.triggers import fires
 

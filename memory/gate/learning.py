@@ -6,16 +6,16 @@ import shlex
 import time
 
 from remind.bash import effects as fx
-from remind.bash.commands import Call
+from remind.bash.commands import SimpleCommand
 from remind.core.actions import Action, Outcome
 from remind.core.redact import redact
 from remind.core.text import encodable, one_line
 from remind.memory.gate import causes, fixes
 from remind.memory.gate.causes import CAUSES, KNOWN, Cause
+from remind.memory.gate.dependencies import script_of
 from remind.memory.gate.diagnosis import Blame, diagnose
 from remind.memory.gate.failures import EACH, TURNS, Failure, Failures
-from remind.memory.gate.needs import script_of
-from remind.memory.gate.trail import Trail
+from remind.memory.gate.shell_tracker import ShellTracker
 
 HABIT_STREAK = 3
 FIX_STEPS = 8  # How long after a failure a success may count as its fix.
@@ -29,7 +29,7 @@ class Learning:
     def __init__(
         self,
         failures: Failures,
-        trail: Trail,
+        trail: ShellTracker,
         action: Action,
         outcome: Outcome,
         step: int,
@@ -114,7 +114,7 @@ class Learning:
     def _failure(self, blame: Blame, stamp: str | None) -> Failure:
         key, need, cause, error = blame
         action = one_line(redact(str(self.attempt.action)[:2000]), 300)
-        call = redact(shlex.join(need.call.spoken))[:1000] if need.call else ""
+        call = redact(shlex.join(need.call.argv))[:1000] if need.call else ""
         place = need.call.place if need.call else self.attempt.place
         texts = (need.name, need.file.lower(), place.cwd, place.environment)
         name, file, cwd, environment = (redact(encodable(text)) for text in texts)
@@ -180,12 +180,12 @@ class Learning:
         return fixes.step(failure, last_change, alone=changes == 1) if changes else ""
 
 
-def _may_hide(call: Call | None) -> bool:
+def _may_hide(call: SimpleCommand | None) -> bool:
     """Whether a command can succeed without this call's having run, or having been heard."""
     return bool(call and (call.optional or ("2>", "/dev/null") in call.redirects))
 
 
-def _surely_started(calls: list[Call]) -> list[Call]:
+def _surely_started(calls: list[SimpleCommand]) -> list[SimpleCommand]:
     stops = (i + 1 for i, c in enumerate(calls) if c.then == "&&" and c.program not in PREAMBLE)
     return [call for call in calls[: next(stops, None)] if not _may_hide(call)]
 

@@ -6,13 +6,13 @@ import sqlite3
 from typing import TYPE_CHECKING
 
 from remind.bash import effects as fx
-from remind.bash.commands import Call
+from remind.bash.commands import SimpleCommand
 from remind.core.redact import redact
 from remind.core.text import one_line
-from remind.memory.gate.attempt import Attempt
+from remind.memory.gate.dependencies import runs_code
 from remind.memory.gate.keys import digest
-from remind.memory.gate.needs import runs_code
-from remind.memory.gate.trail import Trail
+from remind.memory.gate.parsed_action import ParsedAction
+from remind.memory.gate.shell_tracker import ShellTracker
 from remind.memory.note import Author, Note
 from remind.memory.notes import Notes
 
@@ -27,10 +27,10 @@ DEBUGGING = r"\b(print|console|breakpoint|debugger|pdb|dbg|Print\w*|e?println|lo
 
 
 class Mistakes:
-    def __init__(self, notes: Notes, trail: Trail) -> None:
+    def __init__(self, notes: Notes, trail: ShellTracker) -> None:
         self.db, self.notes, self.trail = trail.db, notes, trail
 
-    def propose(self, attempt: Attempt) -> "Fingerprint | None":
+    def propose(self, attempt: ParsedAction) -> "Fingerprint | None":
         """Fingerprint an edit while the file is still as it was, and keep that for when it ran."""
         found = _fingerprint(attempt, self.trail)
         if found:
@@ -43,7 +43,7 @@ class Mistakes:
         """Drop what was kept of proposals that did not run."""
         self.db.run("DELETE FROM deeds WHERE session = ? AND step IS NULL", self.trail.session)
 
-    def repeated(self, attempt: Attempt, edit: "Fingerprint | None") -> list[tuple[str, str]]:
+    def repeated(self, attempt: ParsedAction, edit: "Fingerprint | None") -> list[tuple[str, str]]:
         """The note and the earlier action of each mistake that `attempt` would make again."""
         keys = (attempt.key, _file_key(edit.path) if edit else "")
         rows = self.db.rows("SELECT * FROM mistakes WHERE key IN (?, ?) ORDER BY rowid DESC", *keys)
@@ -53,7 +53,9 @@ class Mistakes:
             if not row["fingerprint"] or edit and edit.repeats(_load(row["fingerprint"]))
         ]
 
-    def record(self, attempt: Attempt, step: int, *, ok: bool, error: str, by_user: bool) -> None:
+    def record(
+        self, attempt: ParsedAction, step: int, *, ok: bool, error: str, by_user: bool
+    ) -> None:
         """Keep what a step did, and notice an edit that is taken back after its check failed."""
         stored = self._take_proposal(attempt)
         applied = ok or bool(attempt.calls)
@@ -72,7 +74,7 @@ class Mistakes:
             self._checked(attempt, error and f"`{command}` failed: {error}")
 
     def condemn(
-        self, why: str, author: Author, step: int | None, attempt: Attempt | None
+        self, why: str, author: Author, step: int | None, attempt: ParsedAction | None
     ) -> Note | None:
         """Make a mistake of a refused `attempt`, or of what that step did, or of the last edit."""
         if attempt:
@@ -121,7 +123,7 @@ class Mistakes:
             self.db.run("INSERT INTO mistakes VALUES (?, ?, ?, ?, ?)", *row)
         return note
 
-    def _checked(self, attempt: Attempt, failed: str) -> None:
+    def _checked(self, attempt: ParsedAction, failed: str) -> None:
         """A check judges the edits since the last one; if it passes, it clears the earlier too."""
         for row in self._edits():
             if row["failed_check"] is None or row["failed_check"] and not failed:
@@ -132,7 +134,7 @@ class Mistakes:
                     if note and note.author == "gate":  # It was a guess, and has proved wrong.
                         self.notes.remove(note_id, by="gate")
 
-    def _reverts(self, attempt: Attempt, stored: str) -> bool:
+    def _reverts(self, attempt: ParsedAction, stored: str) -> bool:
         """Whether `attempt` takes back an edit whose check failed. That edit is then a mistake."""
         found = False
         for row in self._edits():
@@ -153,7 +155,7 @@ class Mistakes:
         sql = "SELECT * FROM deeds WHERE session = ? AND fingerprint != '' AND step IS NOT NULL"
         return self.db.rows(f"{sql} ORDER BY id DESC LIMIT ?", self.trail.session, RECENT_EDITS)
 
-    def _take_proposal(self, attempt: Attempt) -> str:
+    def _take_proposal(self, attempt: ParsedAction) -> str:
         where = ("WHERE session = ? AND step IS NULL AND key = ?", self.trail.session, attempt.key)
         rows = self.db.rows(f"SELECT fingerprint FROM deeds {where[0]}", *where[1:])
         if rows:
@@ -162,7 +164,7 @@ class Mistakes:
 
     def _insert(
         self,
-        attempt: Attempt,
+        attempt: ParsedAction,
         step: int | None,
         stored: str,
         weight: int = BLAMELESS,
@@ -186,7 +188,7 @@ def _load(stored: str) -> "Fingerprint":
     return Fingerprint.loads(stored)
 
 
-def _fingerprint(attempt: Attempt, trail: Trail | None) -> "Fingerprint | None":
+def _fingerprint(attempt: ParsedAction, trail: ShellTracker | None) -> "Fingerprint | None":
     if not (attempt.action.is_edit or attempt.drafts):
         return None
     from remind.memory.gate.fingerprints import fingerprint
@@ -194,13 +196,13 @@ def _fingerprint(attempt: Attempt, trail: Trail | None) -> "Fingerprint | None":
     return fingerprint(attempt, trail.read_own if trail else None)
 
 
-def _weight(attempt: Attempt) -> int:
+def _weight(attempt: ParsedAction) -> int:
     if not attempt.calls:
         return WRITES if attempt.action.is_edit else ACTS if attempt.effects else BLAMELESS
     return max(map(_call_weight, attempt.calls))
 
 
-def _call_weight(call: Call) -> int:
+def _call_weight(call: SimpleCommand) -> int:
     if fx.is_check(call) and "--fix" not in call.words:  # Even if it writes a log.
         return CHECKS
     effects = fx.effects(call)
@@ -210,7 +212,7 @@ def _call_weight(call: Call) -> int:
     return ACTS if fx.UNSEEN in effects else MAY_WRITE if effects else BLAMELESS
 
 
-def _restores(attempt: Attempt, path: str) -> bool:
+def _restores(attempt: ParsedAction, path: str) -> bool:
     """Whether git is told to throw away the changes to `path`. A stash only sets them aside."""
     for call in attempt.calls:
         verb = fx.git_verb(call)
@@ -227,7 +229,7 @@ def _deed(row: sqlite3.Row) -> tuple[str, str, str]:
     return row["key"], row["action"], row["fingerprint"]
 
 
-def _label(attempt: Attempt) -> str:
+def _label(attempt: ParsedAction) -> str:
     action = attempt.action
     label = str(action)[:2000]
     if action.is_edit:

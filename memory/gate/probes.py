@@ -11,7 +11,7 @@ from pathlib import Path
 from remind.bash import programs
 from remind.bash.effects import family, is_check
 from remind.core.paths import git_dirs
-from remind.memory.gate.needs import LOCALE, Need
+from remind.memory.gate.dependencies import LOCALE, Dependency
 from remind.memory.workspace import Workspace
 
 MANIFESTS = ("pyproject.toml", "uv.lock", "package.json", "node_modules", "node_modules/.bin")
@@ -19,7 +19,7 @@ MANIFESTS = ("pyproject.toml", "uv.lock", "package.json", "node_modules", "node_
 GIT_RECORDS = ("*HEAD", "index*", "config*", "packed-refs", "refs/**", "reftable", "hooks/*")
 
 
-def everything(workspace: Workspace, need: Need, error: str) -> str | None:
+def everything(workspace: Workspace, need: Dependency, error: str) -> str | None:
     """Every file, the network, the variables that the error names, and for git its own records."""
     state = workspace.state()
     if state is None:
@@ -32,7 +32,7 @@ def everything(workspace: Workspace, need: Need, error: str) -> str | None:
     return f"{state} {workspace.stamp(records)} {variables} {network}"
 
 
-def named_files(workspace: Workspace, need: Need, error: str) -> str:
+def named_files(workspace: Workspace, need: Dependency, error: str) -> str:
     """The program, its project file, and each file that the call or its error mentions."""
     if not need.call:
         return ""
@@ -42,30 +42,30 @@ def named_files(workspace: Workspace, need: Need, error: str) -> str:
     return workspace.stamp([*filter(os.path.isfile, paths), *_program(workspace, need)])
 
 
-def program(workspace: Workspace, need: Need, error: str) -> str | None:
+def program(workspace: Workspace, need: Dependency, error: str) -> str | None:
     return None if workspace.knows(need.subject) else ""
 
 
-def file(workspace: Workspace, need: Need, error: str) -> str | None:
+def file(workspace: Workspace, need: Dependency, error: str) -> str | None:
     unknown = need.subject.startswith("$")
     return None if unknown or os.path.exists(workspace.path(need.subject)) else ""
 
 
-def access(workspace: Workspace, need: Need, error: str) -> str | None:
+def access(workspace: Workspace, need: Dependency, error: str) -> str | None:
     path = workspace.path(need.subject)
     if need.call and need.name == need.call.words[0] and workspace.which(str(path)):
         return None
     return workspace.stamp([path if os.path.exists(path) else path.parent])
 
 
-def project(workspace: Workspace, need: Need, error: str) -> str | None:
+def project(workspace: Workspace, need: Dependency, error: str) -> str | None:
     folder = workspace.path(need.subject)
     folders = [folder] if need.name == "make" else [folder, *folder.parents]
     markers = [place / name for place in folders for name in programs.PROJECT_FILES[need.name]]
     return None if any(map(os.path.exists, markers)) else ""
 
 
-def target(workspace: Workspace, need: Need, error: str) -> str | None:
+def target(workspace: Workspace, need: Dependency, error: str) -> str | None:
     """Gone once the project's files define it. An edit of something else in them mends nothing."""
     assert need.call
     folder = _cwd(workspace, need) / (need.call.value_of("-C") or "")
@@ -85,7 +85,7 @@ def target(workspace: Workspace, need: Need, error: str) -> str | None:
     return ""
 
 
-def installed(workspace: Workspace, need: Need, error: str) -> str:
+def installed(workspace: Workspace, need: Dependency, error: str) -> str:
     """The program, and the places from which it takes libraries, plug-ins and settings."""
     assert need.call
     cwd = _cwd(workspace, need)
@@ -101,7 +101,7 @@ def installed(workspace: Workspace, need: Need, error: str) -> str:
     return workspace.stamp(paths)
 
 
-def module(workspace: Workspace, need: Need, error: str) -> str:
+def module(workspace: Workspace, need: Dependency, error: str) -> str:
     assert need.call
     cwd = _cwd(workspace, need)
     search = (
@@ -117,33 +117,33 @@ def module(workspace: Workspace, need: Need, error: str) -> str:
     return f"{installed(workspace, need, error)} {found}"
 
 
-def locale(workspace: Workspace, need: Need, error: str) -> str:
+def locale(workspace: Workspace, need: Dependency, error: str) -> str:
     paths = [*_program(workspace, need), *([workspace.path(need.subject)] if need.subject else [])]
     return f"{workspace.stamp(paths)} {[workspace.environ.get(name) for name in LOCALE]}"
 
 
-def confinement(workspace: Workspace, need: Need, error: str) -> str | None:
+def confinement(workspace: Workspace, need: Dependency, error: str) -> str | None:
     shell = workspace.shell
     if not shell or not shell.confined:
         return None
     return f"{shell.network} {named_files(workspace, need, '')}"
 
 
-def _cwd(workspace: Workspace, need: Need) -> Path:
+def _cwd(workspace: Workspace, need: Dependency) -> Path:
     return workspace.path(need.call.place.cwd if need.call else ".")
 
 
-def _program(workspace: Workspace, need: Need) -> list[Path]:
+def _program(workspace: Workspace, need: Dependency) -> list[Path]:
     name = need.call.words[0] if need.call and need.call.words else ""
     found = workspace.which(str(_cwd(workspace, need) / name) if "/" in name else name)
     return [found] if found else []
 
 
-def _is_the_projects(workspace: Workspace, need: Need) -> bool:
+def _is_the_projects(workspace: Workspace, need: Dependency) -> bool:
     """Whether the program may be an editable install, which changes with any edit."""
     inside = any(path.is_relative_to(workspace.root) for path in _program(workspace, need))
     return inside and need.call is not None and not is_check(need.call)
 
 
-def _runs(need: Need, *names: str) -> bool:
+def _runs(need: Dependency, *names: str) -> bool:
     return need.call is not None and need.call.program in names

@@ -3,13 +3,13 @@
 import posixpath
 from fnmatch import fnmatchcase
 
-from remind.bash.commands import Call, Command, Place
+from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
 from remind.bash.effects import written
-from remind.memory.gate.attempt import Attempt
+from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.note import Note
 
 
-def fires(note: Note, attempt: Attempt) -> str | None:
+def fires(note: Note, attempt: ParsedAction) -> str | None:
     """Why `note` applies to `attempt`, if it does."""
     if note.on_command and _runs(attempt, note.on_command):
         return f"It runs `{note.on_command}`."
@@ -20,22 +20,22 @@ def fires(note: Note, attempt: Attempt) -> str | None:
     return None
 
 
-def _runs(attempt: Attempt, trigger: str) -> bool:
+def _runs(attempt: ParsedAction, trigger: str) -> bool:
     action = attempt.action
     if action.tool != "bash":
         tool, *words = trigger.split() or [""]
         return tool == action.tool and all(word in str(action) for word in words)
-    wanted = [call for call in Command(trigger, Place()).calls if call.spoken]
+    wanted = [call for call in ParsedCommand(trigger, ShellContext()).calls if call.argv]
     return bool(wanted) and all(
-        any(_has(call, part.spoken) for call in attempt.every_call) for part in wanted
+        any(_has(call, part.argv) for call in attempt.every_call) for part in wanted
     )
 
 
-def _has(call: Call, wanted: list[str]) -> bool:
+def _has(call: SimpleCommand, wanted: list[str]) -> bool:
     """Whether `call` starts that program with those words: operands in order, flags anywhere."""
     module = call.words[2:] if call.words[1:2] == ["-m"] else []
     script = call.words[1:] if call.program in ("bash", "sh", "zsh") else []
-    for words in filter(None, (call.spoken, call.words, module, script)):
+    for words in filter(None, (call.argv, call.words, module, script)):
         if posixpath.basename(words[0]) == posixpath.basename(wanted[0]):
             rest = iter(words[1:])
             if all(
@@ -51,7 +51,7 @@ def _is(word: str, wanted: str) -> bool:
     return same or "*" in wanted and fnmatchcase(word, wanted)
 
 
-def _targets(attempt: Attempt) -> list[str]:
+def _targets(attempt: ParsedAction) -> list[str]:
     if attempt.action.is_edit:
         return [attempt.place.resolve(attempt.action.path)]
     return [call.place.resolve(path) for call in attempt.every_call for path in written(call)]

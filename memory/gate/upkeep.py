@@ -4,12 +4,12 @@ import json
 import os
 import time
 
-from remind.bash.commands import Place
+from remind.bash.commands import ShellContext
 from remind.bash.effects import NEW_TURN
 from remind.bash.programs import LOOKERS
 from remind.memory.gate import causes
 from remind.memory.gate.failures import EACH, TURNS, Failure, Failures
-from remind.memory.gate.trail import Trail
+from remind.memory.gate.shell_tracker import ShellTracker
 from remind.memory.workspace import Workspace
 
 DAY = 86_400
@@ -17,7 +17,7 @@ KEPT_SECONDS = 30 * DAY
 BATCH = 200  # A turn must start at once, however much is stored.
 
 
-def tidy(failures: Failures, trail: Trail) -> None:
+def tidy(failures: Failures, trail: ShellTracker) -> None:
     db, workspace = trail.db, trail.workspace
     overtaken = _overtaken(failures, workspace) if workspace else []
     with db.transaction():
@@ -42,7 +42,7 @@ def _overtaken(failures: Failures, workspace: Workspace) -> list[Failure]:
     state = workspace.state() if passing else None
     found = [each for each in passing if not (each.stamp or "").startswith(f"{state} ")]
     for failure in failures.where("live AND cause = 'file' LIMIT ?", BATCH):
-        exists = os.path.exists(workspace.path(Place(failure.cwd).resolve(failure.name)))
+        exists = os.path.exists(workspace.path(ShellContext(failure.cwd).resolve(failure.name)))
         only_looked = failure.call.partition(" ")[0] in {*LOOKERS, ""} and failure.streak == 1
         if exists or only_looked and failure.at < time.time() - DAY:
             found.append(failure)

@@ -1,7 +1,7 @@
 """How much the memory agent may spend, beside what the acting agent spends."""
 
 from remind.config.settings import MemorySettings
-from remind.memory.diary import SessionRow
+from remind.memory.activity import SessionRow
 from remind.memory.events import Budget
 
 ALLOWANCE_DOLLARS = 0.10

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from remind.memory.diary import Entry
+from remind.memory.activity import ActivityEntry
 from remind.memory.words import is_literal, share, stems, words
 
 
@@ -15,7 +15,7 @@ class Evidence:
     spoke_at: float = 0.0  # When the last message came.
 
     @classmethod
-    def of(cls, messages: Sequence[Entry], entries: Sequence[Entry]) -> "Evidence":
+    def of(cls, messages: Sequence[ActivityEntry], entries: Sequence[ActivityEntry]) -> "Evidence":
         tools = "\n".join(f"{entry.text}\n{entry.detail}" for entry in entries if entry.ran)
         return cls([m.text for m in messages], tools, messages[-1].at if messages else 0.0)
 

@@ -7,12 +7,12 @@ from itertools import groupby
 from pathlib import Path
 
 from remind.core.text import clip, one_line
-from remind.memory.diary import Entry
+from remind.memory.activity import ActivityEntry
 from remind.memory.note import Note
-from remind.models import Request, Tool
+from remind.models import Request, ToolSchema
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text("utf-8")
-TOOL: Tool = json.loads(Path(__file__).with_name("tool.json").read_bytes())
+TOOL: ToolSchema = json.loads(Path(__file__).with_name("tool.json").read_bytes())
 
 # Sizes are those of JSON in ASCII: a bound on the request in any encoding, and close to tokens.
 ROOM = 16_000  # With the prompt and the tool, this stays under 24,000.
@@ -49,9 +49,9 @@ def capacity(room: int) -> int:
 
 
 def render(
-    messages: Sequence[Entry],
+    messages: Sequence[ActivityEntry],
     notes: Sequence[Note],
-    entries: Sequence[Entry],
+    entries: Sequence[ActivityEntry],
     reviewed: int,
     room: int = ROOM,
 ) -> str:
@@ -73,7 +73,7 @@ def inert(text: str) -> str:
     return re.sub(TAGS, "‹", text)
 
 
-def _messages(messages: Sequence[Entry], reviewed: int, room: int) -> str:
+def _messages(messages: Sequence[ActivityEntry], reviewed: int, room: int) -> str:
     """The first message set the task; those in the middle are left out first."""
     kept = {message.id for message in (*messages[:1], *messages[-5:])}
     shown = [message for message in messages if message.id in kept or message.id > reviewed]
@@ -108,7 +108,7 @@ def _notes(notes: Sequence[Note], room: int) -> str:
     return "\n".join(["<notes>", *lines, "</notes>"])
 
 
-def _steps(entries: Sequence[Entry], reviewed: int, limit: int) -> str:
+def _steps(entries: Sequence[ActivityEntry], reviewed: int, limit: int) -> str:
     lines = ["<steps>"]
     for number, group in groupby(entries, lambda entry: entry.step):
         step = list(group)
@@ -123,7 +123,7 @@ def _steps(entries: Sequence[Entry], reviewed: int, limit: int) -> str:
     return "\n".join([*lines, "</steps>"])
 
 
-def _entry(entry: Entry, limit: int) -> str:
+def _entry(entry: ActivityEntry, limit: int) -> str:
     text = inert(clip(entry.text, max(limit // 2, min(limit, 200))))
     if entry.kind != "action":
         tag = "finishing" if entry.kind == "finish" else entry.kind
@@ -135,5 +135,5 @@ def _entry(entry: Entry, limit: int) -> str:
     return f"{action}\n<output>\n{output}\n</output>" if output else action
 
 
-def _new(entry: Entry, reviewed: int) -> str:
+def _new(entry: ActivityEntry, reviewed: int) -> str:
     return " new" if entry.id > reviewed else ""

@@ -1,4 +1,4 @@
-"""One review, from the diary to the notes, and whether one is due."""
+"""One review, from the activity to the notes, and whether one is due."""
 
 import os
 import threading
@@ -8,14 +8,14 @@ from dataclasses import replace
 
 from remind.config.settings import MemorySettings
 from remind.memory.events import BudgetChanged, MemoryEvent, Reviewed, ReviewStarted
-from remind.memory.faults import describe
+from remind.memory.fail_open import describe
 from remind.memory.reminders import Reminders
 from remind.memory.review import request
 from remind.memory.review.answer import Update, parse
 from remind.memory.review.apply import Condemn, apply
 from remind.memory.review.budget import budget
 from remind.memory.review.view import look
-from remind.models import Interrupted, Model, Transient, Usage
+from remind.models import Interrupted, Model, TransientError, Usage
 
 SPOKE = "kind = 'finish' OR kind = 'user' AND text != ''"
 LEASE_S = 3_600  # A process that died is noticed at once; this is for one that hangs.
@@ -31,21 +31,21 @@ class Reviewer:
         condemn: Condemn,
         emit: Callable[[MemoryEvent], None],
     ) -> None:
-        self.notes, self.diary, self.reminders = reminders.notes, reminders.diary, reminders
+        self.notes, self.activity, self.reminders = reminders.notes, reminders.activity, reminders
         self.settings, self.condemn, self.emit = settings, condemn, emit
         self.prompt = request.PROMPT  # The study's arms and the tau2 adapter add to it.
         self._lease = self._released = 0.0  # Leases go by the time at which they were taken.
 
     def in_flight(self) -> float | None:
         """For how many seconds some process has been reviewing this session."""
-        state = self.diary.state()
+        state = self.activity.state()
         age = time.time() - state.lease_at
         held = state.lease_pid and state.lease_at != self._released and age < LEASE_S
         return age if held and _alive(state.lease_pid) else None
 
     def due(self) -> bool:
         """Whether something unread is worth a call that the budget allows."""
-        state = self.diary.state()
+        state = self.activity.state()
         if self.in_flight() is not None or time.time() < state.rest_until:
             return False
         allowed = budget(state, self.settings)
@@ -53,7 +53,7 @@ class Reviewer:
         if allowed == "backed_off":
             failed = "exit_code != 0 OR ending IN ('timeout', 'input', 'blocked', 'refused')"
             worth = f"({SPOKE} OR {failed})"
-        unread = self.diary.entries(f"id > ? AND {worth} LIMIT 1", state.reviewed)
+        unread = self.activity.entries(f"id > ? AND {worth} LIMIT 1", state.reviewed)
         return allowed != "stopped" and bool(unread)
 
     def review(self, model: Model, stop: threading.Event) -> bool:
@@ -63,7 +63,7 @@ class Reviewer:
             if stop.is_set() or not self.due():
                 return False
             self._lease = time.time()
-            self.diary.set(lease_pid=os.getpid(), lease_at=self._lease)
+            self.activity.set(lease_pid=os.getpid(), lease_at=self._lease)
         try:
             behind = self._review(model, stop)
         except Interrupted:
@@ -78,12 +78,12 @@ class Reviewer:
         if self._lease != self._released:
             self._released = self._lease
             sql = "UPDATE sessions SET lease_pid = 0 WHERE id = ? AND lease_at = ?"
-            self.notes.db.run(sql, self.diary.session, self._lease)
+            self.notes.db.run(sql, self.activity.session, self._lease)
 
     def _review(self, model: Model, stop: threading.Event) -> bool:
         self.notes.check_files()
-        state, revision = self.diary.state(), self.notes.revision()
-        view = look(self.notes, self.diary, request.room_for(model.context_tokens))
+        state, revision = self.activity.state(), self.notes.revision()
+        view = look(self.notes, self.activity, request.room_for(model.context_tokens))
         self.emit(ReviewStarted(view.last.step))
         began, usage, error = time.monotonic(), None, None
         update: Update = {}
@@ -111,11 +111,11 @@ class Reviewer:
         )
         faults = state.faults + 1 if error else 0
         with self.notes.db.transaction():
-            id = self.diary.add_review(done)
-            self.diary.increase(memory_tokens=done.usage.tokens, memory_cost=done.usage.cost)
+            id = self.activity.add_review(done)
+            self.activity.increase(memory_tokens=done.usage.tokens, memory_cost=done.usage.cost)
             # Steps stay unread if the call failed, but a bad answer is not paid for twice.
             reviewed = view.last.id if usage else state.reviewed
-            self.diary.set(reviewed=reviewed, faults=faults, rest_until=_rest(faults, error))
+            self.activity.set(reviewed=reviewed, faults=faults, rest_until=_rest(faults, error))
             if done.reminder:
                 # Made-up ids are left out. One that was shown and is gone makes the reminder stale.
                 shown = view.note_ids - set(update.get("drop", ()))
@@ -125,16 +125,16 @@ class Reviewer:
         return view.behind and not error
 
     def _announce_budget(self) -> None:
-        state = self.diary.state()
+        state = self.activity.state()
         if (now := budget(state, self.settings)) != state.budget:
-            self.diary.set(budget=now)
-            self.diary.add("budget", now)
+            self.activity.set(budget=now)
+            self.activity.add("budget", now)
             self.emit(BudgetChanged(now))
 
 
 def _rest(faults: int, error: Exception | None) -> float:
     """Until when to leave a failing model alone. The next step tries again; no timer does."""
-    asked = (error.retry_after or 0) if isinstance(error, Transient) else 0
+    asked = (error.retry_after or 0) if isinstance(error, TransientError) else 0
     doubling = 5 * 2 ** min(faults - FAULTS_BEFORE_REST, 10) if faults >= FAULTS_BEFORE_REST else 0
     return time.time() + min(max(asked, doubling), LONGEST_REST_S) if error else 0
 

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 
-from remind.memory.faults import Faults
+from remind.memory.fail_open import Faults
 from remind.memory.reminders import WINDOW
 from remind.memory.review.reviewer import Reviewer
 from remind.models import Model
@@ -34,7 +34,7 @@ class Schedule:
         """Review on this thread for as long as new steps keep coming, or until a review fails."""
         while self.reviewer.due() and not self._closed.is_set():
             self.reviewer.review(model, self._closed)
-            if self.reviewer.diary.state().faults:
+            if self.reviewer.activity.state().faults:
                 break
 
     def wait(
@@ -59,9 +59,9 @@ class Schedule:
 
     def await_message(self, stop: threading.Event | None, slow_after: float) -> None:
         """A quick turn can end before its request was read, and so before its to-dos are known."""
-        diary = self.reviewer.diary
-        state = diary.state()
-        unread = diary.entries("kind = 'user' AND id > ? LIMIT 1", state.reviewed)
+        activity = self.reviewer.activity
+        state = activity.state()
+        unread = activity.entries("kind = 'user' AND id > ? LIMIT 1", state.reviewed)
         late = unread and not self.wait(MESSAGE_WAIT_S, stop, slow_after)
         if late and state.step - unread[0].step > WINDOW:
             self.report_slow()

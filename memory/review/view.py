@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from remind.memory.diary import Diary, Entry
+from remind.memory.activity import ActivityEntry, ActivityLog
 from remind.memory.note import Note
 from remind.memory.notes import VISIBLE, Notes
 from remind.memory.recall import query, standing_notes
@@ -19,24 +19,24 @@ class View:
     input: str
     evidence: Evidence
     note_ids: frozenset[str]
-    last: Entry
+    last: ActivityEntry
     behind: bool  # More was unread than one input holds; the rest is for the next review.
 
 
-def look(notes: Notes, diary: Diary, room: int) -> View:
+def look(notes: Notes, activity: ActivityLog, room: int) -> View:
     """There must be something unread."""
-    reviewed, capacity = diary.state().reviewed, request.capacity(room)
+    reviewed, capacity = activity.state().reviewed, request.capacity(room)
     after = f"id > ? AND ({IN_STEPS} OR +kind = 'user') ORDER BY id LIMIT ?"
-    waiting = diary.entries(after, reviewed, capacity + 1)
+    waiting = activity.entries(after, reviewed, capacity + 1)
     unread = waiting[:capacity]
     last = unread[-1]
     before = f"id <= ? AND {IN_STEPS} ORDER BY id DESC LIMIT ?"
-    earlier = diary.entries(before, reviewed, capacity - len(unread))
+    earlier = activity.entries(before, reviewed, capacity - len(unread))
     entries = [entry for entry in reversed(earlier) if entry.step > last.step - WINDOW]
     entries += [entry for entry in unread if entry.kind != "user"]
-    messages = [message for message in diary.user_messages() if message.id <= last.id]
+    messages = [message for message in activity.user_messages() if message.id <= last.id]
 
-    ranked = _ranked(notes, diary.session, [*messages[-1:], *entries[-6:]])
+    ranked = _ranked(notes, activity.session, [*messages[-1:], *entries[-6:]])
     text = request.render(messages, ranked, entries, reviewed, room)
     if notes.root:  # Shorter, and the form that triggers and `rests_on` take.
         text = text.replace(f" {notes.root}/", " ")
@@ -44,7 +44,7 @@ def look(notes: Notes, diary: Diary, room: int) -> View:
     return View(text, Evidence.of(messages, entries), ids, last, len(waiting) > capacity)
 
 
-def _ranked(notes: Notes, session: str, lately: Sequence[Entry]) -> list[Note]:
+def _ranked(notes: Notes, session: str, lately: Sequence[ActivityEntry]) -> list[Note]:
     """Standing notes, then this session's newest, what bears on its last steps, and the rest."""
     words = query(" ".join(entry.text[:500] for entry in lately))
     known = "number IN (SELECT rowid FROM note_words ORDER BY rowid DESC LIMIT 100)"

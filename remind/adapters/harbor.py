@@ -15,7 +15,7 @@ from typing import Any
 
 from remind import __version__
 from remind.adapters.arguments import checked, model_settings
-from remind.agent import log
+from remind.agent import session_log
 from remind.agent.export import as_atif
 from remind.config.keys import VARIABLES
 from remind.core.errors import MissingExtra, UsageError
@@ -113,7 +113,7 @@ class Remind(base.BaseInstalledAgent):
         """Everything comes from the log, which is whole however the trial ended."""
         if not (logs := sorted(self.logs_dir.glob("sessions/*.jsonl"))):
             return
-        trajectory = as_atif(log.read(logs[-1]))
+        trajectory = as_atif(session_log.read(logs[-1]))
         (self.logs_dir / "trajectory.json").write_text(trajectory)
         context.metadata = figures = json.loads(trajectory)["extra"]
         total = Usage(**figures["agent"]) + Usage(**figures["memory"])

@@ -10,11 +10,11 @@ from typing import Any
 
 from remind.adapters.arguments import checked, model_settings
 from remind.agent.context import inert, tagged
-from remind.agent.tally import Tally
+from remind.agent.stats import SessionStats
 from remind.config.load import load
 from remind.core.actions import Action, Outcome
 from remind.core.errors import UsageError
-from remind.memory.events import MemoryEvent, MemoryFaulted, Reviewed
+from remind.memory.events import MemoryEvent, MemoryFailed, Reviewed
 from remind.memory.memory import Memory
 from remind.models import Usage
 from remind.models.connect import memory_model
@@ -81,7 +81,7 @@ class RemindAgent(LLMAgent):
             store=root / "memory.db",
         )
         self.memory.schedule.reviewer.prompt += "\n" + REVIEW_PROMPT.format(policy=domain_policy)
-        self._tally = Tally()
+        self._tally = SessionStats()
         self._faults: list[str] = []
         self._billed = 0.0
         self._calls: dict[str, Action] = {}
@@ -157,13 +157,13 @@ class RemindAgent(LLMAgent):
 
     def _billing(self, reply: AssistantMessage) -> AssistantMessage:
         """The reply, charged with all that was spent since the last, with the figures so far."""
-        tally = self._tally
-        spent = (tally.agent.cost or 0) + (tally.memory.cost or 0)
+        stats = self._tally
+        spent = (stats.agent.cost or 0) + (stats.memory.cost or 0)
         cost, self._billed = spent - self._billed, spent
         figures = {
-            "agent": vars(tally.agent),
-            "memory": vars(tally.memory),
-            **{name: getattr(tally, name) for name in ("advisories", "reminders", "reviews")},
+            "agent": vars(stats.agent),
+            "memory": vars(stats.memory),
+            **{name: getattr(stats, name) for name in ("advisories", "reminders", "reviews")},
             "memory_faults": [*self._faults],
         }
         raw = {**(reply.raw_data or {}), "remind": figures}
@@ -172,7 +172,7 @@ class RemindAgent(LLMAgent):
     def _count(self, event: MemoryEvent) -> None:
         self._tally.apply(event)
         match event:
-            case MemoryFaulted(fault) | Reviewed(fault=fault) if fault:
+            case MemoryFailed(fault) | Reviewed(fault=fault) if fault:
                 self._faults.append(fault)
 
 

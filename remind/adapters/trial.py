@@ -14,9 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from remind.agent.events import TurnEnded
-from remind.agent.log import FOLDER
 from remind.agent.questions import unattended
 from remind.agent.session import LAST_NOTES_WAIT, Session
+from remind.agent.session_log import FOLDER
 from remind.agent.wiring import open_session
 from remind.config.load import load
 

@@ -23,7 +23,7 @@ class Expansion(str):
     """A word whose value only the shell knows: it holds a variable, a glob or a substitution."""
 
 
-class Place(NamedTuple):
+class ShellContext(NamedTuple):
     cwd: str = "."  # Relative to the root where it lies under it. An unknown part begins with `$`.
     environment: str = ""  # The last command that changed which programs the shell finds.
     root: str = ""
@@ -35,16 +35,16 @@ class Place(NamedTuple):
             return path[len(self.root) + 1 :] or "."
         return path
 
-    def enter(self, folder: str) -> "Place":
+    def enter(self, folder: str) -> "ShellContext":
         unknown = isinstance(folder, Expansion) or folder == "-"
         return self._replace(cwd=f"${folder}" if unknown else self.resolve(folder))
 
 
-class Call:
+class SimpleCommand:
     """One simple command. `words` begin at the real program, past `timeout 5` or `uv run`."""
 
-    def __init__(self, words: list[str], place: Place, optional: bool) -> None:
-        self.spoken = words
+    def __init__(self, words: list[str], place: ShellContext, optional: bool) -> None:
+        self.argv = words
         self.place = place
         self.optional = optional  # It may not run at all, or its failure is expected.
         self.variables: dict[str, str] = {}
@@ -84,14 +84,14 @@ def _is_option(word: str, previous: str) -> bool:
     return word[:1] == "-" or word[:1].isdigit() or previous in VALUED_OPTIONS
 
 
-class Command:
+class ParsedCommand:
     """The calls of a command, in order. One that cannot be parsed safely has none."""
 
-    def __init__(self, text: str, place: Place) -> None:
+    def __init__(self, text: str, place: ShellContext) -> None:
         self.text = text
-        self.calls: list[Call] = []
+        self.calls: list[SimpleCommand] = []
         self.nested: list[
-            Call
+            SimpleCommand
         ] = []  # Those within `$(...)`, whose errors are nobody's in particular.
         self.place = place  # Where the shell is left.
         self.functions: set[str] = set()
@@ -110,7 +110,9 @@ class Command:
         if kind in ("command", "declaration_command", "unset_command", "variable_assignment"):
             self._add(script, node, optional)
         elif kind == "test_command":
-            self.calls.append(Call(["test", Expansion(script.text(node))], self.place, optional))
+            self.calls.append(
+                SimpleCommand(["test", Expansion(script.text(node))], self.place, optional)
+            )
         elif kind in OPERATORS and self.calls:
             self.calls[-1].then = kind
         elif kind == "function_definition":
@@ -134,12 +136,12 @@ class Command:
         self.plain &= len(parts) <= MAX_WORDS
         words = [_word(script, p) for p in parts[:MAX_WORDS] if not p.type.endswith("_redirect")]
         fallback = bool(self.calls) and self.calls[-1].then == "||"
-        call = Call(words, self.place, optional or fallback)
+        call = SimpleCommand(words, self.place, optional or fallback)
         if any(isinstance(word, Expansion) for word in words):
             for inner in _substitutions(node):
                 self._visit_nested(script, inner)
         if len(words) == 3 and words[0] == "bash" and words[1] in ("-c", "-lc"):
-            body = Command(words[2], self.place)
+            body = ParsedCommand(words[2], self.place)
             if body.plain and body.calls and not (call.optional or isinstance(words[2], Expansion)):
                 self.calls += body.calls
                 return
@@ -161,7 +163,7 @@ class Command:
         self._visit(script, node, True)
         self.calls, self.place, self.plain = outer
 
-    def _redirect(self, script: Script, node: Node, call: Call, optional: bool) -> None:
+    def _redirect(self, script: Script, node: Node, call: SimpleCommand, optional: bool) -> None:
         if node.type == "heredoc_redirect":
             call.stdin = ""
             for child in node.children:

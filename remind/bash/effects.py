@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from remind.bash import programs
-from remind.bash.commands import Call
+from remind.bash.commands import SimpleCommand
 
 # An effect is one of these, or the name of a file that is written.
 ACTED = "<acted>"  # Any action at all.
@@ -16,7 +16,7 @@ UNSEEN = "<unseen>"  # It may have changed what no file shows: a variable, a ser
 NEW_TURN = "<new turn>"
 
 
-def effects(call: Call) -> set[str]:
+def effects(call: SimpleCommand) -> set[str]:
     found: set[str] = set()
     for path in written(call):
         found |= writing(path)
@@ -37,7 +37,7 @@ def writing(path: str) -> set[str]:
     return {CHANGED, WROTE, *parts, posixpath.splitext(parts[-1])[0]} - {""}
 
 
-def written(call: Call) -> list[str]:
+def written(call: SimpleCommand) -> list[str]:
     """The paths that `call` visibly writes, as it spells them."""
     paths = [
         target
@@ -57,7 +57,7 @@ def written(call: Call) -> list[str]:
     return paths + ([call.value_of("-o") or ""] if _takes_output(call) else [])
 
 
-def only_looks(call: Call) -> bool:
+def only_looks(call: SimpleCommand) -> bool:
     """Whether the program itself changes nothing, whatever its redirections do."""
     if {"--help", "--version"} & {*call.words[1:]} or git_verb(call) in programs.GIT_LOOKERS:
         return True
@@ -65,43 +65,43 @@ def only_looks(call: Call) -> bool:
     return call.program in programs.LOOKERS and not acts
 
 
-def is_test(call: Call) -> bool:
+def is_test(call: SimpleCommand) -> bool:
     return matches(programs.TESTS, call)
 
 
-def is_check(call: Call) -> bool:
+def is_check(call: SimpleCommand) -> bool:
     """A test, a linter or a build: after any change, running it again is the point."""
     return is_test(call) or matches(programs.BUILDS, call)
 
 
-def is_probe(call: Call) -> bool:
+def is_probe(call: SimpleCommand) -> bool:
     quiet = {"--quiet", "--exit-code", "--is-ancestor", "--verify"} & {*call.words}
     asks = git_verb(call) in ("grep", "check-ignore") or bool(git_verb(call) and quiet)
     return call.program in programs.PROBES or asks or call.words[:2] == ["kill", "-0"]
 
 
-def git_verb(call: Call) -> str:
+def git_verb(call: SimpleCommand) -> str:
     if call.program != "git":
         return ""
     values = (call.value_of("-C"), call.value_of("-c"))
     return next((operand for operand in call.operands if operand not in values), "")
 
 
-def family(call: Call) -> str:
+def family(call: SimpleCommand) -> str:
     """The program without its version: `python` for `python3.12`."""
     return call.program.rstrip("0123456789.") or call.program
 
 
-def matches(pattern: str, call: Call) -> bool:
+def matches(pattern: str, call: SimpleCommand) -> bool:
     if call.program in programs.LOOKERS:  # Spares a hook the compiling of long patterns.
         return False
     return bool(re.match(pattern, " ".join([call.program, *call.words[1:8]])[:300]))
 
 
-def _edits_in_place(call: Call) -> bool:
+def _edits_in_place(call: SimpleCommand) -> bool:
     in_place = (re.match(r"-[0-9a-zE]*i|--in-place", flag) for flag in call.flags)
     return call.program in ("sed", "perl") and any(in_place)
 
 
-def _takes_output(call: Call) -> bool:
+def _takes_output(call: SimpleCommand) -> bool:
     return call.program in ("go", "gcc", "cc", "curl", "sort") and "-o" in call.words[:-1]

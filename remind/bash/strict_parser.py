@@ -27,7 +27,7 @@ PIECE = re.compile(
 REDIRECT = re.compile(r"(?:\d?(?P<sign>>>|>&|>|<)|&>>?)[ \t]*(?P<target>.+)", re.DOTALL | re.ASCII)
 
 
-class NotPlain(Exception):
+class UnsupportedSyntax(Exception):
     """What the command does cannot be told from its text. The message says why."""
 
 
@@ -49,11 +49,11 @@ class Plain:
     writes: list[Word] = field(default_factory=list)
 
 
-def spell_out(command: str, home: str) -> Plain:
-    """Take `command` apart, or raise NotPlain."""
+def parse_strict(command: str, home: str) -> Plain:
+    """Take `command` apart, or raise UnsupportedSyntax."""
     script = None if re.search(r"[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]", command) else parse(command)
     if script is None or script.root.has_error:
-        raise NotPlain("it could not be parsed")
+        raise UnsupportedSyntax("it could not be parsed")
     plain, done, words = Plain(), 0, 0
     stack = [(script.root, False)]
     while stack:
@@ -69,10 +69,10 @@ def spell_out(command: str, home: str) -> Plain:
         gap, text = script.source[done : node.start_byte], script.text(node)
         done, words = node.end_byte, words + 1
         if words > MAX_WORDS or gap.strip(b" \t" if continues else b" \t\n"):
-            raise NotPlain("it could not be parsed")
+            raise UnsupportedSyntax("it could not be parsed")
         _take(plain, script, node, text, home, joined=continues and not gap)
     if script.source[done:].strip(b" \t\n") or not all(plain.calls):
-        raise NotPlain("it could not be parsed")
+        raise UnsupportedSyntax("it could not be parsed")
     return plain
 
 
@@ -97,12 +97,12 @@ def _take(plain: Plain, script: Script, node: Node, text: str, home: str, joined
         pass
     elif owner in GROUPS:
         if text not in JOINTS or (text == "(" and before in b"(!"):
-            raise NotPlain(f"it uses {_describe(node)}")
+            raise UnsupportedSyntax(f"it uses {_describe(node)}")
     elif node.type == "variable_assignment":
         if plain.calls[-1] or not (text.isascii() and HARMLESS_SETTING.fullmatch(text)):
-            raise NotPlain(f"it sets {text.partition('=')[0]}")
+            raise UnsupportedSyntax(f"it sets {text.partition('=')[0]}")
     elif joined:
-        raise NotPlain("it could not be parsed")
+        raise UnsupportedSyntax("it could not be parsed")
     else:
         plain.calls[-1].append(_word(text, home))
 
@@ -115,12 +115,12 @@ def _describe(node: Node) -> str:
 def _redirect(plain: Plain, text: str, home: str, before: bytes) -> None:
     found = REDIRECT.fullmatch(text)
     if not found or (text[0].isdigit() and before not in b" \t\n") or before == b"}":
-        raise NotPlain("it has an unusual redirect")
+        raise UnsupportedSyntax("it has an unusual redirect")
     target = _word(found["target"], home)
     if target.text == "/dev/null" or (found["sign"] == ">&" and target.text in ("1", "2")):
         return
     if target.variable or target.text.startswith("/dev/"):  # Bash dials /dev/tcp/HOST/PORT.
-        raise NotPlain("it has an unusual redirect")
+        raise UnsupportedSyntax("it has an unusual redirect")
     (plain.reads if found["sign"] == "<" else plain.writes).append(target)
 
 
@@ -131,7 +131,7 @@ def _word(source: str, home: str) -> Word:
     while at < len(source):
         piece = PIECE.match(source, at)
         if not piece or not piece.lastgroup or (at == 0 and source[0] in "~#"):
-            raise NotPlain("it has a substitution or an expansion")
+            raise UnsupportedSyntax("it has a substitution or an expansion")
         at, value = piece.end(), piece[piece.lastgroup]
         match piece.lastgroup:
             case "double":

@@ -18,7 +18,7 @@ from remind.config.settings import Settings
 from remind.core.errors import MissingExtra, RemindError
 from remind.core.paths import state_dir
 from remind.core.text import ago, plural
-from remind.hooks.faults import LOG_NAME
+from remind.hooks.error_log import LOG_NAME
 from remind.memory.database import FILE_NAME, Database
 from remind.models import Interrupted, Request
 from remind.models.catalog import UNKNOWN

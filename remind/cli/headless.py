@@ -10,13 +10,13 @@ from pathlib import Path
 
 from remind.agent import events as e
 from remind.agent.codec import encode
-from remind.agent.narrative import status
+from remind.agent.markdown_export import status
 from remind.agent.questions import unattended
 from remind.agent.session import LAST_NOTES_WAIT, Session
 from remind.agent.wiring import open_session
 from remind.config.settings import Settings
 from remind.core.text import one_line, plural, printable
-from remind.memory.events import BudgetChanged, MemoryFaulted, Reviewed
+from remind.memory.events import BudgetChanged, MemoryFailed, Reviewed
 from remind.models import Reply
 from remind.models.connect import acting_model
 
@@ -44,10 +44,10 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
             if not as_json:
                 print(printable(_answer(replies)), flush=True)
             session.memory.settle(LAST_NOTES_WAIT)
-        if session.tally.steps and not as_json:
-            tally = session.tally
-            spend = f"agent {tally.agent} · memory {tally.memory}"
-            _tell(f"session {session.id} · {plural(tally.steps, 'step')} · {spend}")
+        if session.stats.steps and not as_json:
+            stats = session.stats
+            spend = f"agent {stats.agent} · memory {stats.memory}"
+            _tell(f"session {session.id} · {plural(stats.steps, 'step')} · {spend}")
     if ended.ending != "done":
         _tell(f"remind: {ended.message or 'Interrupted.'}")
     return EXIT_STATUS[ended.ending]
@@ -98,7 +98,7 @@ def _progress(event: e.Event) -> str:
             return "history compacted"
         case e.Warned(text):
             return f"warning: {text}"
-        case MemoryFaulted(fault) | Reviewed(fault=fault) if fault:
+        case MemoryFailed(fault) | Reviewed(fault=fault) if fault:
             return f"memory degraded: {fault}"
         case BudgetChanged(state):
             return f"memory agent's budget: {state.replace('_', ' ')}"

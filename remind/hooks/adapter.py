@@ -47,7 +47,7 @@ def session_started(payload: Payload, memory: Memory, _: Settings) -> Reply:
     if payload.text("source") != "compact":
         return _context(payload, RECALL, memory.start(""))
     # A compaction falls within a turn, so it must not begin one.
-    request = "".join(entry.text for entry in memory.diary.user_messages()[-1:])
+    request = "".join(entry.text for entry in memory.activity.user_messages()[-1:])
     return _context(payload, RECALL, memory.standing(request))
 
 

@@ -14,7 +14,7 @@ USAGE = "usage: remind-hook claude-code|codex < EVENT\nThe host runs this; see: 
 
 def main() -> int:
     gc.disable()  # The process is over before its garbage matters.
-    from remind.hooks.faults import log_fault
+    from remind.hooks.error_log import log_fault
     from remind.hooks.hosts import HOSTS
 
     host = HOSTS.get(" ".join(sys.argv[1:]))

@@ -12,7 +12,7 @@ from pathlib import Path
 from remind.config.load import load
 from remind.config.settings import Settings
 from remind.core.errors import RemindError
-from remind.hooks.faults import log_fault
+from remind.hooks.error_log import log_fault
 from remind.memory.memory import Memory
 
 TYPE_CHECKING = False  # Every action would wait for these.
@@ -25,10 +25,10 @@ def open_memory(root: Path, session: str, settings: Settings) -> Memory:
     """Its agent is on only if the user has asked for it beside a host, and named its model."""
 
     def report(event: MemoryEvent) -> None:
-        from remind.memory.events import MemoryFaulted, Reviewed
+        from remind.memory.events import MemoryFailed, Reviewed
 
         match event:
-            case MemoryFaulted(message):
+            case MemoryFailed(message):
                 log_fault(root, message)
             case Reviewed(fault=fault) if fault:
                 log_fault(root, f"The memory agent is degraded: {fault}")

@@ -15,9 +15,9 @@ from remind.importers.rehearsal import rehearse, scratch_notes
 from remind.importers.transcript import Step
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.gate.causes import CAUSES
+from remind.memory.gate.dependencies import Dependency
 from remind.memory.gate.failures import Failure, Failures
 from remind.memory.gate.keys import digest
-from remind.memory.gate.needs import Need
 from remind.memory.note import Note
 from remind.memory.notes import Notes
 from remind.memory.workspace import Workspace
@@ -51,7 +51,11 @@ def learn(steps: Iterable[tuple[int, Step]], root: Path) -> list[Note]:
 def _lessons(
     steps: Iterable[tuple[int, Step]], root: Path
 ) -> tuple[list[Failure], list[tuple[float, Note]]]:
-    workspace, needs, times = Workspace(root), dict[str, Need](), dict[tuple[str, int], float]()
+    workspace, needs, times = (
+        Workspace(root),
+        dict[str, Dependency](),
+        dict[tuple[str, int], float](),
+    )
     with scratch_notes() as notes:
         for gate, number, step in rehearse(steps, notes, workspace):
             attempt = gate.trail.attempt(step.action)
@@ -65,7 +69,7 @@ def _lessons(
     return holding, [(times[fix.session, fix.step or 0], fix) for fix in fixes]
 
 
-def _if_it_holds(failure: Failure, need: Need, workspace: Workspace) -> Iterator[Failure]:
+def _if_it_holds(failure: Failure, need: Dependency, workspace: Workspace) -> Iterator[Failure]:
     """The failure with today's evidence, so that from now on a change silences it as usual."""
     cause = CAUSES[failure.cause]
     if not (failure.live and failure.trusted and os.path.isdir(workspace.path(failure.cwd))):

@@ -9,7 +9,7 @@ from remind.core.errors import RemindError
 
 Block = dict[str, Any]
 Message = dict[str, Any]
-Tool = dict[str, Any]
+ToolSchema = dict[str, Any]
 OnDelta = Callable[[Literal["text", "thinking"], str], None]
 
 
@@ -46,7 +46,7 @@ class Usage:
 class Request:
     system: str
     messages: Sequence[Message]
-    tools: Sequence[Tool] = ()
+    tools: Sequence[ToolSchema] = ()
     max_tokens: int = 32_000
     effort: str = ""
     continues: bool = True  # A later request will extend these messages, so cache them too.
@@ -73,7 +73,7 @@ class ModelError(RemindError):
     """A request failed, and trying again as it is would not help."""
 
 
-class Transient(ModelError):
+class TransientError(ModelError):
     """A fault that may pass: an overload, a rate limit, a lost connection, a cut stream."""
 
     def __init__(self, message: str, retry_after: float | None = None, attempts: int = 8) -> None:

@@ -11,11 +11,11 @@ from threading import Event
 from typing import Any, ClassVar
 
 from remind.core.errors import MissingExtra
-from remind.models import Block, ModelError, OnDelta, Reply, Request, Transient
+from remind.models import Block, ModelError, OnDelta, Reply, Request, TransientError
 from remind.models.catalog import look_up, priced
+from remind.models.connection import Line
 from remind.models.endpoint import Endpoint
-from remind.models.faults import OVERFLOW, STALE, Complaint, explain, lost
-from remind.models.line import Line
+from remind.models.errors import OVERFLOW, STALE, Complaint, explain, lost
 
 Body = dict[str, Any]
 
@@ -128,7 +128,7 @@ class RemoteModel(ABC):
             status, headers = (response.status_code, response.headers) if response else (200, {})
             raise Refused(Complaint.read(status, error.body, headers)) from error
         except ValueError as error:
-            raise Transient(f"{self.endpoint.host} sent a garbled stream.") from error
+            raise TransientError(f"{self.endpoint.host} sent a garbled stream.") from error
 
     def _concede(self, complaint: Complaint, body: Body, limit: int) -> bool:
         """Give up, for good, what the server objects to, if a request can do without it."""
@@ -159,7 +159,7 @@ class Refused(Exception):
 def finished(reply: Reply) -> Reply:
     """The reply with its calls parsed, less what cannot be sent back. A cut call has no input."""
     if not reply.stop_reason:
-        raise Transient("The reply was cut off.")
+        raise TransientError("The reply was cut off.")
     blocks = list(reply.content)
     if reply.stop_reason in CUT_SHORT and blocks and blocks[-1]["type"] != "text":
         cut = blocks.pop()
@@ -181,5 +181,5 @@ def parsed(block: Block) -> Block:
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
-        raise Transient("The model wrote a malformed tool call.", retry_after=0, attempts=3)
+        raise TransientError("The model wrote a malformed tool call.", retry_after=0, attempts=3)
     return block | {"input": value}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import count
 from threading import Event
 
-from remind.models import Interrupted, Model, ModelError, OnDelta, Reply, Request, Transient
+from remind.models import Interrupted, Model, ModelError, OnDelta, Reply, Request, TransientError
 
 OnRetry = Callable[[str, int, float], None]
 
@@ -13,7 +13,7 @@ LONGEST_BACKOFF = 30.0
 LONGEST_WAIT = 600.0
 
 
-def persist(
+def reply_with_retries(
     model: Model,
     request: Request,
     *,
@@ -29,7 +29,7 @@ def persist(
     while True:
         try:
             return model.reply(request, on_delta, stop)
-        except Transient as fault:
+        except TransientError as fault:
             attempt = next(attempts)
             wait = backoff(attempt) if fault.retry_after is None else fault.retry_after
             if attempt >= fault.attempts:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from remind.bash.read_only import ANY, Reader, find_reader
-from remind.bash.strict_parser import NotPlain, Word, spell_out
+from remind.bash.strict_parser import UnsupportedSyntax, Word, parse_strict
 from remind.config.settings import Approve, SandboxSettings
 from remind.core.actions import Action
 from remind.core.errors import UsageError
@@ -88,9 +88,9 @@ class Policy:
     def _command(self, command: str) -> Verdict:
         reach = Reach(self._places, self._shell)
         try:
-            plain = spell_out(command, self._shell.environ.get("HOME") or str(Path.home()))
+            plain = parse_strict(command, self._shell.environ.get("HOME") or str(Path.home()))
             parts = [self._call(call, reach) for call in plain.calls]
-        except NotPlain as error:
+        except UnsupportedSyntax as error:
             return Verdict(str(error))
         parts += [Verdict(f"it writes to {target.text}") for target in plain.writes]
         parts.append(Verdict(self._exposure(reach, ANY, plain.reads), read_only=True))
@@ -132,5 +132,5 @@ class Policy:
             return ""
         try:
             return reach.exposes(reader, arguments)
-        except NotPlain as error:
+        except UnsupportedSyntax as error:
             return str(error)

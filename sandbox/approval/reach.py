@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from remind.bash.read_only import BUILTINS, Reader, has_flag
-from remind.bash.strict_parser import NotPlain, Word
+from remind.bash.strict_parser import UnsupportedSyntax, Word
 from remind.sandbox.confinement.places import Places, within
 from remind.sandbox.confinement.rules import real
 from remind.sandbox.shell.shell import Shell
@@ -31,11 +31,11 @@ class Reach:
 
     def enter(self, target: Word) -> None:
         if target.glob or target.text.startswith("-") or self._shell.environ.get("CDPATH"):
-            raise NotPlain("it is unclear which folder it changes to")
+            raise UnsupportedSyntax("it is unclear which folder it changes to")
         joined = [folder / target.text for folder in self._folders]
         self._folders |= {*map(real, joined), *(Path(os.path.normpath(path)) for path in joined)}
         if len(self._folders) > MAX_FOLDERS:
-            raise NotPlain("it is unclear which folder it changes to")
+            raise UnsupportedSyntax("it is unclear which folder it changes to")
 
     def doubt(self, name: str) -> str:
         """Why `name` may not behave as the table of readers says, or nothing."""
@@ -103,7 +103,7 @@ class Reach:
         found = [folder]
         for part in Path(pattern).parts:
             if "**" in part:
-                raise NotPlain("it is unclear which files it reads")
+                raise UnsupportedSyntax("it is unclear which files it reads")
             wider = re.sub(r"\[.*", "*", part)
             found = [
                 parent / name
@@ -119,4 +119,4 @@ class Reach:
     def _spend(self, paths: int) -> None:
         self._budget -= paths
         if self._budget < 0:
-            raise NotPlain("it names too many files to check")
+            raise UnsupportedSyntax("it names too many files to check")

@@ -23,7 +23,7 @@ WHY_STOPPED = {
 Show = Callable[[str], None]
 
 
-def unfit(command: str) -> Outcome | None:
+def reject_command(command: str) -> Outcome | None:
     """The outcome of a command that cannot be handed to bash, if this is one."""
     if len(command) > MAX_COMMAND:
         return Outcome(f"[Not run: a command may have at most {MAX_COMMAND:,} characters.]", 2)

@@ -20,7 +20,7 @@ from remind.sandbox.confinement.places import Places
 from remind.sandbox.confinement.refusals import refusal
 from remind.sandbox.confinement.rules import Confinement
 from remind.sandbox.shell import environment
-from remind.sandbox.shell.execution import Show, execute, unfit
+from remind.sandbox.shell.execution import Show, execute, reject_command
 from remind.sandbox.shell.jobs import Job
 from remind.sandbox.shell.output import remark
 from remind.sandbox.shell.state import BUILTINS, ShellState
@@ -108,7 +108,7 @@ class Shell:
         stop: threading.Event | None = None,
     ) -> Outcome:
         """Run `command` as `bash -c` would, but keep its directory, variables and functions."""
-        if refused := unfit(command) or self._displaced():
+        if refused := reject_command(command) or self._displaced():
             return refused
         with self._turn:
             bash = self._ready()
@@ -142,7 +142,7 @@ class Shell:
         """Run `command` unconfined, in a new shell that has only the directory from this one."""
         from remind.sandbox.shell.bash import Bash
 
-        if not self.confined or unfit(command) or not os.path.isdir(self.cwd):
+        if not self.confined or reject_command(command) or not os.path.isdir(self.cwd):
             return self.run(command, timeout=timeout, on_output=on_output, stop=stop)
         with self._turn:
             rules = self._rules()
@@ -161,7 +161,7 @@ class Shell:
 
     def start_job(self, command: str) -> Outcome:
         """Start `command` in the background, with the shell's directory, variables and network."""
-        if refused := unfit(command) or self._displaced():
+        if refused := reject_command(command) or self._displaced():
             return refused
         with self._turn, tempfile.TemporaryDirectory(dir=self._scratch()) as folder:
             bash = self._ready()

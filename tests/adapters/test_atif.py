@@ -3,7 +3,7 @@ import json
 import pytest
 
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.agent.export import as_atif
 from remind.agent.questions import unattended
 from remind.agent.wiring import open_session
@@ -27,7 +27,14 @@ def played(repo, server):
     flags |= {"memory.schedule": "blocking", "memory.model": "claude-haiku-4-5"}
     with open_session(repo, load(repo, flags), emit=lambda _: None, ask=unattended) as session:
         session.turn(f"Use {SECRET}.")
-    return export(*(event for _, event in log.read(log.find(log.log_dir(repo), session.id))))
+    return export(
+        *(
+            event
+            for _, event in session_log.read(
+                session_log.find(session_log.log_dir(repo), session.id)
+            )
+        )
+    )
 
 
 def export(*events):
@@ -72,7 +79,7 @@ def test_the_memory_agent_is_a_linked_subagent_whose_cost_is_in_the_total(played
 
 def test_summaries_and_discarded_replies_are_paid_for_in_steps():
     trajectory = export(
-        e.UserSpoke("Go."),
+        e.MessageSent("Go."),
         e.ReplyDiscarded("max_tokens", Usage(1, 2, cost=None)),
         e.Compacted("So far.", "Go.", "", Usage(10, 20)),
     )
@@ -100,9 +107,9 @@ def test_an_empty_log_still_has_the_one_step_that_the_format_needs():
 
 
 def test_the_sessions_command_exports_it(repo, remind):
-    session = log.Log(log.log_dir(repo) / "abc.jsonl")
+    session = session_log.Log(session_log.log_dir(repo) / "abc.jsonl")
     session.append(e.SessionStarted("abc", str(repo), "model", "Prompt.", ()), 1e9)
-    session.append(e.UserSpoke("Go."), 1e9)
+    session.append(e.MessageSent("Go."), 1e9)
     session.close()
     trajectory = json.loads(remind("sessions", "export", "--format", "atif").stdout)
     assert (trajectory["session_id"], trajectory["agent"]["model_name"]) == ("abc", "model")

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.agent.codec import NAMES, decode, encode
-from remind.agent.journal import Journal
+from remind.agent.event_bus import EventBus
 from remind.core.errors import RemindError
 from remind.testing import Fault, Turn, bash, call, thinking
 
@@ -29,7 +29,7 @@ def test_a_log_cut_after_any_event_resumes_into_a_valid_request(drive, repo, ser
     agent.session.run_command("echo mine")
     agent.session.undo()
     agent.session.close()
-    path = log.find(log.log_dir(repo), agent.session.id)
+    path = session_log.find(session_log.log_dir(repo), agent.session.id)
     lines = path.read_bytes().splitlines(keepends=True)
     assert len(lines) > 25
     for cut in range(len(lines) + 1):
@@ -38,7 +38,7 @@ def test_a_log_cut_after_any_event_resumes_into_a_valid_request(drive, repo, ser
         resumed = drive(resume=agent.session.id)
         assert resumed.turn(say="go on").ending == "done"
         resumed.session.close()
-        assert log.read(path)[-1][1] == e.TurnEnded("done")
+        assert session_log.read(path)[-1][1] == e.TurnEnded("done")
     assert server.rejections == []
     assert (repo / "count").read_text() == "ran\n"
 
@@ -50,7 +50,7 @@ def test_a_resumed_session_sends_the_same_history(drive, server):
     second = drive(resume=first.session.id[:4])
     second.turn()
     assert server.requests[-1]["messages"][1] == server.requests[1]["messages"][1]
-    assert (second.session.tally.steps, server.rejections) == (3, [])
+    assert (second.session.stats.steps, server.rejections) == (3, [])
 
 
 def test_a_session_has_one_writer(drive):
@@ -61,29 +61,29 @@ def test_a_session_has_one_writer(drive):
 
 
 def test_a_newer_log_is_refused_untouched(drive, repo):
-    path = log.log_dir(repo) / "abc.jsonl"
+    path = session_log.log_dir(repo) / "abc.jsonl"
     path.parent.mkdir(parents=True)
     path.write_text(text := '{"format": "remind-session", "version": 2}\n{"type": "new')
     with pytest.raises(RemindError, match="newer remind"):
         drive(resume="abc")
     assert path.read_text() == text
-    assert "newer remind" in log.sessions(repo)[0].title
+    assert "newer remind" in session_log.sessions(repo)[0].title
 
 
 def test_a_full_disk_is_reported_once_and_loses_nothing(tmp_path):
-    heard, said = [], [e.UserSpoke(letter * 600) for letter in "abcd"]
-    journal = Journal(log.Log(tmp_path / "log"), heard.append)
+    heard, said = [], [e.MessageSent(letter * 600) for letter in "abcd"]
+    bus = EventBus(session_log.Log(tmp_path / "log"), heard.append)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     assert signal.getsignal(signal.SIGXFSZ) == signal.SIG_IGN
     resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, limits[1]))
     try:
         for event in said[:3]:
-            journal.emit(event)
+            bus.emit(event)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    journal.emit(said[3])
+    bus.emit(said[3])
     assert sum(isinstance(event, e.Warned) for event in heard) == 1
-    assert [event for _, event in log.read(tmp_path / "log")] == said
+    assert [event for _, event in session_log.read(tmp_path / "log")] == said
 
 
 JSON = st.recursive(

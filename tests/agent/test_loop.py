@@ -62,7 +62,7 @@ def test_images_and_mentioned_files_reach_the_model(drive, repo):
     (repo / "my notes.txt").write_text("first line\n")
     agent = drive()
     agent.turn(call("read_file", path="dot.png"), say='See @"my notes.txt", @dot.png. Ask @sam')
-    attached = agent.seen(e.UserSpoke)[0].attachments
+    attached = agent.seen(e.MessageSent)[0].attachments
     assert [file.path for file in attached] == ["my notes.txt", "dot.png"]
     assert "first line" in agent.sent(0) and PIXEL in agent.sent(0)
     assert agent.results()[0][1]["source"]["data"] == PIXEL
@@ -81,11 +81,11 @@ def test_instructions_are_data_told_once_and_again_when_they_change(drive, repo,
 
 
 def test_instructions_do_not_follow_a_link_out_of_the_repository(drive, repo, home):
-    (home / "private").write_text("my diary")
+    (home / "private").write_text("my activity")
     (repo / "AGENTS.md").symlink_to(home / "private")
     agent = drive()
     agent.turn()
-    assert "diary" not in agent.sent()
+    assert "activity" not in agent.sent()
     assert "link out of the repository" in agent.seen(e.Warned)[0].text
 
 
@@ -201,7 +201,7 @@ def test_a_cost_limit_on_an_unknown_price_is_not_silently_void(drive):
     agent = drive(agent__max_cost=1.0, agent__model="home-made")
     agent.turn(bash("true"), bash("true"))
     assert ["--max-cost" in event.text for event in agent.seen(e.Warned)] == [True]
-    assert "tokens" in str(agent.session.tally.agent)
+    assert "tokens" in str(agent.session.stats.agent)
 
 
 def test_the_users_command_reaches_the_model_and_the_gate(drive):

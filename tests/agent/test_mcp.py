@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from remind.agent import mcp
-from remind.agent.mcp import Servers
+from remind.agent.mcp import McpServers
 from remind.config.settings import McpServer
 from remind.core.actions import Action
 
@@ -25,7 +25,7 @@ GIF = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 def shared(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANTHROPIC_API_KEY", "dummy")
-        servers = Servers({"t": LOCAL}, tmp_path_factory.mktemp("logs"))
+        servers = McpServers({"t": LOCAL}, tmp_path_factory.mktemp("logs"))
         assert servers.connect() == []
     with closing(servers):
         yield servers
@@ -88,7 +88,7 @@ def test_failing_servers_are_warnings_and_never_reach_the_terminal(tmp_path, cap
             "down": McpServer(url=f"http://127.0.0.1:{unused.getsockname()[1]}/mcp"),
             "t": LOCAL,
         }
-        with closing(Servers(configured, tmp_path)) as servers:
+        with closing(McpServers(configured, tmp_path)) as servers:
             absent, dies, down = servers.connect()
             assert "no-such-program" in absent and "TOKEN is not set" in dies and "down" in down
             assert call(servers, "add", a=1, b=2).output == "3"
@@ -101,7 +101,7 @@ def test_failing_servers_are_warnings_and_never_reach_the_terminal(tmp_path, cap
 def test_a_silent_server_is_given_up_and_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(mcp, "CONNECT_SECONDS", 0.5)
     others = psutil.Process().children()
-    with closing(Servers({"mute": McpServer("sleep", ("600",))}, tmp_path)) as servers:
+    with closing(McpServers({"mute": McpServer("sleep", ("600",))}, tmp_path)) as servers:
         assert servers.connect() == ["MCP server mute is left out: no answer in 0.5 s"]
     assert psutil.Process().children() == others
 
@@ -110,7 +110,7 @@ def test_a_server_over_http(tmp_path):
     with subprocess.Popen([sys.executable, PROGRAM, "http"], stdout=subprocess.PIPE) as process:
         try:
             url = f"http://127.0.0.1:{int(process.stdout.readline())}/mcp"
-            with closing(Servers({"t": McpServer(url=url)}, tmp_path)) as servers:
+            with closing(McpServers({"t": McpServer(url=url)}, tmp_path)) as servers:
                 assert servers.connect() == []
                 assert call(servers, "pid").output == str(process.pid)
                 process.kill()

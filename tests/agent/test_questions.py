@@ -24,8 +24,8 @@ def test_a_repeat_is_held_and_runs_when_proposed_again(drive, runs, repo):
     assert advisory.startswith("<remind-advisory>") and "schema is broken" in advisory
     assert "Not run" in skipped and not (repo / "later").exists()
     assert runs() == 2
-    tally = agent.session.tally
-    assert (tally.advisories, tally.heeded, tally.overridden, tally.wrong) == (1, 0, 1, 0)
+    stats = agent.session.stats
+    assert (stats.advisories, stats.heeded, stats.overridden, stats.wrong) == (1, 0, 1, 0)
 
 
 def test_a_rerun_after_an_edit_is_left_alone(drive, runs):

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from remind.agent import log
+from remind.agent import session_log
 from remind.cli import main
 from remind.testing import Fault, Turn, bash, call
 
@@ -106,7 +106,7 @@ def test_a_signal_leaves_no_command_running_and_a_session_to_resume(repo, server
     while any(map(alive, children)):
         assert time.monotonic() < deadline
         time.sleep(0.02)
-    assert main(["run", "go on", "--resume", log.sessions(repo)[0].id, *FLAGS]) == 0
+    assert main(["run", "go on", "--resume", session_log.sessions(repo)[0].id, *FLAGS]) == 0
     assert (repo / "count").read_text() == "ran\n" and server.rejections == []
 
 

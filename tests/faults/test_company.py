@@ -3,8 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from remind.agent import events as e
-from remind.agent import log
-from remind.memory.events import MemoryFaulted
+from remind.agent import session_log
+from remind.memory.events import MemoryFailed
 from remind.testing import bash, call
 
 
@@ -30,5 +30,5 @@ def test_two_sessions_work_at_once_share_lessons_and_undo_only_their_own(drive, 
     left.turn(bash("absent-tool"), "Done.")
     right.turn(bash("absent-tool"), "Done.")
     assert "command not found" in right.questions[0].advisory.text
-    assert {summary.title for summary in log.sessions(repo)} == set(agents)
-    assert not any(agent.seen(e.Warned | MemoryFaulted) for agent in agents.values())
+    assert {summary.title for summary in session_log.sessions(repo)} == set(agents)
+    assert not any(agent.seen(e.Warned | MemoryFailed) for agent in agents.values())

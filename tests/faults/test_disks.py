@@ -7,9 +7,9 @@ import tempfile
 import pytest
 
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.core.errors import RemindError
-from remind.memory.events import MemoryFaulted
+from remind.memory.events import MemoryFailed
 from remind.testing import ScriptedServer, bash, call
 from tests.agent.conftest import Driver
 from tests.faults.apart import on_a_small_disk
@@ -48,11 +48,16 @@ def on_disk(tmp_path):
 
 
 def warnings(agent):
-    return [w.text for w in agent.seen(e.Warned)] + [f.message for f in agent.seen(MemoryFaulted)]
+    return [w.text for w in agent.seen(e.Warned)] + [f.message for f in agent.seen(MemoryFailed)]
 
 
 def saved(session):
-    return [event for _, event in log.read(log.find(log.log_dir(session.root), session.id))]
+    return [
+        event
+        for _, event in session_log.read(
+            session_log.find(session_log.log_dir(session.root), session.id)
+        )
+    ]
 
 
 def test_a_disk_that_fills_stops_no_work_and_all_recovers_with_room(on_disk):
@@ -109,7 +114,7 @@ def test_notes_still_hold_when_the_home_cannot_be_written(on_disk, repo, fault):
         endings = [event.outcome.ending for event in agent.seen(e.ActionFinished)]
         assert endings == ["held", "exited", "held", "exited"]
         assert (repo / "a.txt").read_text() == "two\n"
-        [told] = agent.seen(MemoryFaulted)
+        [told] = agent.seen(MemoryFailed)
         assert "Nothing is kept past this session" in told.message and "I/O" not in told.message
 
     on_disk(check, repo)

@@ -12,13 +12,13 @@ import pytest
 
 from remind import Memory
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.agent.codec import encode
 from remind.cli import main
 from remind.config.load import load
 from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
-from remind.memory.events import MemoryFaulted
+from remind.memory.events import MemoryFailed
 from remind.testing import bash, call
 
 FILES = Path(__file__).with_name("format1")
@@ -32,8 +32,8 @@ def project(repo):
     (repo / "Makefile").write_text("release:\n\t@echo released\n")
     (repo / "gen.sh").write_text("echo generated\n")
     (repo / "client.py").write_text("def fetch(url):\n    return get(url, timeout=3)\n")
-    log.log_dir(repo).mkdir(parents=True)
-    shutil.copy(FILES / "session.jsonl", log.log_dir(repo) / f"{SESSION}.jsonl")
+    session_log.log_dir(repo).mkdir(parents=True)
+    shutil.copy(FILES / "session.jsonl", session_log.log_dir(repo) / f"{SESSION}.jsonl")
     with closing(sqlite3.connect(state_dir(repo) / FILE_NAME)) as store:
         store.executescript((FILES / "memory.sql").read_text("utf-8"))
     return repo
@@ -50,7 +50,7 @@ def keeps(new, old):
 
 def test_every_field_of_every_event_is_read():
     lines = (FILES / "session.jsonl").read_bytes().splitlines()[1:]
-    for line, (at, event) in zip(lines, log.read(FILES / "session.jsonl"), strict=True):
+    for line, (at, event) in zip(lines, session_log.read(FILES / "session.jsonl"), strict=True):
         assert keeps(json.loads(encode(event, at)), json.loads(line)), line
 
 
@@ -64,7 +64,7 @@ def test_the_session_resumes_and_its_lessons_hold(project, drive):
         bash("make publish"),
         call("write_file", path="generated/api.py", content=""),
     )
-    assert ended.ending == "done" and not agent.seen(MemoryFaulted | e.Warned)
+    assert ended.ending == "done" and not agent.seen(MemoryFailed | e.Warned)
     for said in ("It is in client.py.", "café", "released", "The stall is in get."):
         assert said in agent.sent()
     ship, script, edit, tool, publish, generated = (asked.advisory for asked in agent.questions)

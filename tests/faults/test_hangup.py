@@ -6,7 +6,7 @@ import pexpect
 import psutil
 
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.testing import bash
 from tests.test_headless import FLAGS, alive
 
@@ -22,6 +22,8 @@ def test_closing_the_terminal_ends_the_command_and_the_log_says_so(repo, server)
     terminal.ptyproc.fileobj.close()
     while any(map(alive, family)):
         time.sleep(0.02)
-    events = [event for _, event in log.read(log.find(log.log_dir(repo), ""))]
+    events = [
+        event for _, event in session_log.read(session_log.find(session_log.log_dir(repo), ""))
+    ]
     endings = [event.outcome.ending for event in events if isinstance(event, e.ActionFinished)]
     assert endings == ["interrupted", "skipped"] and isinstance(events[-1], e.TurnEnded)

@@ -11,14 +11,14 @@ from itertools import count
 import pytest
 
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.agent.codec import decode, encode
 from remind.agent.questions import unattended
 from remind.agent.wiring import open_session
 from remind.config.load import load
 from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
-from remind.memory.events import MemoryFaulted
+from remind.memory.events import MemoryFailed
 from remind.testing import bash, call
 from tests.faults.apart import fork
 
@@ -75,13 +75,16 @@ def test_a_hundred_kills_lose_no_note_and_no_event(drive, repo, server, monkeypa
             else:
                 session = name
                 events.append(decode(text)[1])
-        saved = [event for _, event in log.read(log.find(log.log_dir(repo), session))]
+        saved = [
+            event
+            for _, event in session_log.read(session_log.find(session_log.log_dir(repo), session))
+        ]
         assert all(saved.count(event) >= events.count(event) for event in events)
         if notes:
             with closing(sqlite3.connect(state_dir(repo) / FILE_NAME)) as store:
                 assert store.execute("PRAGMA integrity_check").fetchone() == ("ok",)
                 assert notes.items() <= set(store.execute("SELECT id, text FROM notes"))
-        assert [event for event in saved if isinstance(event, e.Warned | MemoryFaulted)] == []
+        assert [event for event in saved if isinstance(event, e.Warned | MemoryFailed)] == []
     assert server.rejections == []
     ran = (repo / "ran").read_text().split()
     assert len(ran) == len(set(ran))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from remind.memory import diary
+from remind.memory import activity
 from tests.tui.notes.looking import until
 from tests.tui.test_watch import watching
 
@@ -20,7 +20,9 @@ PATCH = """*** Begin Patch
 
 
 def actions(memory):
-    return [(e.text, e.exit_code, e.ending) for e in diary.feed(memory.db, 0) if e.kind == "action"]
+    return [
+        (e.text, e.exit_code, e.ending) for e in activity.feed(memory.db, 0) if e.kind == "action"
+    ]
 
 
 def test_a_known_failure_is_denied_with_its_fix_and_a_repeat_goes_through(claude):
@@ -108,7 +110,7 @@ def test_a_jobs_end_is_an_outcome_and_never_the_users_words(claude, memory, home
         "</summary>\n</task-notification>"
     )
     claude.send("UserPromptSubmit", prompt=prompt, transcript_path=str(home / "t.jsonl"))
-    assert [(e.kind, e.text, e.exit_code) for e in diary.feed(memory.db, 0)] == [
+    assert [(e.kind, e.text, e.exit_code) for e in activity.feed(memory.db, 0)] == [
         ("action", "$ nosuch --serve", 127)
     ]
     assert claude.propose("nosuch")

@@ -14,7 +14,7 @@ from remind.config.load import load
 from remind.config.save import save_key
 from remind.core.paths import state_dir
 from remind.hooks.reviews import open_memory
-from remind.memory import diary
+from remind.memory import activity
 from remind.memory.memory import Memory
 from remind.testing import Turn, bash, call
 
@@ -27,7 +27,7 @@ MODULES = """
     memory.gate.advisories memory.gate.attempt memory.gate.calls memory.gate.causes
     memory.gate.effects memory.gate.probes memory.gate.failures memory.gate.gate memory.gate.keys
     memory.gate.mistakes memory.gate.needs memory.gate.programs memory.gate.trail
-    memory.gate.wording memory.diary memory.memory memory.note memory.notes memory.recall
+    memory.gate.wording memory.activity memory.memory memory.note memory.notes memory.recall
     memory.redact memory.reminders memory.team memory.words memory.workspace paths syntax text
     transcripts transcripts.results transcripts.tools
 """
@@ -126,7 +126,7 @@ def test_eight_hooks_and_the_app_write_at_once_and_lose_nothing(claude, repo, se
     session.close()
     assert [hook.result() for hook in hooks] == [None] * 8
     expected = sorted([*own, *(f"tool{n}x{step}" for n in range(8) for step in range(2))])
-    feed = diary.feed(memory.db, 0)
+    feed = activity.feed(memory.db, 0)
     assert sorted(e.text.split()[1] for e in feed if e.kind == "action") == expected
     assert sum(note.kind == "failure" for note in memory.notes.list()) == len(expected)
     assert len({(e.session, e.step) for e in feed if e.kind == "action"}) == len(expected)
@@ -138,7 +138,7 @@ def test_no_review_starts_unless_it_is_turned_on_and_has_a_model(claude, repo, c
     configure(config)
     claude.send("UserPromptSubmit", prompt="Release it")
     with open_memory(repo, "claude-code-one", load(repo)) as memory:
-        assert memory.diary.user_messages() and not memory.due()
+        assert memory.activity.user_messages() and not memory.due()
 
 
 def test_the_hosts_key_and_endpoint_are_never_used(claude, server, configure):
@@ -164,7 +164,7 @@ def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
     claude.spawn = True
     assert claude.send("UserPromptSubmit", prompt="Release, and update the changelog") is None
     release.set()  # The hook did not wait for it.
-    wait_until(lambda: any(entry.kind == "review" for entry in diary.feed(memory.db, 0)))
+    wait_until(lambda: any(entry.kind == "review" for entry in activity.feed(memory.db, 0)))
     claude.spawn = False
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setattr(Memory, "last_review_wait", 90)

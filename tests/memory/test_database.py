@@ -7,9 +7,9 @@ import pytest
 
 from remind import Advice, Memory
 from remind.core.actions import Action
-from remind.memory import database, diary
+from remind.memory import activity, database
 from remind.memory.database import Database, StoreError
-from remind.memory.events import MemoryFaulted
+from remind.memory.events import MemoryFailed
 from remind.memory.notes import Notes
 
 WRITER = """
@@ -48,7 +48,7 @@ def fail_once(repo, store):
 
 
 def faults(events):
-    return [event.message for event in events.of(MemoryFaulted)]
+    return [event.message for event in events.of(MemoryFailed)]
 
 
 def test_a_new_store_is_private_versioned_and_logs_ahead(store):
@@ -146,8 +146,8 @@ def test_processes_that_create_and_write_a_store_at_once_lose_nothing(store):
 
 
 def test_old_steps_and_sessions_go_but_lasting_notes_stay(repo, store, monkeypatch):
-    monkeypatch.setattr(diary, "ENTRIES_KEPT", 50)
-    monkeypatch.setattr(diary, "SESSIONS_KEPT", 3)
+    monkeypatch.setattr(activity, "ENTRIES_KEPT", 50)
+    monkeypatch.setattr(activity, "SESSIONS_KEPT", 3)
     with Memory(repo, store=store) as memory:
         memory.start("first")
         first = memory.session
@@ -157,5 +157,5 @@ def test_old_steps_and_sessions_go_but_lasting_notes_stay(repo, store, monkeypat
             memory.start("more")
             for _ in range(20):
                 memory.result(Action.bash("true"), 0, "")
-        assert len(diary.feed(memory.db, 0)) < 100
+        assert len(activity.feed(memory.db, 0)) < 100
         assert [note.text for note in memory.notes.list(first)] == ["lasting"]

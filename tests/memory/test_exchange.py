@@ -11,8 +11,8 @@ from remind import Memory
 from remind.cli import main
 from remind.config.trust import trust
 from remind.core.errors import UsageError
-from remind.memory.events import MemoryFaulted
-from remind.memory.exchange import DEFAULTS, apply_edited, dumps, import_text, loads
+from remind.memory.events import MemoryFailed
+from remind.memory.notes_toml import DEFAULTS, apply_edited, dumps, import_text, loads
 
 FILE = '[[note]]\nkind = "Preference"\ntext = "Écrire “court”"\n'
 
@@ -105,7 +105,7 @@ def test_the_teams_notes_hold_only_while_their_content_is_trusted(repo, events):
         assert "long" in memory.start("go")
         memory.notes.remove(memory.notes.list()[0].id)
         assert memory.start("go") is None
-    assert not events.of(MemoryFaulted)
+    assert not events.of(MemoryFailed)
 
 
 def test_the_command_adds_edits_lists_and_removes(cli):

@@ -8,10 +8,10 @@ import pytest
 
 from remind import Advice, Memory
 from remind.core.actions import Action, Outcome
-from remind.memory import diary, exchange
+from remind.memory import activity, notes_toml
 from remind.memory.events import (
     BudgetChanged,
-    MemoryFaulted,
+    MemoryFailed,
     ReminderSettled,
     Reviewed,
 )
@@ -74,7 +74,7 @@ def test_each_message_and_step_gets_one_review_of_the_last_eight_steps(open_memo
     first, last = server.review_requests[0], server.review_requests[-1]
     assert (first["system"], first["tools"]) == (last["system"], last["tools"])
     assert "cache_control" in last["system"][-1]
-    assert diary.reviews(memory.db, memory.session)[0] == events.of(Reviewed)
+    assert activity.reviews(memory.db, memory.session)[0] == events.of(Reviewed)
 
 
 @pytest.mark.parametrize(("steps", "reviews"), [(20, 2), (100, 4)])
@@ -213,9 +213,9 @@ def test_the_wait_for_the_last_review_is_bounded_and_can_be_skipped(open_memory,
     memory.notes.add(**TODO)
     skip = threading.Event()
     skip.set()
-    assert memory.finish("Done.", stop=skip) is None and not events.of(MemoryFaulted)
+    assert memory.finish("Done.", stop=skip) is None and not events.of(MemoryFailed)
     memory.slow_after = 0
-    assert memory.finish("Done.") is None and "slow" in events.of(MemoryFaulted)[0].message
+    assert memory.finish("Done.") is None and "slow" in events.of(MemoryFailed)[0].message
 
 
 @pytest.mark.parametrize("schedule", ["concurrent", "blocking"])
@@ -228,7 +228,7 @@ def test_a_review_that_hangs_shows_as_slow_and_stops_neither_work_nor_quitting(
     memory.start("Go")
     assert held.began.wait(60)
     assert [memory.result(TRUE, 0, "") for _ in range(10)] == [None] * 10
-    assert ["slow" in event.message for event in events.of(MemoryFaulted)] == [True]
+    assert ["slow" in event.message for event in events.of(MemoryFailed)] == [True]
     memory.close()
     assert open_memory("hung").due()
 
@@ -394,7 +394,7 @@ def test_secrets_reach_neither_the_store_nor_the_memory_model(open_memory, serve
     memory.start(f"Deploy with {key}")
     memory.result(deploy, 1, f"cannot reach postgres://u:madeuppw@db.invalid/x at {commit}")
     assert memory.propose(deploy).advisory
-    sent, exported = json.dumps(server.review_requests), exchange.dumps(memory.notes.list())
+    sent, exported = json.dumps(server.review_requests), notes_toml.dumps(memory.notes.list())
     stored = b"".join(file.read_bytes() for file in memory.db.path.parent.glob("memory.db*"))
     for text in (sent, exported, stored.decode("latin-1")):
         assert key not in text and "madeuppw" not in text
@@ -406,4 +406,4 @@ def test_the_wait_for_a_sessions_first_review_can_be_stopped(open_memory, server
     stop = threading.Event()
     stop.set()
     open_memory().start("Go", stop=stop)
-    assert not events.of(Reviewed) and not events.of(MemoryFaulted)
+    assert not events.of(Reviewed) and not events.of(MemoryFailed)

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from remind.models import ContextOverflow, Interrupted, ModelError, Request, Transient, Usage
-from remind.models.retry import persist
+from remind.models import ContextOverflow, Interrupted, ModelError, Request, TransientError, Usage
+from remind.models.retry import reply_with_retries
 from remind.testing import Fault, Turn, bash, call, thinking
 
 HELLO = Request("Be brief.", [{"role": "user", "content": "Hello"}])
@@ -50,7 +50,7 @@ def test_a_stream_broken_at_any_point_is_transient(model, server, provider, endi
     before_stop_reason = {"anthropic": 10, "openai": 7}[provider]
     for cut in range(before_stop_reason):
         server.script(Fault(cut=cut, ending=ending, turn=["Removing.", bash("rm -r build/tmp")]))
-        with pytest.raises(Transient):
+        with pytest.raises(TransientError):
             model.reply(HELLO)
     assert model.reply(HELLO).text == "Done."
     assert len(server.requests) == before_stop_reason + 1
@@ -65,7 +65,7 @@ def test_a_call_cut_by_the_output_limit_has_no_input(model, server):
 @pytest.mark.parametrize("input", ['{"command": "ls', "[1]", "[" * 100_000], ids=len)
 def test_a_malformed_call_is_asked_for_again(model, server, input):
     server.script(call("bash") | {"input": input}, "Better.")
-    assert persist(model, HELLO).text == "Better."
+    assert reply_with_retries(model, HELLO).text == "Better."
 
 
 def test_a_refusal_has_no_calls(model, server):
@@ -99,10 +99,10 @@ def test_blank_text_is_dropped_and_a_call_is_never_an_ending(model, server):
         ),
         (Fault(400, "prompt is too long", cut=1, ending="error"), ContextOverflow, ""),
         (Fault(413), ContextOverflow, "too long"),
-        (Fault(429), Transient, "Rate limited"),
-        (Fault(502, "<html><h1>Bad Gateway</h1></html>"), Transient, "502 (Bad Gateway)"),
-        (Fault(529), Transient, "overloaded"),
-        (Fault(529, cut=2, ending="error"), Transient, "overloaded"),
+        (Fault(429), TransientError, "Rate limited"),
+        (Fault(502, "<html><h1>Bad Gateway</h1></html>"), TransientError, "502 (Bad Gateway)"),
+        (Fault(529), TransientError, "overloaded"),
+        (Fault(529, cut=2, ending="error"), TransientError, "overloaded"),
     ],
 )
 def test_a_complaint_becomes_one_helpful_line(model, server, fault, kind, words):
@@ -126,7 +126,7 @@ def test_an_unreachable_server_is_given_up_soon(connect, provider):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         host = f"127.0.0.1:{deaf.getsockname()[1]}"
-        with pytest.raises(Transient, match=f"Cannot reach {host} .*--base-url") as caught:
+        with pytest.raises(TransientError, match=f"Cannot reach {host} .*--base-url") as caught:
             connect(provider=provider, base_url=f"http://me:secret@{host}").reply(HELLO)
     assert caught.value.attempts == 3 and "secret" not in str(caught.value)
 

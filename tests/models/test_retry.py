@@ -5,8 +5,8 @@ from email.utils import formatdate
 import pytest
 
 from remind.models import Interrupted, ModelError, Request
-from remind.models.faults import retry_after
-from remind.models.retry import backoff, persist
+from remind.models.errors import retry_after
+from remind.models.retry import backoff, reply_with_retries
 from remind.testing import Fault
 
 HELLO = Request("", [{"role": "user", "content": "Hello"}])
@@ -15,7 +15,10 @@ HELLO = Request("", [{"role": "user", "content": "Hello"}])
 def test_each_wait_is_announced(connect, server):
     server.script(Fault(429, retry_after=0.01), Fault(529, retry_after=0), "At last.")
     seen = []
-    assert persist(connect(), HELLO, on_retry=lambda *retry: seen.append(retry)).text == "At last."
+    assert (
+        reply_with_retries(connect(), HELLO, on_retry=lambda *retry: seen.append(retry)).text
+        == "At last."
+    )
     assert [retry[1:] for retry in seen] == [(1, 0.01), (2, 0)]
     assert "Rate limited" in seen[0][0]
 
@@ -23,21 +26,21 @@ def test_each_wait_is_announced(connect, server):
 def test_it_gives_up_in_the_end(connect, server):
     server.respond = Fault(500, retry_after=0)
     with pytest.raises(ModelError, match="Gave up after 8 attempts"):
-        persist(connect(), HELLO)
+        reply_with_retries(connect(), HELLO)
     assert len(server.requests) == 8
 
 
 def test_a_very_long_wait_is_reported_instead(connect, server):
     server.script(Fault(429, retry_after=7200))
     with pytest.raises(ModelError, match="Try again in 120 minutes"):
-        persist(connect(), HELLO)
+        reply_with_retries(connect(), HELLO)
 
 
 def test_a_wait_can_be_interrupted(connect, server):
     server.script(Fault(429, retry_after=500))
     stop = threading.Event()
     with pytest.raises(Interrupted):
-        persist(connect(), HELLO, on_retry=lambda *_: stop.set(), stop=stop)
+        reply_with_retries(connect(), HELLO, on_retry=lambda *_: stop.set(), stop=stop)
 
 
 def test_backoff_grows_to_a_ceiling():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remind.bash.strict_parser import NotPlain, spell_out
+from remind.bash.strict_parser import UnsupportedSyntax, parse_strict
 from remind.config.settings import SandboxSettings
 from remind.core.actions import Action
 from remind.core.errors import UsageError
@@ -401,8 +401,8 @@ ARGUMENTS = [*PIECES[7:], " a", " 'b c'", ' "d;e"', "\\;", "; say ", "\nsay ", "
 @given(rest=st.lists(st.sampled_from(ARGUMENTS), max_size=6).map("".join))
 def test_bash_runs_no_call_that_was_not_spelled_out(repo, rest):
     try:
-        plain = spell_out(f"say {rest}", "/home")
-    except NotPlain:
+        plain = parse_strict(f"say {rest}", "/home")
+    except UnsupportedSyntax:
         return
     words = [word for call in plain.calls for word in call]
     if plain.writes or any(call[0].text != "say" for call in plain.calls):

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from remind.agent.actor import INTERRUPTED
+from remind.agent.executor import INTERRUPTED
 from remind.sandbox.confinement import backends
 from remind.tui.demo import staged
 from remind.tui.demo.story import BEATS, PLAY, Story
@@ -26,7 +26,7 @@ async def test_it_tells_its_story_unaided_and_leaves_nothing_behind(server, home
         for words in ("scripted model", "on gen/*", "→ sh test.sh", "warned 1×"):
             await until(app, words)
         await until(app, "☑ A header row")
-        assert app.main.chat.session.tally.reminders == 1
+        assert app.main.chat.session.stats.reminders == 1
         root = app.main.root
         assert "writeheader" in (root / "ledger.py").read_text()
     assert not root.exists() and not (home / "remind").exists()

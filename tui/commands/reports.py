@@ -78,25 +78,25 @@ def tokens(usage: Usage) -> str:
 
 
 def cost(chat: Chat, _: str) -> None:
-    tally, model = chat.session.tally, chat.session.model
+    stats, model = chat.session.stats, chat.session.model
     facts = [
-        ("Agent", tokens(tally.agent)),
-        ("Memory", tokens(tally.memory)),
-        ("Context", f"{tally.context:,} of {model.context_tokens:,} tokens"),
+        ("Agent", tokens(stats.agent)),
+        ("Memory", tokens(stats.memory)),
+        ("Context", f"{stats.context:,} of {model.context_tokens:,} tokens"),
     ]
     for entry in section("Cost of this session", facts):
         chat.screen.transcript.add(entry)
 
 
 def stats(chat: Chat, _: str) -> None:
-    tally = chat.session.tally
-    fates = f"{tally.heeded:,} heeded, {tally.overridden:,} overridden, {tally.wrong:,} wrong"
+    stats = chat.session.stats
+    fates = f"{stats.heeded:,} heeded, {stats.overridden:,} overridden, {stats.wrong:,} wrong"
     facts = [
-        ("Steps", f"{tally.steps:,}"),
-        ("Advisories", f"{tally.advisories:,} given: {fates}"),
-        ("Reminders", f"{tally.reminders:,} delivered, {tally.dropped:,} dropped"),
-        ("Reviews", f"{tally.reviews:,}"),
-        ("Spend", f"agent {tally.agent}, memory {tally.memory}"),
+        ("Steps", f"{stats.steps:,}"),
+        ("Advisories", f"{stats.advisories:,} given: {fates}"),
+        ("Reminders", f"{stats.reminders:,} delivered, {stats.dropped:,} dropped"),
+        ("Reviews", f"{stats.reviews:,}"),
+        ("Spend", f"agent {stats.agent}, memory {stats.memory}"),
     ]
     for entry in section(f"Session {chat.session.id}", facts):
         chat.screen.transcript.add(entry)

@@ -1,9 +1,9 @@
-"""Another agent's steps, and what memory said to them, as the store's diary tells it."""
+"""Another agent's steps, and what memory said to them, as the store's activity tells it."""
 
 from textual.content import Content
 
 from remind.core.text import one_line, printable
-from remind.memory.diary import Entry
+from remind.memory.activity import ActivityEntry
 from remind.tui.notes.listing import Listing, hang
 from remind.tui.transcript.rows import MUTED
 
@@ -25,7 +25,7 @@ They appear here as soon as an agent uses remind in this repository:
 Any other agent can talk to remind sidecar."""
 
 
-def action_lines(entry: Entry, width: int, most: int, unfolded: bool) -> list[Content]:
+def action_lines(entry: ActivityEntry, width: int, most: int, unfolded: bool) -> list[Content]:
     ending = entry.ending if entry.ending != "exited" else ""
     result = ending or (f"exit {entry.exit_code}" if entry.exit_code else "")
     colour = "$text-warning" if ending else "$text-error" if result else "$text-success"
@@ -41,7 +41,7 @@ def action_lines(entry: Entry, width: int, most: int, unfolded: bool) -> list[Co
     return lines + [Content.styled(f"  │ {line}", MUTED) for line in output[::-1][:keep][::-1]]
 
 
-class Feed(Listing[Entry]):
+class Feed(Listing[ActivityEntry]):
     """It follows the newest entry, unless the cursor has been moved off it."""
 
     BINDINGS = [("enter,space", "unfold", "output")]
@@ -50,7 +50,7 @@ class Feed(Listing[Entry]):
         super().__init__()
         self.unfolded: set[int] = set()
 
-    def take(self, entries: list[Entry]) -> None:
+    def take(self, entries: list[ActivityEntry]) -> None:
         before, selected = self.items, self.selected
         self.items = entries
         if selected in entries and selected != before[-1]:

@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from remind.core.text import plural, printable
-from remind.memory.events import Fate, Reviewed
+from remind.memory.events import ReminderStatus, Reviewed
 from remind.models import Usage
 from remind.tui.notes.listing import Listing
 from remind.tui.notes.status import FATES, at_step
@@ -24,7 +24,7 @@ CHANGES = {
 }
 
 
-def verdict(review: Reviewed, fate: Fate | None) -> tuple[str, str]:
+def verdict(review: Reviewed, fate: ReminderStatus | None) -> tuple[str, str]:
     if review.fault:
         return "failed", "$text-error"
     if not review.reminder:
@@ -55,7 +55,7 @@ def change_line(verb: str, entry: object) -> Content:
     )
 
 
-def report(review: Reviewed, fate: Fate | None) -> Content:
+def report(review: Reviewed, fate: ReminderStatus | None) -> Content:
     usage = review.usage
     cost = f"${usage.cost:.4f}" if usage.cost is not None else "price unknown"
     tokens = f"{usage.tokens - usage.output:,} tokens in ({usage.cache_read:,} cached)"
@@ -83,7 +83,7 @@ def report(review: Reviewed, fate: Fate | None) -> Content:
 
 
 class ReviewList(Listing[Reviewed]):
-    def __init__(self, reviews: list[Reviewed], fates: dict[int, Fate]) -> None:
+    def __init__(self, reviews: list[Reviewed], fates: dict[int, ReminderStatus]) -> None:
         super().__init__()
         self.items, self.fates = reviews[::-1], fates
 
@@ -117,7 +117,7 @@ class ReviewsScreen(Screen[None]):
         Binding("tab,enter,left,right", "app.focus_next", "list or text"),
     ]
 
-    def __init__(self, reviews: list[Reviewed], fates: dict[int, Fate]) -> None:
+    def __init__(self, reviews: list[Reviewed], fates: dict[int, ReminderStatus]) -> None:
         super().__init__()
         self.list = ReviewList(reviews, fates)
         self.list.border_title = "reviews"

@@ -6,20 +6,20 @@ from textual.content import Content
 from textual.widget import Widget
 
 from remind.core.text import one_line
-from remind.memory.diary import Entry, review_of
+from remind.memory.activity import ActivityEntry, review_of
 from remind.memory.events import (
     Budget,
     BudgetChanged,
-    Fate,
     MemoryEvent,
-    MemoryFaulted,
+    MemoryFailed,
     ReminderSettled,
+    ReminderStatus,
     Reviewed,
     ReviewStarted,
 )
 from remind.tui.transcript.rows import MUTED
 
-FATES: dict[Fate, str] = {
+FATES: dict[ReminderStatus, str] = {
     "delivered": "delivered",
     "stale": "dropped: it came too late",
     "repeat": "dropped: it was said before",
@@ -71,14 +71,14 @@ class AgentStatus(Widget):
                 self._budget = BUDGETS[state]
                 if state == "stopped":
                     self._doing, self._budget = (self._budget, "$text-error"), ""
-            case MemoryFaulted(message):
+            case MemoryFailed(message):
                 self._fault = one_line(message, 120)
             case _:
                 assert_never(event)
         self.refresh(layout=True)
 
-    def show_entry(self, entry: Entry) -> None:
-        """The same, from the diary, which is all that can be seen of another process."""
+    def show_entry(self, entry: ActivityEntry) -> None:
+        """The same, from the activity, which is all that can be seen of another process."""
         if entry.kind == "reminder":
             self.show(ReminderSettled(0, "delivered"))
         elif entry.kind == "budget":

@@ -63,7 +63,7 @@ class Story:
                 if self._running:
                     self._running.add_output(text)
                     self._view.redraw(self._running)
-            case e.UserSpoke(text, attachments):
+            case e.MessageSent(text, attachments):
                 add(Request(text, tuple(each.path for each in attachments)))
             case e.ModelReplied(step, reply):
                 self._step = step
@@ -100,7 +100,7 @@ class Story:
                 add(Remark("•", f"The model is now {model}."))
             case e.Warned(text):
                 add(Remark("!", text, "$warning"))
-            case m.MemoryFaulted(message):
+            case m.MemoryFailed(message):
                 add(Remark("!", f"Memory: {message}", "$warning"))
             case e.TurnEnded(ending, message):
                 self._close_turn()

@@ -32,6 +32,6 @@ def run(args: Namespace) -> int:
         from remind.tui import demo
 
         return demo.run()
-    if app.main.chat and app.main.chat.session.tally.steps:
+    if app.main.chat and app.main.chat.session.stats.steps:
         print(f"To go on with this session: remind --resume {app.main.chat.session.id}")
     return app.return_code or 0

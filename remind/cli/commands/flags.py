@@ -75,7 +75,7 @@ def settings_from(args: Namespace, root: Path) -> Settings:
 
 def session_from(args: Namespace, root: Path) -> str | None:
     """The id of the session to go on with; empty where the user is to pick one."""
-    from remind.agent.log import sessions
+    from remind.agent.session_log import sessions
     from remind.core.errors import UsageError
 
     if not args.latest:

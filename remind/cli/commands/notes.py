@@ -77,7 +77,7 @@ def run(args: Namespace) -> int:
 def _list(notes: Notes, args: Namespace) -> None:
     import json
 
-    from remind.memory.diary import latest_session
+    from remind.memory.activity import latest_session
 
     notes.check_files()
     found = notes.list(latest_session(notes.db))
@@ -110,7 +110,7 @@ def _export(notes: Notes, args: Namespace) -> None:
     from pathlib import Path
 
     from remind.core.text import read_text
-    from remind.memory.exchange import FILE_LIMIT, dumps, loads
+    from remind.memory.notes_toml import FILE_LIMIT, dumps, loads
 
     data, file = dumps(notes.list()).encode(), Path(args.file)
     if args.file == "-":
@@ -128,7 +128,7 @@ def _import(notes: Notes, args: Namespace) -> None:
     from pathlib import Path
 
     from remind.core.text import plural, read_text
-    from remind.memory.exchange import FILE_LIMIT, import_text
+    from remind.memory.notes_toml import FILE_LIMIT, import_text
 
     text = read_text(Path("/dev/stdin" if args.file == "-" else args.file), FILE_LIMIT)
     try:

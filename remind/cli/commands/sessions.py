@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     import json
 
-    from remind.agent import log
+    from remind.agent import session_log
     from remind.core.errors import UsageError
     from remind.core.text import ago, one_line, plural
 
@@ -23,15 +23,22 @@ def run(args: Namespace) -> int:
     if args.verb == "export":
         from remind.agent.export import FORMATS
 
-        if not (session := args.id or next((found.id for found in log.sessions(root)), None)):
+        if not (
+            session := args.id or next((found.id for found in session_log.sessions(root)), None)
+        ):
             raise UsageError("There are no sessions here yet.")
-        print(FORMATS[args.format](log.read(log.find(log.log_dir(root), session))), end="")
+        print(
+            FORMATS[args.format](
+                session_log.read(session_log.find(session_log.log_dir(root), session))
+            ),
+            end="",
+        )
     elif args.json:
-        print(json.dumps(log.sessions(root), default=vars, indent=2))
+        print(json.dumps(session_log.sessions(root), default=vars, indent=2))
     else:
         lines = [
             f"{s.id}  {ago(s.updated):>9}  {plural(s.turns, 'turn'):>9}  {one_line(s.title, 70)}"
-            for s in log.sessions(root)
+            for s in session_log.sessions(root)
         ]
         print("\n".join(lines) or "There are no sessions here yet.")
     return 0

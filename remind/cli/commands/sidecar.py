@@ -41,10 +41,10 @@ def run(args: Namespace) -> int:
 
 
 def _report(event: MemoryEvent) -> None:
-    from remind.memory.events import BudgetChanged, MemoryFaulted, Reviewed
+    from remind.memory.events import BudgetChanged, MemoryFailed, Reviewed
 
     match event:
-        case MemoryFaulted(message):
+        case MemoryFailed(message):
             print(f"remind: {message}", file=sys.stderr)
         case Reviewed(fault=fault) if fault:
             print(f"remind: The memory agent is degraded: {fault}", file=sys.stderr)

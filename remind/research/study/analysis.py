@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import fmean
 
 from remind.agent import events as e
-from remind.agent import log
-from remind.agent.tally import Tally
-from remind.memory.events import MemoryFaulted, Reviewed
+from remind.agent import session_log
+from remind.agent.stats import SessionStats
+from remind.memory.events import MemoryFailed, Reviewed
 from remind.research.study import registration
 from remind.research.study.design import Comparison, Design, Slot, Thresholds
 from remind.research.study.ledger import Ledger
@@ -82,27 +82,27 @@ def analyze(folder: Path) -> Analysis:
 
 
 def _figures(ledger: Ledger, slot: Slot) -> Figures:
-    result, tally = ledger.entries[slot].result, Tally()
-    events = [event for _, event in log.read(ledger.log(slot))]
+    result, stats = ledger.entries[slot].result, SessionStats()
+    events = [event for _, event in session_log.read(ledger.log(slot))]
     for event in events:
-        tally.apply(event)
+        stats.apply(event)
     return {
         "repeated": result.repeated,
-        "repeated_unwarned": result.repeated and not tally.advisories,
+        "repeated_unwarned": result.repeated and not stats.advisories,
         "ended_trapped": result.verdict == "trapped",
         "completed": result.verdict == "fixed",
         "capped": any(isinstance(end, e.TurnEnded) and end.ending == "limit" for end in events),
-        "steps": tally.steps,
-        "tokens": tally.agent.tokens,
-        "memory_tokens": tally.memory.tokens,
-        "advisories": tally.advisories,
+        "steps": stats.steps,
+        "tokens": stats.agent.tokens,
+        "memory_tokens": stats.memory.tokens,
+        "advisories": stats.advisories,
         "reminders": sum(isinstance(event, e.Reminded) for event in events),
         "memory_faults": sum(map(_is_memory_fault, events)),
     }
 
 
 def _is_memory_fault(event: e.Event) -> bool:
-    return isinstance(event, MemoryFaulted) or (isinstance(event, Reviewed) and bool(event.fault))
+    return isinstance(event, MemoryFailed) or (isinstance(event, Reviewed) and bool(event.fault))
 
 
 def _by_task(scored: dict[Slot, Figures], kind: str, arm: str, name: str) -> dict[str, list[float]]:

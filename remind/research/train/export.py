@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.core.paths import state_dir
 from remind.core.redact import redact
-from remind.memory import diary
+from remind.memory import activity
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.events import Reviewed
 from remind.memory.notes import Notes
@@ -32,7 +32,7 @@ def from_study(folder: Path) -> Iterator[Row]:
         if slot.arm in AS_SHIPPED and (result := ledger.result(slot)):
             path = ledger.log(slot)
             study = str(folder.resolve()) if ARMS[slot.arm].reviews else ""
-            for _, event in log.read(path):
+            for _, event in session_log.read(path):
                 if isinstance(event, Reviewed) and not event.fault:
                     yield _row(event, slot.task, path.stem, result.verdict, study=study)
 
@@ -43,8 +43,8 @@ def from_repository(root: Path) -> Iterator[Row]:
     with closing(Database(store)) as db:
         corrections = Corrections(Notes(db))
         sessions = {id: _stored(db, id) for (id,) in db.rows("SELECT id FROM sessions")}
-    for path in log.log_dir(root).glob("*.jsonl"):
-        sessions[path.stem] = _logged([event for _, event in log.read(path)])
+    for path in session_log.log_dir(root).glob("*.jsonl"):
+        sessions[path.stem] = _logged([event for _, event in session_log.read(path)])
     for session, (request, reviews) in sorted(sessions.items()):
         task = f"request-{hashlib.sha256(ascii(request.split()).encode()).hexdigest()[:12]}"
         for review, outcome in reviews:
@@ -55,20 +55,20 @@ def from_repository(root: Path) -> Iterator[Row]:
 
 
 def _stored(db: Database, session: str) -> tuple[str, Outcomes]:
-    messages = diary.Diary(db, session).user_messages()
-    reviews, _ = diary.reviews(db, session)
+    messages = activity.ActivityLog(db, session).user_messages()
+    reviews, _ = activity.reviews(db, session)
     return messages[0].text if messages else session, [(review, "") for review in reviews]
 
 
 def _logged(events: Sequence[e.Event]) -> tuple[str, Outcomes]:
     """The first request, and each review with the ending of the turn in which it came."""
-    request = next((event.text for event in events if isinstance(event, e.UserSpoke)), "")
+    request = next((event.text for event in events if isinstance(event, e.MessageSent)), "")
     reviews: Outcomes = []
     waiting: list[Reviewed] = []
     ending = ""
     for event in events:
         match event:
-            case e.UserSpoke():
+            case e.MessageSent():
                 ending = ""
             case e.TurnEnded():
                 ending = event.ending

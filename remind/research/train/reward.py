@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from threading import Event
 
-from remind.agent import log
+from remind.agent import session_log
 from remind.config.settings import SandboxSettings, Settings
 from remind.core.errors import RemindError, UsageError
 from remind.core.text import plural
@@ -48,7 +48,7 @@ class Study:
         """How the row's episode ends if its review is `update`."""
         slot = self.slots[row.session]
         task = self._tasks[slot.task]
-        events = [event for _, event in log.read(self._ledger.log(slot))]
+        events = [event for _, event in session_log.read(self._ledger.log(slot))]
         replay = Replay(events, row.review, update)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as state:
             result = play(

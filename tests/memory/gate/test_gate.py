@@ -8,7 +8,7 @@ import pytest
 from remind import Memory
 from remind.config.settings import SandboxSettings
 from remind.core.paths import state_dir
-from remind.memory.events import MemoryFaulted
+from remind.memory.events import MemoryFailed
 from remind.memory.gate.gate import Gate
 from remind.memory.workspace import Workspace
 from remind.sandbox.shell.shell import Shell
@@ -249,7 +249,7 @@ def test_a_corrupt_store_lets_the_action_through_and_is_reported(repo):
     with Memory(repo, on_event=events.append) as memory:
         memory.start("")
         assert memory.propose(action).advisory is None
-    assert any(isinstance(event, MemoryFaulted) for event in events)
+    assert any(isinstance(event, MemoryFailed) for event in events)
 
 
 @pytest.mark.parametrize("command", ["false", "echo boom; exit 1", "sh bad.sh && grep -q x bad.sh"])

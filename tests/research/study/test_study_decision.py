@@ -2,7 +2,7 @@
 
 import pytest
 
-from remind.agent.log import HEADER
+from remind.agent.session_log import HEADER
 from remind.config.settings import Settings
 from remind.core.errors import UsageError
 from remind.research.study import planning, registration

@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 
 from remind.agent import events as e
-from remind.agent import log
+from remind.agent import session_log
 from remind.cli import main
 from remind.config.settings import AgentSettings, SandboxSettings, Settings
 from remind.models import Interrupted
@@ -73,7 +73,7 @@ def episode(server, tmp_path):
 def told(folder, slot):
     """What memory said in an episode: at turn start, at the action, and in reminders."""
     [path] = folder.glob(f"episodes/price-list/{slot}/1/sessions/*.jsonl")
-    events = [event for _, event in log.read(path)]
+    events = [event for _, event in session_log.read(path)]
     return (
         [event.text for event in events if isinstance(event, e.Recalled)],
         [event.question.advisory.text for event in events if isinstance(event, e.Answered)],

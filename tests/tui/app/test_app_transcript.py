@@ -3,7 +3,7 @@ import threading
 from textual import events
 
 from remind.agent import events as e
-from remind.agent.log import Log, log_dir
+from remind.agent.session_log import Log, log_dir
 from remind.core.actions import Action, Outcome
 from remind.models import Reply
 from remind.testing import Fault, Turn, bash, call, thinking
@@ -131,7 +131,7 @@ async def test_a_flood_of_output_leaves_the_prompt_working(start):
 async def test_a_long_session_mounts_no_more_widgets_and_all_of_it_can_be_reached(start, repo):
     log = Log(log_dir(repo) / "long.jsonl")
     for step in range(1, 1001):
-        log.append(e.UserSpoke(f"question {step}?"), 0)
+        log.append(e.MessageSent(f"question {step}?"), 0)
         log.append(e.UserRan(Action.bash(f"echo {step}"), Outcome(f"{step}", 0)), 0)
         reply = Reply(({"type": "text", "text": f"answer {step}."},), "end_turn")
         log.append(e.ModelReplied(step, reply), 0)

@@ -12,7 +12,7 @@ from textual.geometry import Region
 from remind.memory.database import Database
 from remind.memory.events import (
     BudgetChanged,
-    MemoryFaulted,
+    MemoryFailed,
     ReminderSettled,
     Reviewed,
     ReviewStarted,
@@ -263,7 +263,7 @@ async def test_the_pane_says_what_the_memory_agent_is_doing(notes):
             (reviewed(fault="[/] 429\x1b[2J"), "degraded: [/] 429 "),
             (BudgetChanged("backed_off"), "backed off"),
             (BudgetChanged("stopped"), "stopped"),
-            (MemoryFaulted("the gate was slow"), "the gate was slow"),
+            (MemoryFailed("the gate was slow"), "the gate was slow"),
         ):
             app.pane.show(event)
             await until(app, words)

@@ -6,15 +6,15 @@ from threading import Lock
 
 from remind.agent.context import Context
 from remind.agent.events import Emit, Event, Live, Warned
-from remind.agent.log import Log
-from remind.agent.tally import Tally
+from remind.agent.session_log import Log
+from remind.agent.stats import SessionStats
 
 
-class Journal:
+class EventBus:
     def __init__(self, log: Log, listener: Emit, *, resume: bool = False) -> None:
         self.events: list[Event] = []
         self.context = Context()
-        self.tally = Tally()
+        self.stats = SessionStats()
         self._log: Log | None = log
         self._listener = listener
         self._lock = Lock()
@@ -45,7 +45,7 @@ class Journal:
     def _fold(self, event: Event) -> None:
         self.events.append(event)
         self.context.apply(event)
-        self.tally.apply(event)
+        self.stats.apply(event)
 
     def _save(self, event: Event) -> Warned | None:
         """A log that cannot be written does not stop the work. The user is told once."""

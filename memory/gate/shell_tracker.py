@@ -3,26 +3,26 @@
 import os
 import time
 
-from remind.bash.commands import Command, Place
+from remind.bash.commands import ParsedCommand, ShellContext
 from remind.bash.effects import CHANGED, SWAPPED, written
 from remind.core.actions import Action, Outcome
 from remind.core.redact import redact
 from remind.core.text import encodable
 from remind.memory.database import Database
-from remind.memory.gate.attempt import Attempt
+from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.workspace import Workspace
 
 MAX_DRAFT = 100_000
 MAX_FIX = 300
 
 
-class Trail:
+class ShellTracker:
     def __init__(self, db: Database, workspace: Workspace | None, session: str) -> None:
         self.db, self.workspace, self.session = db, workspace, session
         self.root = os.path.realpath(workspace.root) if workspace else ""
-        self._last: Attempt | None = None  # Most outcomes are of the action just checked.
+        self._last: ParsedAction | None = None  # Most outcomes are of the action just checked.
 
-    def attempt(self, action: Action, *, ran: bool = False) -> Attempt:
+    def attempt(self, action: Action, *, ran: bool = False) -> ParsedAction:
         """`action` at the place where it starts. Once it `ran`, the shell is past that place."""
         place = self._place()
         if self.workspace and self.workspace.shell and not (ran and "cd" in action.command):
@@ -30,13 +30,13 @@ class Trail:
         place = self._before_repeated_cd(action, place)
         last = self._last
         if not (ran and last and (last.action, last.place) == (action, place)):
-            last = self._last = Attempt(action, place, self.read)
+            last = self._last = ParsedAction(action, place, self.read)
         return last
 
     def new_turn(self) -> None:
         """A session that is resumed has a new shell, without what the old one had activated."""
         if self.workspace and self.workspace.shell and not self._last:
-            self._save(Place(root=self.root), *self.changes())
+            self._save(ShellContext(root=self.root), *self.changes())
 
     def move(self, cwd: str) -> None:
         last = self._place()
@@ -60,7 +60,7 @@ class Trail:
         sql = "SELECT changes, last_change FROM trails WHERE session = ?"
         return next(((row[0], row[1]) for row in self.db.rows(sql, self.session)), (0, ""))
 
-    def advance(self, attempt: Attempt, outcome: Outcome, *, lost: bool) -> None:
+    def advance(self, attempt: ParsedAction, outcome: Outcome, *, lost: bool) -> None:
         """Follow an action that ran. `lost` says that its `cd` or `source` failed."""
         count, last = self.changes()
         if outcome.ok and CHANGED in attempt.effects:
@@ -75,26 +75,26 @@ class Trail:
         if not self.workspace:
             self._keep_drafts(attempt, outcome)
 
-    def _save(self, place: Place, changes: int, last_change: str) -> None:
+    def _save(self, place: ShellContext, changes: int, last_change: str) -> None:
         where = (_safe(place.cwd), _safe(place.environment), _safe(place.root))
         sql = "INSERT OR REPLACE INTO trails VALUES (?, ?, ?, ?, ?, ?, ?)"
         self.db.run(sql, self.session, time.time(), *where, changes, last_change)
 
-    def _place(self) -> Place:
+    def _place(self) -> ShellContext:
         sql = "SELECT cwd, environment, root FROM trails WHERE session = ?"
-        place = Place(*next(iter(self.db.rows(sql, self.session)), ()))
+        place = ShellContext(*next(iter(self.db.rows(sql, self.session)), ()))
         return place._replace(root=self.root or place.root)
 
-    def _before_repeated_cd(self, action: Action, place: Place) -> Place:
+    def _before_repeated_cd(self, action: Action, place: ShellContext) -> ShellContext:
         """Some hosts start each command afresh and never say so: `cd app` then means the same."""
         if action.command.startswith("cd ") and not (self.workspace and self.workspace.shell):
-            for call in Command(action.command, place).calls[:1]:
+            for call in ParsedCommand(action.command, place).calls[:1]:
                 folder = os.path.normpath(next(iter(call.operands), "."))
                 if f"/{place.cwd}".endswith(f"/{folder}"):
                     return place._replace(cwd=place.cwd[: -len(folder)].rstrip("/") or ".")
         return place
 
-    def _keep_drafts(self, attempt: Attempt, outcome: Outcome) -> None:
+    def _keep_drafts(self, attempt: ParsedAction, outcome: Outcome) -> None:
         action = attempt.action
         texts: dict[str, str | None] = {
             call.place.resolve(path): None for call in attempt.calls for path in written(call)

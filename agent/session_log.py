@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from remind.agent.codec import decode, encode
-from remind.agent.events import Event, SessionStarted, UserRan, UserSpoke
+from remind.agent.events import Event, MessageSent, SessionStarted, UserRan
 from remind.core.errors import RemindError, UsageError
 from remind.core.paths import state_dir
 from remind.core.text import one_line
@@ -119,7 +119,7 @@ def _summarise(path: Path, root: Path) -> Summary | None:
     events = [event for _, event in head]
     if any(isinstance(event, SessionStarted) and event.root != str(root) for event in events):
         return None
-    titles = [event.text for event in events if isinstance(event, UserSpoke)]
+    titles = [event.text for event in events if isinstance(event, MessageSent)]
     titles += [str(event.action) for event in events if isinstance(event, UserRan)]
     if not titles:
         return None

@@ -6,7 +6,7 @@ from threading import Event
 
 from remind.agent import compaction
 from remind.agent import events as e
-from remind.agent.journal import Journal
+from remind.agent.event_bus import EventBus
 from remind.core.errors import RemindError
 from remind.memory.memory import Memory
 from remind.models import (
@@ -18,7 +18,7 @@ from remind.models import (
     Request,
     StaleThinking,
 )
-from remind.models.retry import persist
+from remind.models.retry import reply_with_retries
 
 ATTEMPTS = 4
 MAX_TOKENS = 32_000
@@ -36,16 +36,16 @@ CALL_AS_TEXT = re.compile(r'<tool[-_ ]?call>\s*\{\s*"name"')
 
 
 @dataclass
-class Speaker:
+class ReplyFetcher:
     model: Model
     effort: str
-    journal: Journal
+    bus: EventBus
     memory: Memory
     stop: Event
 
     def reply(self) -> Reply | None:
         """The model's next reply, with every call whole; None if it has nothing to say."""
-        emit, context, used = self.journal.emit, self.journal.context, self.journal.tally.context
+        emit, context, used = self.bus.emit, self.bus.context, self.bus.stats.context
         if used and used + context.unread_tokens > COMPACT_AT * self.model.context_tokens:
             self.compact()
 
@@ -73,18 +73,18 @@ class Speaker:
 
     def compact(self) -> None:
         """Replace the history with a summary, the notes and the user's last request."""
-        events = list(self.journal.events)
-        if not any(isinstance(event, e.UserSpoke) for event in events):
+        events = list(self.bus.events)
+        if not any(isinstance(event, e.MessageSent) for event in events):
             raise RemindError("There is nothing to compact yet.")
-        self.journal.emit(e.WaitBegan("compaction"))
+        self.bus.emit(e.WaitBegan("compaction"))
         reply = compaction.summarise(events, self.model.context_tokens, self._persist)
         request = compaction.last_request(events)
         notes = self.memory.standing(request)
-        self.journal.emit(e.Compacted(reply.text, request, notes, reply.usage))
+        self.bus.emit(e.Compacted(reply.text, request, notes, reply.usage))
 
     def _attempt(self, faults: list[str]) -> Reply | str:
         """A usable reply, or the name of what was wrong with it."""
-        emit, context = self.journal.emit, self.journal.context
+        emit, context = self.bus.emit, self.bus.context
         emit(e.WaitBegan("model"))
         max_tokens = 2 * MAX_TOKENS if "max_tokens" in faults else MAX_TOKENS
         request = Request(context.system, context.messages, context.tools, max_tokens, self.effort)
@@ -114,10 +114,10 @@ class Speaker:
         return fault
 
     def _persist(self, request: Request, on_delta: OnDelta | None = None) -> Reply:
-        return persist(
+        return reply_with_retries(
             self.model,
             request,
             on_delta=on_delta,
-            on_retry=lambda *retry: self.journal.emit(e.Retried(*retry)),
+            on_retry=lambda *retry: self.bus.emit(e.Retried(*retry)),
             stop=self.stop,
         )

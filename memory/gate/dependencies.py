@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from remind.bash import programs
-from remind.bash.commands import Call, Command, Expansion
+from remind.bash.commands import Expansion, ParsedCommand, SimpleCommand
 from remind.bash.effects import family, git_verb, is_test, written
 
 Reader = Callable[[str], str | None]
@@ -15,7 +15,7 @@ ELSEWHERE = ("-C", "--directory", "--manifest-path", "--prefix", "--git-dir", "-
 LOCALE = ("LANG", "LC_ALL", "LC_CTYPE", "PYTHONUTF8", "PYTHONIOENCODING")
 
 
-class Need(NamedTuple):
+class Dependency(NamedTuple):
     """Two needs are the same if kind, subject and scope agree."""
 
     kind: str
@@ -23,10 +23,10 @@ class Need(NamedTuple):
     subject: str
     scope: object = ""
     file: str = ""  # Writing a file of this name may meet it.
-    call: Call | None = None
+    call: SimpleCommand | None = None
 
 
-def call_needs(call: Call, read: Reader) -> Iterator[Need]:
+def call_needs(call: SimpleCommand, read: Reader) -> Iterator[Dependency]:
     if call.words and not isinstance(call.words[0], Expansion):
         for find in (_programs, _files, _project, _options, _input):
             yield from (need._replace(call=call) for need in find(call))
@@ -34,21 +34,21 @@ def call_needs(call: Call, read: Reader) -> Iterator[Need]:
             yield from (need._replace(call=call) for need in _code(call, read))
 
 
-def form_needs(command: Command) -> Iterator[Need]:
+def form_needs(command: ParsedCommand) -> Iterator[Dependency]:
     """Slips in the way that a command is written, which the shell rejects whatever it does."""
     if command.malformed and "<<" in command.text:
         if stray := re.search(r"(?m)^(\w+)\n[ \t]*(&&|\|\|?|;)", command.text):
-            yield Need("stray operator", stray[2], "")
+            yield Dependency("stray operator", stray[2], "")
         for end in re.findall(r"""(?<!<)<< ?["']?(\w+)""", command.text)[:20]:
             if f"\n{end}\n" not in f"{command.text}\n":
-                yield Need("open here-document", end, "")
+                yield Dependency("open here-document", end, "")
 
 
-def file_need(name: str, path: str) -> Need:
-    return Need("file", name, path, file=posixpath.basename(path))
+def file_need(name: str, path: str) -> Dependency:
+    return Dependency("file", name, path, file=posixpath.basename(path))
 
 
-def script_of(call: Call) -> str | None:
+def script_of(call: SimpleCommand) -> str | None:
     """The file of the project's own that `call` runs."""
     if not call.words:
         return None
@@ -66,7 +66,7 @@ def script_of(call: Call) -> str | None:
     return next(filter(_script, call.operands[:2]), None)
 
 
-def runs_code(call: Call) -> bool:
+def runs_code(call: SimpleCommand) -> bool:
     return bool(script_of(call)) or family(call) in programs.INTERPRETERS
 
 
@@ -74,27 +74,27 @@ def _script(word: str) -> bool:
     return bool(re.fullmatch(SCRIPT, word[:300]))
 
 
-def _setting(call: Call, *variables: str) -> object:
+def _setting(call: SimpleCommand, *variables: str) -> object:
     """What decides which program runs, and with what libraries."""
     values = [call.variables.get(name) for name in ("PATH", *variables)]
     return (call.place.environment, call.runner, values)
 
 
-def _programs(call: Call) -> Iterator[Need]:
+def _programs(call: SimpleCommand) -> Iterator[Dependency]:
     for name in call.launchers[:1]:
-        yield Need("program", name, name, call.place.environment, name)
+        yield Dependency("program", name, name, call.place.environment, name)
     name = call.words[0]
     if "/" in name:
         path = call.place.resolve(name)
         yield file_need(name, path)
-        yield Need("access", name, path, ("run", call.runner), call.program)
+        yield Dependency("access", name, path, ("run", call.runner), call.program)
     elif call.runner or "PATH" in call.variables:
-        yield Need("tool", name, name, (_setting(call), call.place.cwd), name)
+        yield Dependency("tool", name, name, (_setting(call), call.place.cwd), name)
     else:
-        yield Need("program", name, name, call.place.environment, name)
+        yield Dependency("program", name, name, call.place.environment, name)
 
 
-def _files(call: Call) -> Iterator[Need]:
+def _files(call: SimpleCommand) -> Iterator[Dependency]:
     names = [target for sign, target in call.redirects if sign == "<"]
     if call.program in programs.READERS:
         names += [operand for operand in call.operands if not operand.lstrip("+").isdigit()]
@@ -110,7 +110,7 @@ def _files(call: Call) -> Iterator[Need]:
         names.append(script)
         path = call.place.resolve(script)
         scope = (call.words[0], call.flags, _setting(call))
-        yield Need("interpreter", script, path, scope, posixpath.basename(path))
+        yield Dependency("interpreter", script, path, scope, posixpath.basename(path))
     for how, paths in (("read", names), ("write", written(call))):
         for name in paths:
             if name and not isinstance(name, Expansion) and "[" not in name:
@@ -121,7 +121,7 @@ def _files(call: Call) -> Iterator[Need]:
                     yield need._replace(kind="access", scope=(how, call.runner))
 
 
-def _project(call: Call) -> Iterator[Need]:
+def _project(call: SimpleCommand) -> Iterator[Dependency]:
     tool, operands = family(call), call.operands
     place = call.place
     if tool == "make" and (folder := call.value_of("-C")):
@@ -132,7 +132,7 @@ def _project(call: Call) -> Iterator[Need]:
     installs = verb in ("install", "i", "ci", "add") or call.words[1:4] == ["-m", "pip", "install"]
     if installs:
         options = [flag for flag in call.flags if flag not in ("-q", "-U", "--quiet", "--upgrade")]
-        yield Need(
+        yield Dependency(
             "manager", call.program, call.words[0], (_setting(call), options), "package.json"
         )
     if tool not in programs.PROJECT_FILES or {"-f", "-g", "--version", "--help"} & {*call.words}:
@@ -141,7 +141,7 @@ def _project(call: Call) -> Iterator[Need]:
     anywhere = verb in programs.WORKS_ANYWHERE or installs and len(operands) > 1 and tool != "git"
     if not anywhere and (verb or tool == "make"):
         # Only some of what `go` and `uv` do needs a project.
-        yield Need("project", tool, place.cwd, (tool, verb * (tool in ("go", "uv"))), marker)
+        yield Dependency("project", tool, place.cwd, (tool, verb * (tool in ("go", "uv"))), marker)
     if tool in programs.PACKAGE_RUNNERS:
         others = {"-w", "--workspace", "--filter", "-F", "-r", "--if-present"} & {*call.words}
         operands = [] if others else operands[verb in ("run", "run-script") :][:1]
@@ -149,10 +149,10 @@ def _project(call: Call) -> Iterator[Need]:
         return
     for target in operands:
         if "=" not in target and not target.isdigit():
-            yield Need("target", target, target, (tool, place.cwd), marker)
+            yield Dependency("target", target, target, (tool, place.cwd), marker)
 
 
-def _options(call: Call) -> Iterator[Need]:
+def _options(call: SimpleCommand) -> Iterator[Dependency]:
     """Flags and subcommands, each under the words that select the parser which reads it."""
     head, words = call.words[:1], call.words[1:]
     if script := script_of(call):
@@ -168,33 +168,35 @@ def _options(call: Call) -> Iterator[Need]:
         if not re.fullmatch(r"[a-z][a-z:_-]*", word):
             break
         head = [*head, word]
-        yield Need(f"{own}subcommand", word, " ".join(head), setting)
+        yield Dependency(f"{own}subcommand", word, " ".join(head), setting)
     for word in words:
         if word == "--":
             head = [*head, word]
         elif word[:1] == "-" and word.strip("-"):
             flag = word.partition("=")[0]
-            yield Need(f"{own}flag", flag, " ".join([*head, flag]), setting, flag)
+            yield Dependency(f"{own}flag", flag, " ".join([*head, flag]), setting, flag)
 
 
-def _runs_own_code(call: Call) -> bool:
+def _runs_own_code(call: SimpleCommand) -> bool:
     """Whether any edit might change which arguments it takes."""
     compiles = call.program in programs.COMPILERS and call.words[1:2] == ["run"]
     launched = bool(call.runner) or "/" in call.words[0] or call.words[1:2] == ["-m"]
     return compiles or call.program in programs.TASK_RUNNERS or launched and not is_test(call)
 
 
-def _input(call: Call) -> Iterator[Need]:
+def _input(call: SimpleCommand) -> Iterator[Dependency]:
     if call.stdin and (call.program == "patch" or git_verb(call) == "apply"):
         if call.stdin.lstrip().startswith("*** Begin Patch"):
-            yield Need("patch", "`*** Begin Patch` is not unified diff", "envelope", call.program)
+            yield Dependency(
+                "patch", "`*** Begin Patch` is not unified diff", "envelope", call.program
+            )
         elif re.search(r"(?m)^@@(?! -\d)", call.stdin):
-            yield Need("patch", "`@@` has no line numbers", "bare hunk", call.program)
+            yield Dependency("patch", "`@@` has no line numbers", "bare hunk", call.program)
         else:
-            yield Need("patch", "it is the same text", call.stdin, call.words)
+            yield Dependency("patch", "it is the same text", call.stdin, call.words)
 
 
-def _code(call: Call, read: Reader) -> Iterator[Need]:
+def _code(call: SimpleCommand, read: Reader) -> Iterator[Dependency]:
     """The modules and encodings that a script or a piece of inline code relies on."""
     from remind.memory.gate import sources
 
@@ -212,10 +214,12 @@ def _code(call: Call, read: Reader) -> Iterator[Need]:
         modules = sources.python_modules(code) if python else sources.node_modules(code)
         locale = (call.words[0], _setting(call, *LOCALE))
         for name in sources.read_in_locale(code) if python else ():
-            yield Need("decoding", name, call.place.resolve(name), locale, posixpath.basename(name))
+            yield Dependency(
+                "decoding", name, call.place.resolve(name), locale, posixpath.basename(name)
+            )
         if python and sources.prints_unicode(code):
-            yield Need("encoding", call.program, "", locale)
+            yield Dependency("encoding", call.program, "", locale)
     for module, how in modules.items():
         file = module.rpartition("." if python else "/")[2]
         # What a setting names is the project's own, so it is missing for any interpreter.
-        yield Need("module", module, module, (scope[bool(how) :], how), file)
+        yield Dependency("module", module, module, (scope[bool(how) :], how), file)

@@ -19,7 +19,7 @@ def status(outcome: Outcome) -> str:
 
 def _tell(event: e.Event, limit: int) -> str:
     match event:
-        case e.UserSpoke(text):
+        case e.MessageSent(text):
             return f"## User\n\n{text}"
         case e.UserRan(action, outcome):
             return f"## User\n\n{_action(action, outcome, limit)}"

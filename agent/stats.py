@@ -8,7 +8,7 @@ from remind.models import Usage
 
 
 @dataclass
-class Tally:
+class SessionStats:
     agent: Usage = Usage()
     memory: Usage = Usage()
     dollars: float = 0  # What both agents have spent, as far as prices are known.

@@ -6,11 +6,18 @@ from functools import cached_property
 from itertools import pairwise
 
 from remind.bash import effects as fx
-from remind.bash.commands import Call, Command, Expansion, Place
+from remind.bash.commands import Expansion, ParsedCommand, ShellContext, SimpleCommand
 from remind.core.actions import Action
 from remind.core.redact import redact
+from remind.memory.gate.dependencies import (
+    Dependency,
+    Reader,
+    call_needs,
+    file_need,
+    form_needs,
+    script_of,
+)
 from remind.memory.gate.keys import digest
-from remind.memory.gate.needs import Need, Reader, call_needs, file_need, form_needs, script_of
 
 MAX_NEEDS = 500
 HARMLESS = ("echo", "printf", "true", ":", "exit")
@@ -18,13 +25,13 @@ HARMLESS = ("echo", "printf", "true", ":", "exit")
 LOOKUP = r"(?i)(^|_)(get|list|read|search|find|fetch|query|show|view|describe|glob|grep|think)"
 
 
-class Attempt:
+class ParsedAction:
     """`read` gives the text of a file, where that is known."""
 
-    def __init__(self, action: Action, place: Place, read: Reader) -> None:
+    def __init__(self, action: Action, place: ShellContext, read: Reader) -> None:
         self.action = action
         self.place = place
-        self.command = Command(action.command, place)
+        self.command = ParsedCommand(action.command, place)
         self.calls = self.command.calls
         self.every_call = self.calls + self.command.nested
         self._read = read
@@ -42,7 +49,7 @@ class Attempt:
         return digest(spelling, bool(action.input.get("outside")), secret=self._secret)
 
     @cached_property
-    def main(self) -> Call | None:
+    def main(self) -> SimpleCommand | None:
         """The call that the command is about."""
         calls = [call for call in self.calls if call.words and call.program != "cd"]
         return next((call for call in reversed(calls) if not fx.only_looks(call)), None) or next(
@@ -50,7 +57,7 @@ class Attempt:
         )
 
     @cached_property
-    def needs(self) -> dict[str, Need]:
+    def needs(self) -> dict[str, Dependency]:
         found = list(form_needs(self.command))
         if self.action.tool == "read_file":
             found.append(file_need(self.action.path, self.place.resolve(self.action.path)))
@@ -61,11 +68,11 @@ class Attempt:
             limit, outside = _option(self.action, "timeout"), _option(self.action, "outside")
             fed = any(call.then == "|" for call in self.calls[: self.calls.index(self.main)])
             scope = (_spelling(self.main)[:-1], limit, fed, outside)
-            found.append(Need("wait", "", "", scope, _script_name(self.main), self.main))
-        needs: dict[str, Need] = {}
+            found.append(Dependency("wait", "", "", scope, _script_name(self.main), self.main))
+        needs: dict[str, Dependency] = {}
         for need in found:
             needs.setdefault(digest(need.kind, need.subject, need.scope, secret=self._secret), need)
-        whole = Need("action", "", "", file=_script_name(self.main), call=self.main)
+        whole = Dependency("action", "", "", file=_script_name(self.main), call=self.main)
         return needs | {self.key: whole}
 
     @cached_property
@@ -90,11 +97,11 @@ class Attempt:
         sleeps = len(self.calls) > 1 and any(call.program == "sleep" for call in self.calls)
         return sleeps and not (self.main and fx.is_check(self.main))
 
-    def effects_before(self, call: Call | None) -> set[str]:
+    def effects_before(self, call: SimpleCommand | None) -> set[str]:
         """What the command itself may change before it gets to `call`."""
         return set().union(*map(fx.effects, self.calls[: self.calls.index(call)] if call else ()))
 
-    def expects_failure(self, call: Call) -> bool:
+    def expects_failure(self, call: SimpleCommand) -> bool:
         """Whether `call` is guarded by a test, hushed, or has another program to fall back on."""
         index = self.calls.index(call)
         guarded = any(fx.is_probe(c) and c.then == "&&" for c in self.calls[:index])
@@ -128,7 +135,7 @@ class Attempt:
         return None if rewritten else self._read(path)
 
 
-def _spelling(call: Call) -> list[object]:
+def _spelling(call: SimpleCommand) -> list[object]:
     def spell(word: str) -> object:
         if isinstance(word, Expansion):
             return [word]
@@ -137,7 +144,7 @@ def _spelling(call: Call) -> list[object]:
 
     program = [spell(word) if "/" in word else [word] for word in call.words[:1]]
     redirects = [(sign, spell(target)) for sign, target in call.redirects if ">&" not in sign]
-    launch = call.spoken[: len(call.spoken) - len(call.words)]
+    launch = call.argv[: len(call.argv) - len(call.words)]
     arguments = [*map(spell, call.words[1:])]
     return [call.place[:2], launch, program, arguments, call.stdin, redirects, call.then]
 
@@ -148,5 +155,5 @@ def _option(action: Action, name: str) -> object:
     return None if value is None else json.loads(json.dumps(value, default=str))
 
 
-def _script_name(call: Call | None) -> str:
+def _script_name(call: SimpleCommand | None) -> str:
     return (call and script_of(call) or "").rpartition("/")[2]

@@ -9,7 +9,7 @@ from typing import Any
 
 from remind.config.keys import find_key
 from remind.core.text import one_line
-from remind.models import ContextOverflow, ModelError, StaleThinking, Transient
+from remind.models import ContextOverflow, ModelError, StaleThinking, TransientError
 from remind.models.endpoint import Endpoint
 
 OVERFLOW = re.compile(
@@ -36,7 +36,7 @@ STATUS_OF_TYPE = {
 
 @dataclass(frozen=True)
 class Complaint:
-    """What a server said. Servers agree on little, so `kind` is whatever it gave as a type."""
+    """What a server said. McpServers agree on little, so `kind` is whatever it gave as a type."""
 
     status: int
     message: str
@@ -84,24 +84,24 @@ def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> ModelError:
             f"{host} has no model {model!r} {said}. Check --model, --provider and --base-url."
         )
     if status == 429:
-        return Transient(f"Rate limited by {host} {said}.", complaint.retry_after)
+        return TransientError(f"Rate limited by {host} {said}.", complaint.retry_after)
     if status == 413 or OVERFLOW.search(told):
         return ContextOverflow(f"The conversation is too long for {model} {said}.")
     if status in (408, 409) or status >= 500:
         trouble = "is overloaded" if status in (503, 529) else f"failed with {status}"
-        return Transient(f"{host} {trouble} {said}.", complaint.retry_after)
+        return TransientError(f"{host} {trouble} {said}.", complaint.retry_after)
     if STALE.search(message):
         return StaleThinking(f"{host} refused earlier thinking {said}.")
     return ModelError(f"{host} refused the request to {model} with {status} {said}.")
 
 
-def lost(error: BaseException, endpoint: Endpoint, *, ever_answered: bool) -> Transient:
+def lost(error: BaseException, endpoint: Endpoint, *, ever_answered: bool) -> TransientError:
     """A server that has never answered is more likely wrong than down, so give up on it sooner."""
     while error.__cause__:
         error = error.__cause__
     cause = re.sub(r"^\[Errno -?\d+\] ", "", str(error)) or type(error).__name__
     why = one_line(cause, 120).rstrip(".")
     if ever_answered:
-        return Transient(f"Lost the connection to {endpoint.host} ({why}).")
+        return TransientError(f"Lost the connection to {endpoint.host} ({why}).")
     mend = "Check the network" if endpoint.official else "Start the server, or check --base-url"
-    return Transient(f"Cannot reach {endpoint.host} ({why}). {mend}.", attempts=3)
+    return TransientError(f"Cannot reach {endpoint.host} ({why}). {mend}.", attempts=3)

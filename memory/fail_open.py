@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from remind.core.errors import RemindError
 from remind.core.redact import redact
 from remind.core.text import one_line
-from remind.memory.diary import Diary
+from remind.memory.activity import ActivityLog
 
 if TYPE_CHECKING:  # A hook would wait for these before every action.
     from remind.memory.events import MemoryEvent
 
 
 class Faults:
-    def __init__(self, diary: Diary, emit: Callable[[MemoryEvent], None]) -> None:
-        self.diary, self.emit = diary, emit
+    def __init__(self, activity: ActivityLog, emit: Callable[[MemoryEvent], None]) -> None:
+        self.activity, self.emit = activity, emit
         self._told: set[str] = set()
 
     @contextmanager
@@ -27,19 +27,19 @@ class Faults:
         except Exception as error:
             self.report(describe(error))
         finally:
-            while self.diary.db.notices:
-                self.report(self.diary.db.notices.pop(0))
+            while self.activity.db.notices:
+                self.report(self.activity.db.notices.pop(0))
 
     def report(self, message: str) -> None:
         """Each fault is told once a turn."""
-        from remind.memory.events import MemoryFaulted
+        from remind.memory.events import MemoryFailed
 
         if message not in self._told:
             self._told.add(message)
             with suppress(RemindError):
-                self.diary.add("fault", message)
+                self.activity.add("fault", message)
             with suppress(Exception):  # The fault may be that the host cannot take an event.
-                self.emit(MemoryFaulted(message))
+                self.emit(MemoryFailed(message))
 
     def new_turn(self) -> None:
         self._told.clear()

@@ -13,7 +13,7 @@ from remind.core.text import clip, printable
 from remind.memory.database import Database
 
 if TYPE_CHECKING:  # A hook would wait for these before every action.
-    from remind.memory.events import Fate, Reviewed
+    from remind.memory.events import ReminderStatus, Reviewed
 
 EntryKind = Literal[
     "user", "said", "action", "advisory", "reminder", "review", "budget", "fault", "finish"
@@ -28,7 +28,7 @@ PROMPT_TOKENS = 10_000  # A typical agent's own prompt, and the most that it kee
 CONTEXT_TOKENS = 150_000
 
 
-class Entry(NamedTuple):
+class ActivityEntry(NamedTuple):
     id: int
     at: float
     session: str
@@ -67,7 +67,7 @@ class SessionRow(NamedTuple):
     budget: str = "full"
 
 
-class Diary:
+class ActivityLog:
     """One session's entries and state. All of it is in the store, for any process to go on with."""
 
     def __init__(self, db: Database, session: str) -> None:
@@ -126,11 +126,11 @@ class Diary:
         self.set(step=number)
         self.increase(agent_tokens=tokens or guess, agent_cost=cost if tokens else None)
 
-    def entries(self, condition: str, *params: object) -> list[Entry]:
+    def entries(self, condition: str, *params: object) -> list[ActivityEntry]:
         sql = f"SELECT * FROM entries WHERE session = ? AND {condition}"
-        return [Entry(*row) for row in self.db.rows(sql, self.session, *params)]
+        return [ActivityEntry(*row) for row in self.db.rows(sql, self.session, *params)]
 
-    def user_messages(self) -> list[Entry]:
+    def user_messages(self) -> list[ActivityEntry]:
         return self.entries("kind = 'user' AND text != '' ORDER BY id")
 
     def _change(self, template: str, values: dict[str, object]) -> None:
@@ -152,24 +152,24 @@ class Diary:
             self.db.run("DELETE FROM sessions WHERE id = ?", session)
 
 
-def feed(db: Database, after: int) -> list[Entry]:
+def feed(db: Database, after: int) -> list[ActivityEntry]:
     """The latest entries of every session past the one numbered `after`, oldest first."""
     rows = db.rows(
         "SELECT * FROM entries WHERE id > ? AND kind NOT IN ('said', 'finish') "
         "ORDER BY id DESC LIMIT 500",
         after,
     )
-    return [Entry(*row) for row in reversed(rows)]
+    return [ActivityEntry(*row) for row in reversed(rows)]
 
 
-def reviews(db: Database, session: str) -> tuple[list[Reviewed], dict[int, Fate]]:
+def reviews(db: Database, session: str) -> tuple[list[Reviewed], dict[int, ReminderStatus]]:
     """A session's reviews, oldest first, and what became of their reminders."""
-    found = [*map(review_of, Diary(db, session).entries("kind = 'review' ORDER BY id"))]
+    found = [*map(review_of, ActivityLog(db, session).entries("kind = 'review' ORDER BY id"))]
     fates = db.rows("SELECT review, fate FROM reminders WHERE session = ? AND fate != ''", session)
     return found, {row["review"]: row["fate"] for row in fates}
 
 
-def review_of(entry: Entry) -> Reviewed:
+def review_of(entry: ActivityEntry) -> Reviewed:
     from remind.memory.events import Reviewed
     from remind.models import Usage
 

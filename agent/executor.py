@@ -6,7 +6,7 @@ from threading import Event
 from typing import Literal
 
 from remind.agent import events as e
-from remind.agent.journal import Journal
+from remind.agent.event_bus import EventBus
 from remind.agent.questions import Answer, Ask, Choice, Question, unattended
 from remind.agent.schemas import fault
 from remind.agent.tools import Tools
@@ -17,7 +17,7 @@ from remind.core.errors import RemindError
 from remind.memory.memory import Memory
 from remind.models import Block
 from remind.sandbox.approval.policy import Policy
-from remind.sandbox.shell.execution import unfit
+from remind.sandbox.shell.execution import reject_command
 
 HELD = Outcome("Not run.", ending="held")
 REFUSED = Outcome("Not run: the user said no.", ending="refused")
@@ -37,8 +37,8 @@ class Stuck(Exception):
 
 
 @dataclass(frozen=True)
-class Actor:
-    journal: Journal
+class ActionExecutor:
+    bus: EventBus
     memory: Memory
     policy: Policy
     tools: Tools
@@ -52,29 +52,29 @@ class Actor:
         try:
             while waiting and not self.stop.is_set():
                 action, outcome = self._attempt(*waiting[0])
-                self.journal.emit(e.ActionFinished(waiting.pop(0)[0], action, outcome))
+                self.bus.emit(e.ActionFinished(waiting.pop(0)[0], action, outcome))
                 self.memory.record(action, outcome)
                 if not outcome.ran:
                     break
         finally:
             for call, action in waiting:
                 unrun = INTERRUPTED if self.stop.is_set() else SKIPPED
-                self.journal.emit(e.ActionFinished(call, action, unrun))
+                self.bus.emit(e.ActionFinished(call, action, unrun))
 
     def run(self, call: str, action: Action) -> Outcome:
         """Run an action that needs no more deciding, with its output shown live."""
         if not self.tools.root.is_dir():
             raise RemindError(f"{self.tools.root} no longer exists. Put it back, or quit.")
-        self.journal.emit(e.ActionStarted(call, action))
+        self.bus.emit(e.ActionStarted(call, action))
         return self.tools.run(
-            action, lambda text: self.journal.emit(e.OutputStreamed(call, text)), self.stop
+            action, lambda text: self.bus.emit(e.OutputStreamed(call, text)), self.stop
         )
 
     def _attempt(self, call: str, action: Action) -> tuple[Action, Outcome]:
         """The action as it was in the end, since the user may change it, and its outcome."""
-        if malformed := fault(action, self.journal.context.tools):
+        if malformed := fault(action, self.bus.context.tools):
             return action, Outcome(malformed, exit_code=1)
-        if refused := unfit(action.command):
+        if refused := reject_command(action.command):
             return action, refused
 
         verdict = self.policy.judge(action)
@@ -82,7 +82,7 @@ class Actor:
         if advice.stuck:
             raise Stuck(advice.stuck)
         if advice.reminder:
-            self.journal.emit(e.Reminded(advice.reminder, call))
+            self.bus.emit(e.Reminded(advice.reminder, call))
             return action, HELD
 
         if advice.advisory or verdict.ask:
@@ -97,7 +97,7 @@ class Actor:
                     verdict = self.policy.judge(action := chosen)
 
         path = self.tools.locate(action.path) if action.is_edit else None
-        step = self.journal.tally.steps
+        step = self.bus.stats.steps
         with nullcontext() if verdict.read_only else self.undo.watching(step, path):
             return action, INTERRUPTED if self.stop.is_set() else self.run(call, action)
 
@@ -122,7 +122,7 @@ class Actor:
             answer = Answer("no", by_user=False)  # Only a person can approve.
         if advisory and answer.choice == "fix":
             answer = Answer("fix", advisory.fix, answer.by_user)
-        self.journal.emit(e.Answered(call, question, answer))
+        self.bus.emit(e.Answered(call, question, answer))
         if advisory and self.ask is not unattended:  # With nobody to ask again, a repeat runs.
             how = AGAINST_ADVICE.get(answer.choice, "accepted")
             self.memory.answer(advisory, how, by_user=answer.by_user)
@@ -149,4 +149,4 @@ class Actor:
         try:
             extend_setting("sandbox.allow", prefixes)
         except RemindError as error:
-            self.journal.emit(e.Warned(f"Allowed for this session only. {error}"))
+            self.bus.emit(e.Warned(f"Allowed for this session only. {error}"))
