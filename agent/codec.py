@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from remind.agent import events as e
 from remind.agent.events import Event
@@ -63,7 +63,7 @@ def decode(line: str | bytes) -> tuple[float, Event]:
 def _builder(hint: Any) -> Callable[[Any], Any]:
     """A function that checks plain JSON against a type hint, and builds the value."""
     origin, args = get_origin(hint), get_args(hint)
-    if origin is UnionType:  # Always `X | None`.
+    if origin in (Union, UnionType):  # Always `X | None`.
         build = _builder(args[0])
         return lambda data: None if data is None else build(data)
     if origin is tuple:

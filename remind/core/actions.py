@@ -7,13 +7,32 @@ from typing import Any, Literal
 
 from remind.core.errors import UsageError
 
+ActionKind = Literal[
+    "shell",  # Runs the shell command in the input `command`.
+    "edit",  # Changes the file in the input `path`.
+    "read",  # Changes nothing. The input `path`, if there is one, is the file that it reads.
+    "other",  # May change anything.
+]
+# The tools whose names and inputs every host's actions are translated to. See docs/sidecar.md.
+STANDARD_TOOLS: dict[str, ActionKind] = {
+    "bash": "shell",
+    "edit_file": "edit",
+    "write_file": "edit",
+    "read_file": "read",
+}
+
 
 @dataclass(frozen=True)
 class Action:
-    """A proposed tool call."""
+    """A proposed tool call.
+
+    Memory and the front ends go by an action's `kind`, never by the name of its tool.
+    """
 
     tool: str
     input: dict[str, Any] = field(default_factory=dict)
+    # What the tool says about this call. Hosts that know nothing about a tool leave it out.
+    declared_kind: ActionKind | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, action: "Action | Mapping[str, Any]") -> "Action":
@@ -29,21 +48,25 @@ class Action:
         return cls("bash", {"command": command})
 
     @property
+    def kind(self) -> ActionKind:
+        return self.declared_kind or STANDARD_TOOLS.get(self.tool, "other")
+
+    @property
     def command(self) -> str:
-        """The shell command, or nothing for other tools."""
-        return str(self.input.get("command", "")) if self.tool == "bash" else ""
+        """The shell command, or an empty string for other kinds of action."""
+        return str(self.input.get("command", "")) if self.kind == "shell" else ""
 
     @property
     def path(self) -> str:
-        """The file that it reads or changes, or nothing for other tools."""
-        return str(self.input.get("path", "")) if self.is_edit or self.tool == "read_file" else ""
+        """The file that the action reads or edits, or an empty string if there is none."""
+        return str(self.input.get("path", "")) if self.kind in ("read", "edit") else ""
 
     @property
     def is_edit(self) -> bool:
-        return self.tool in ("edit_file", "write_file")
+        return self.kind == "edit"
 
     def __str__(self) -> str:
-        if self.tool == "bash":
+        if self.kind == "shell":
             return f"$ {self.command}"
         if self.path:
             return f"{self.tool.removesuffix('_file')} {self.path}"
