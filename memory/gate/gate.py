@@ -38,7 +38,7 @@ class Gate:
         self.advisories = Advisories(db, notes, session)
 
     def new_turn(self) -> None:
-        """The user has argv, and may have changed anything meanwhile."""
+        """The user has spoken, and may have changed anything meanwhile."""
         from remind.memory.gate.upkeep import tidy
 
         self.advisories.new_turn()

@@ -28,7 +28,7 @@ class Report:
     def lines(self, *, every: bool) -> Iterator[str]:
         count = len(self.advisories)
         verdicts = Counter(verdict for _, _, verdict in self.advisories)
-        yield f"{plural(self.failed, 'action')} failed. The gate would have argv {_times(count)}."
+        yield f"{plural(self.failed, 'action')} failed. The gate would have spoken {_times(count)}."
         if count:
             shares = (f"{v} {n:,} ({n / count:.0%})" for v, n in verdicts.most_common())
             yield f"Its advisories: {', '.join(shares)}."

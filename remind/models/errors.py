@@ -36,7 +36,7 @@ STATUS_OF_TYPE = {
 
 @dataclass(frozen=True)
 class Complaint:
-    """What a server said. McpServers agree on little, so `kind` is whatever it gave as a type."""
+    """What a server said. Servers agree on little, so `kind` is whatever it gave as a type."""
 
     status: int
     message: str
