@@ -1,9 +1,9 @@
-"""What an agent proposes, and what comes of it."""
+"""Actions (the tool calls that an agent proposes) and their outcomes."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from remind.core.errors import UsageError
 
@@ -22,6 +22,14 @@ STANDARD_TOOLS: dict[str, ActionKind] = {
 }
 
 
+class Replacement(NamedTuple):
+    """An edit that replaces the text `old` with `new`: everywhere if `all`, otherwise once."""
+
+    old: str
+    new: str
+    all: bool = False
+
+
 @dataclass(frozen=True)
 class Action:
     """A proposed tool call.
@@ -36,7 +44,7 @@ class Action:
 
     @classmethod
     def of(cls, action: "Action | Mapping[str, Any]") -> "Action":
-        """Accept the flat form too: `{"tool": "bash", "command": "ls"}`."""
+        """Return an `Action`, given one or its flat form: `{"tool": "bash", "command": "ls"}`."""
         if isinstance(action, Action):
             return action
         if not isinstance(action, Mapping) or not isinstance(action.get("tool"), str):
@@ -65,6 +73,49 @@ class Action:
     def is_edit(self) -> bool:
         return self.kind == "edit"
 
+    @property
+    def outside(self) -> bool:
+        """Whether the action asks to run outside the sandbox."""
+        return bool(self.input.get("outside"))
+
+    @property
+    def background(self) -> bool:
+        """Whether the action asks to run as a background job."""
+        return bool(self.input.get("background"))
+
+    @property
+    def timeout(self) -> float | None:
+        """The time limit in seconds that the action asks for, or None for the default."""
+        seconds = self.input.get("timeout")
+        return seconds if isinstance(seconds, int | float) and seconds > 0 else None
+
+    @property
+    def raw_limits(self) -> tuple[object, object]:
+        """The inputs `timeout` and `outside` as JSON values, exactly as given; None if absent.
+
+        Stored failure keys are digests of these values, so they must not be normalised.
+        """
+        given = [self.input.get("timeout"), self.input.get("outside")]
+        timeout, outside = json.loads(json.dumps(given, default=str))
+        return timeout, outside
+
+    @property
+    def replacement(self) -> Replacement | None:
+        """The text that an edit replaces, or None if the action is not such an edit."""
+        if not self.is_edit or self.content is not None:
+            return None
+        if "old" not in self.input and "new" not in self.input:
+            return None
+        old, new = str(self.input.get("old", "")), str(self.input.get("new", ""))
+        return Replacement(old, new, bool(self.input.get("replace_all")))
+
+    @property
+    def content(self) -> str | None:
+        """The whole new text of the file, or None if the action does not write a whole file."""
+        if self.is_edit and "content" in self.input and "old" not in self.input:
+            return str(self.input["content"])
+        return None
+
     def __str__(self) -> str:
         if self.kind == "shell":
             return f"$ {self.command}"
@@ -74,11 +125,11 @@ class Action:
 
 
 Ending = Literal[
-    "exited",  # It ran to its end; see the exit code. Other tools than bash give 0 or 1.
+    "exited",  # It ran to completion; see the exit code. Tools other than bash give 0 or 1.
     "timeout",
     "input",  # It was stopped because it waited for the keyboard.
     "blocked",  # It failed because confinement denied it something.
-    "background",  # It runs on as a job.
+    "background",  # It continues as a background job.
     "interrupted",
     "held",  # It did not run: an advisory or a reminder answered it.
     "refused",  # It did not run: it was not approved.
@@ -94,7 +145,7 @@ class Image:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of an action. `output` is what the model reads."""
+    """The result of an action. `output` is the text that the model reads."""
 
     output: str = ""
     exit_code: int | None = None
