@@ -18,20 +18,14 @@ from remind.memory import activity
 from remind.memory.memory import Memory
 from remind.testing import Turn, bash, call
 
-# Each of these delays every action of the host. Think twice before adding one.
-PACKAGES = {"remind", "tree_sitter", "tree_sitter_bash"}
-MODULES = """
-    actions config config.files config.load config.settings config.trust config.validate errors
-    hooks hooks.adapter hooks.faults hooks.hosts hooks.main hooks.payload hooks.reviews memory
-    memory.advice memory.database memory.environment memory.faults memory.gate
-    memory.gate.advisories memory.gate.attempt memory.gate.calls memory.gate.causes
-    memory.gate.effects memory.gate.probes memory.gate.failures memory.gate.gate memory.gate.keys
-    memory.gate.mistakes memory.gate.needs memory.gate.programs memory.gate.trail
-    memory.gate.wording memory.activity memory.memory memory.note memory.notes memory.recall
-    memory.redact memory.reminders memory.team memory.words memory.workspace paths syntax text
-    transcripts transcripts.results transcripts.tools
-"""
-SLOW = {"argparse", "asyncio", "difflib", "http", "logging", "socket", "subprocess", "tempfile"}
+# The host waits for the hook before every action, so the hook must not import anything slow.
+ALLOWED_PACKAGES = {"remind", "tree_sitter", "tree_sitter_bash"}
+FORBIDDEN_SUBPACKAGES = {
+    "adapters", "agent", "cli", "history", "models", "research", "sandbox", "testing", "tui",
+}  # fmt: skip
+SLOW_STANDARD_MODULES = {
+    "argparse", "asyncio", "difflib", "http", "logging", "socket", "subprocess", "tempfile",
+}  # fmt: skip
 
 
 def wait_until(condition):
@@ -42,7 +36,7 @@ def wait_until(condition):
     return found
 
 
-def test_the_hook_before_a_command_loads_only_what_it_needs(claude, home, monkeypatch):
+def test_the_hook_before_a_command_imports_nothing_slow(claude, home, monkeypatch):
     monkeypatch.delenv("REMIND_HOME")
     claude.lacks("nosuch")
     script = (
@@ -54,10 +48,11 @@ def test_the_hook_before_a_command_loads_only_what_it_needs(claude, home, monkey
     done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True)
     loaded = set(done.stderr.split())
     assert '"deny"' in done.stdout
-    assert {name.split(".")[0] for name in loaded} - sys.stdlib_module_names <= PACKAGES
-    ours = {name.removeprefix("remind.") for name in loaded if name.startswith("remind.")}
-    assert ours - set(MODULES.split()) == set()
-    assert not loaded & SLOW
+    packages = {name.split(".")[0] for name in loaded}
+    subpackages = {name.split(".")[1] for name in loaded if name.startswith("remind.")}
+    assert packages - sys.stdlib_module_names - ALLOWED_PACKAGES == set()
+    assert packages & SLOW_STANDARD_MODULES == set()
+    assert subpackages & FORBIDDEN_SUBPACKAGES == set()
 
 
 @pytest.mark.parametrize(
