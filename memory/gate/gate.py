@@ -114,13 +114,15 @@ class Gate:
         elif note and is_binding(note) and (note.on_command or note.on_path):
             self.advisories.ask_once_more(note_id)
 
-    def condemn(
+    def mark_mistake(
         self, why: str, *, step: int | None = None, action: Action | None = None, author: Author
     ) -> Note | None:
         """Remember as a mistake that action, or that step's edits, or the last edit."""
         with self.db.transaction():
             attempt = self.trail.attempt(action) if action else None
             return self.mistakes.condemn(why, author, step, attempt)
+
+    condemn = mark_mistake
 
     def _matches(
         self,

@@ -1,0 +1,200 @@
+"""Run recorded sessions through the gate, in a temporary store, to score it or to learn from them.
+
+A history is a sequence of `(session number, step)` pairs in the order in which the steps happened.
+"""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from remind.core.actions import Action, Outcome
+from remind.core.errors import RemindError
+from remind.memory.advice import Advisory
+from remind.memory.database import FILE_NAME, Database
+from remind.memory.gate.causes import CAUSES
+from remind.memory.gate.dependencies import Dependency
+from remind.memory.gate.failures import Failure, Failures
+from remind.memory.gate.gate import Gate
+from remind.memory.gate.keys import digest
+from remind.memory.note import Note
+from remind.memory.notes import Notes
+from remind.memory.workspace import Workspace
+
+
+class RecordedStep(Protocol):
+    """One action of a recorded session, with its outcome."""
+
+    @property
+    def action(self) -> Action: ...
+
+    @property
+    def outcome(self) -> Outcome: ...
+
+    @property
+    def at(self) -> float:
+        """When the action ran, in seconds since the epoch."""
+
+    @property
+    def cwd(self) -> str:
+        """The directory in which the action started, or an empty string if that is unknown."""
+
+    @property
+    def new_turn(self) -> bool:
+        """Whether the user sent a message just before the action."""
+
+
+class ReplayedFailure(NamedTuple):
+    """A failure that the gate recorded for a replayed step."""
+
+    key: str  # The same for every repeat of the failure.
+    summary: str
+    is_repeat: bool
+    note_id: str | None  # Equals `Advisory.id` of an advisory about this failure.
+
+
+class ReplayedStep(NamedTuple):
+    """What the gate advised before a recorded step, and the failures that it recorded after it."""
+
+    step: RecordedStep
+    advisory: Advisory | None
+    failures: list[ReplayedFailure]
+
+
+class Lessons(NamedTuple):
+    """What a history teaches that still holds. Pass it to `import_lessons`."""
+
+    failures: list[Failure]
+    fixes: list[tuple[float, Note]]  # Each with the time at which it worked.
+
+
+def replay_history(steps: Iterable[tuple[int, RecordedStep]]) -> Iterator[ReplayedStep]:
+    """Yield what a detached gate that starts empty makes of each step. It never sees ahead."""
+    with _temporary_store() as (db, notes):
+        for gate, number, step in _with_gates(steps, db, notes, None):
+            advisory = None
+            with suppress(RemindError):  # Matching was too slow, so the action would have run.
+                advisory = gate.check(step.action, number).advisory
+            gate.record(step.action, step.outcome, number)
+            failures = [
+                ReplayedFailure(failure.key, failure.summary, failure.streak > 1, failure.note)
+                for failure in gate.failures.since(gate.session, number)
+            ]
+            yield ReplayedStep(step, advisory, failures)
+
+
+def find_lessons(steps: Iterable[tuple[int, RecordedStep]], root: Path) -> Lessons:
+    """Return the history's fixes, and its failures that still hold in the repository at `root`."""
+    workspace = Workspace(root)
+    blamed: dict[str, Dependency] = {}
+    times: dict[tuple[str, int], float] = {}
+    with _temporary_store() as (db, notes):
+        for gate, number, step in _with_gates(steps, db, notes, workspace):
+            attempt = gate.trail.attempt(step.action)
+            gate.record(step.action, step.outcome, number, at=step.at)
+            times[gate.session, number] = step.at
+            for failure in gate.failures.since(gate.session, number):
+                blamed[failure.key] = attempt.needs[failure.key]
+        failures = Failures(db, notes).find(blamed).values()
+        fixes = notes.where("kind = 'fix' ORDER BY number DESC")
+    holding = [held for f in failures for held in _if_it_holds(f, blamed[f.key], workspace)]
+    return Lessons(holding, [(times[fix.session, fix.step or 0], fix) for fix in fixes])
+
+
+def import_lessons(lessons: Lessons, db: Database, notes: Notes, imported: set[str]) -> list[Note]:
+    """Add `lessons` to a store and return the new notes. Call this inside a transaction.
+
+    `imported` holds the digests of the lessons that earlier calls imported. Those are skipped, and
+    the new ones are added to the set. The digests are a stored format. What the store already
+    knows about a failure is newer than the history, and is kept.
+    """
+    known = Failures(db, notes)
+    added: list[Note] = []
+    for failure in lessons.failures:
+        lesson = digest(failure.key)
+        if lesson not in imported and not known.find([failure.key]):
+            known.save(failure._replace(note=None, session="", step=0))
+            added += notes.where("id = ?", known.find([failure.key])[failure.key].note)
+            imported.add(lesson)
+    for at, fix in lessons.fixes:
+        lesson = digest(fix.text)
+        if lesson not in imported and not notes.where("text = ?", fix.text):
+            added.append(notes.add(fix.text, kind="fix", author="gate", fix=fix.fix, created=at))
+            imported.add(lesson)
+    return added
+
+
+@contextmanager
+def _temporary_store() -> Iterator[tuple[Database, Notes]]:
+    with (
+        tempfile.TemporaryDirectory(prefix="remind-") as folder,
+        closing(Database(Path(folder, FILE_NAME))) as db,
+        db.transaction(),  # A commit for each step would take longer than the step.
+    ):
+        yield db, Notes(db)
+
+
+def _with_gates(
+    steps: Iterable[tuple[int, RecordedStep]],
+    db: Database,
+    notes: Notes,
+    workspace: Workspace | None,
+) -> Iterator[tuple[Gate, int, RecordedStep]]:
+    """Yield each step with its number in its session, and that session's gate, ready for it."""
+    sessions: dict[int, tuple[Gate, int, str]] = {}
+    for index, step in steps:
+        if index not in sessions:
+            sessions[index] = Gate(db, notes, workspace, f"history-{index}"), 0, step.cwd
+        gate, done, first_cwd = sessions[index]
+        sessions[index] = gate, done + 1, first_cwd
+        if step.new_turn:
+            gate.new_turn()
+        if step.cwd:
+            gate.move(_local_cwd(step.cwd, first_cwd, workspace.root) if workspace else step.cwd)
+        yield gate, done + 1, step
+
+
+def _local_cwd(cwd: str, first_cwd: str, root: Path) -> str:
+    """Translate `cwd`, assuming that a session from another checkout or machine began at `root`."""
+    if Path(first_cwd).is_relative_to(root) or not Path(cwd).is_relative_to(first_cwd):
+        return cwd.replace("\0", "")
+    return str(root / Path(cwd).relative_to(first_cwd)).replace("\0", "")
+
+
+def _if_it_holds(failure: Failure, need: Dependency, workspace: Workspace) -> Iterator[Failure]:
+    """The failure with today's evidence, so that from now on a change silences it as usual."""
+    cause = CAUSES[failure.cause]
+    if not (failure.live and failure.trusted and os.path.isdir(workspace.path(failure.cwd))):
+        return
+    if not cause.probe:
+        if not cause.lifted_by:  # A slip of form. The others hold only until anything happens.
+            yield failure
+        return
+    since = Since(workspace.root, failure)
+    if cause.probe(since, need, failure.error) is not None and not since.changed:
+        yield failure._replace(stamp=cause.probe(workspace, need, failure.error))
+
+
+class Since(Workspace):
+    """There is no evidence from the time, so this notices a probe that meets a younger file."""
+
+    def __init__(self, root: Path, failure: Failure) -> None:
+        super().__init__(root)
+        self.failure, self.changed = failure, False
+
+    def stamp(self, paths: Iterable[Path]) -> str:
+        self.changed |= any(map(self._may_have_mended, filter(os.path.exists, paths)))
+        return ""
+
+    def _may_have_mended(self, path: Path) -> bool:
+        if path.stat().st_ctime <= self.failure.at:
+            return False
+        if self.failure.cause != "module":
+            return True
+        # Something gets installed every week; what matters is whether this module was.
+        package = re.split(r"[./]", self.failure.name.lstrip("./").lower())[0]
+        places = [os.path.relpath(path, self.root), *(entry.name for entry in path.glob("*"))]
+        return any(package in place.lower() for place in places)
