@@ -24,7 +24,7 @@ from remind.core.errors import RemindError
 from remind.core.text import printable
 from remind.tui.screen import MainScreen
 from remind.tui.theme import THEMES
-from remind.tui.threads import off_thread
+from remind.tui.threads import run_in_thread
 
 if TYPE_CHECKING:
     from remind.config.settings import Settings
@@ -66,7 +66,9 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
 
     def on_ready(self) -> None:
         if self._first_task.strip():
-            self.main.obey(f" {self._first_task}")  # The space makes it a message, whatever it is.
+            self.main.submit(
+                f" {self._first_task}"
+            )  # The space makes it a message, whatever it is.
         self.run_worker(self._start())
 
     async def _start(self) -> None:
@@ -76,7 +78,7 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
 
             on_hangup(self._close)
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, 143)
-        await off_thread(lambda: import_module("remind.tui.commands.table"))
+        await run_in_thread(lambda: import_module("remind.tui.commands.table"))
         from remind.models.connect import is_configured, preload
         from remind.tui import start
 
@@ -100,7 +102,7 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
         """Keys pass the pop-up here, before any widget, so that none overtakes another."""
         fresh = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if fresh and self.main.chat:
-            for each in self.main.chat.popup.sift(event):  # type: ignore[arg-type]
+            for each in self.main.chat.popup.filter_keys(event):  # type: ignore[arg-type]
                 await super().on_event(each)
         else:
             await super().on_event(event)

@@ -14,8 +14,8 @@ from remind.memory import events as m
 from remind.tui.notes.pane import NotesPane
 from remind.tui.popup.popup import Popup
 from remind.tui.relay import Asked, Relay
-from remind.tui.threads import off_thread
-from remind.tui.transcript.story import Story
+from remind.tui.threads import run_in_thread
+from remind.tui.transcript.presenter import TranscriptPresenter
 
 if TYPE_CHECKING:
     from remind.tui.screen import MainScreen
@@ -33,13 +33,13 @@ class Chat:
         self, screen: MainScreen, session: Session, relay: Relay, notes: NotesPane, popup: Popup
     ) -> None:
         self.screen, self.session, self.notes, self.popup = screen, session, notes, popup
-        self.story = Story(screen.transcript)
+        self.presenter = TranscriptPresenter(screen.transcript)
         self.busy = False
         self.reviews: list[m.Reviewed] = []
-        self.fates: dict[int, m.ReminderStatus] = {}
+        self.reminder_statuses: dict[int, m.ReminderStatus] = {}
         self._relay = relay
         self._queued: list[str] = []
-        self.story.replay(session.history)
+        self.presenter.replay(session.history)
         for event in session.history:
             self._keep(event)
         self._pump = screen.run_worker(relay.pump(self._deliver))
@@ -71,7 +71,7 @@ class Chat:
     async def _work(self, call: Callable[[], object]) -> None:
         ended: object = None
         try:
-            ended = await off_thread(call)
+            ended = await run_in_thread(call)
         except (RemindError, OSError) as error:
             self._relay.emit(ended := e.TurnEnded("failed", str(error)))
         except Exception as error:  # A fault of ours must not cost the user their session.
@@ -86,7 +86,7 @@ class Chat:
         if left and went_well:
             self.send("\n\n".join(left))
             return
-        self.screen.prompt.give_back(left)
+        self.screen.prompt.restore_unsent(left)
         if not self._relay.refusing and (waited > 10 or not self.screen.app.app_focus):
             self._ring()
 
@@ -105,7 +105,7 @@ class Chat:
 
     async def leave(self) -> None:
         self._pump.cancel()
-        await off_thread(self.close)
+        await run_in_thread(self.close)
 
     def _deliver(self, batch: list[e.Event | Asked]) -> None:
         if self.busy and self._relay.refusing:
@@ -114,7 +114,7 @@ class Chat:
             if isinstance(item, Asked):
                 self._ask(item)
                 continue
-            self.story.tell(item)
+            self.presenter.apply(item)
             self._keep(item)
             self._narrate(item)
             if isinstance(item, m.MemoryEvent):
@@ -133,7 +133,7 @@ class Chat:
             case m.Reviewed():
                 self.reviews.append(event)
             case m.ReminderSettled(review, fate):
-                self.fates[review] = fate
+                self.reminder_statuses[review] = fate
 
     def _narrate(self, event: e.Event) -> None:
         say = self.screen.activity.say

@@ -13,19 +13,19 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
-from remind.tui.transcript.pager import Entry, Pager, Place
+from remind.tui.transcript.pager import Pager, PagerEntry, RowPosition
 from remind.tui.transcript.rows import MUTED, plain
 
 LIST_HEIGHT = 14
 
 
-class Pick(NamedTuple):
+class DialogOption(NamedTuple):
     value: str
     label: str
     hint: str = ""
 
 
-class Box(Vertical):
+class DialogBox(Vertical):
     """As tall as what it holds. Where that is too much, the text scrolls and the choices stay."""
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -50,8 +50,8 @@ class Dialog(ModalScreen[str]):
     def __init__(
         self,
         title: str,
-        entries: Sequence[Entry] = (),
-        picks: Sequence[Pick] = (),
+        entries: Sequence[PagerEntry] = (),
+        picks: Sequence[DialogOption] = (),
         *,
         search: bool = False,
         wide: bool = False,
@@ -63,7 +63,7 @@ class Dialog(ModalScreen[str]):
         self._list.set_class(bool(entries), "-below")
 
     def compose(self) -> ComposeResult:
-        with Box() as box:
+        with DialogBox() as box:
             box.border_title = plain(self._title)
             box.border_subtitle = f"{'enter chooses' if self._picks else '↑↓ scroll'} · esc closes"
             if self._pager.entries:
@@ -117,4 +117,4 @@ class Dialog(ModalScreen[str]):
         self._pager.scroll_pages(by)
 
     def action_end(self, last: bool) -> None:
-        self._pager.go_to(None if last else Place(0))
+        self._pager.go_to(None if last else RowPosition(0))

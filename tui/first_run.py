@@ -16,7 +16,7 @@ from remind.config.settings import Provider
 from remind.config.validate import is_url
 from remind.core.errors import RemindError, UsageError
 from remind.core.text import one_line
-from remind.tui.notes.fields import caught_up
+from remind.tui.notes.fields import wait_for_messages
 from remind.tui.transcript.rows import MUTED
 from remind.tui.transcript.welcome import LOGO
 
@@ -153,7 +153,7 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
             self.focus_next()
         else:
             for field in self.query(Input):
-                await caught_up(field)
+                await wait_for_messages(field)
             self._finish()
 
     def _choose(self, index: int) -> None:

@@ -10,7 +10,7 @@ from threading import Lock
 
 from remind.agent.events import Event, OutputStreamed, TextStreamed
 from remind.agent.questions import Answer, Question, unattended
-from remind.tui.transcript.calls import LIVE_CHARACTERS
+from remind.tui.transcript.action_entry import LIVE_CHARACTERS
 
 FRAME = 1 / 20  # Seconds between batches.
 

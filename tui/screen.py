@@ -19,14 +19,14 @@ from textual.widgets import Footer, Static
 
 from remind.core.errors import RemindError
 from remind.core.text import one_line
-from remind.tui.prompt.menu import Menu, Offer
+from remind.tui.prompt.menu import Completion, CompletionMenu
 from remind.tui.prompt.prompt import Prompt
-from remind.tui.status import Activity, StatusLine
-from remind.tui.transcript.entries import Remark, Request
-from remind.tui.transcript.pager import Place
+from remind.tui.status import PromptFrame, StatusLine
+from remind.tui.transcript.entries import NoticeEntry, UserMessageEntry
+from remind.tui.transcript.pager import RowPosition
 from remind.tui.transcript.rows import FAINT, MUTED, plain
-from remind.tui.transcript.view import Transcript
-from remind.tui.transcript.welcome import Welcome
+from remind.tui.transcript.view import TranscriptView
+from remind.tui.transcript.welcome import WelcomeEntry
 
 if TYPE_CHECKING:
     from remind.config.settings import Settings
@@ -47,10 +47,10 @@ class MainScreen(Screen[None]):
         Binding("ctrl+o", "fold", "unfold"),
         Binding("ctrl+g", "editor", "editor", show=False),
         Binding("ctrl+p", "palette", show=False),
-        Binding("f1", "obey('/help')", "help"),
+        Binding("f1", "submit('/help')", "help"),
         Binding("f2", "hide_notes", show=False),
-        Binding("f3", "obey('/network')", "network"),
-        Binding("ctrl+y", "obey('/copy')", show=False, priority=True),
+        Binding("f3", "submit('/network')", "network"),
+        Binding("ctrl+y", "submit('/copy')", show=False, priority=True),
         Binding("pageup", "page(-1)", show=False, priority=True),
         Binding("pagedown", "page(1)", show=False, priority=True),
         Binding("ctrl+home", "end(False)", show=False),
@@ -64,9 +64,9 @@ class MainScreen(Screen[None]):
         self.root, self.settings_now, self._banner = root, load_settings, banner
         self.chat: Chat | None = None
         self.ready = asyncio.Event()
-        self.transcript, self.status, self.activity = Transcript(), StatusLine(), Activity()
-        self.transcript.add(Welcome(root))
-        self._menu, self._queue = Menu(), Static(id="queue")
+        self.transcript, self.status, self.activity = TranscriptView(), StatusLine(), PromptFrame()
+        self.transcript.add(WelcomeEntry(root))
+        self._menu, self._queue = CompletionMenu(), Static(id="queue")
         self.prompt = Prompt(root, self._menu, self._command_offers)
         self._notes_hidden = False
         self._one_at_a_time = asyncio.Lock()
@@ -85,17 +85,17 @@ class MainScreen(Screen[None]):
         yield self.status
         yield Footer()
 
-    async def furnish(self, notes: NotesPane, popup: Popup) -> None:
+    async def mount_session_widgets(self, notes: NotesPane, popup: Popup) -> None:
         """Add the widgets that the first paint does not wait for."""
         with self.app.batch_update():
             await self.query_one("#agent").mount(popup)
             await self.query_one("#panes").mount(notes)
 
-    def obey(self, line: str) -> None:
+    def submit(self, line: str) -> None:
         """Act on a line as if it had been typed. One that comes early waits for the session."""
-        self.run_worker(self._obey(line))
+        self.run_worker(self._submit(line))
 
-    async def _obey(self, line: str) -> None:
+    async def _submit(self, line: str) -> None:
         await self.ready.wait()
         from remind.tui.commands.table import obey
 
@@ -104,13 +104,13 @@ class MainScreen(Screen[None]):
             try:
                 await obey(self.chat, line)
             except (RemindError, OSError) as error:
-                self.complain(error)
+                self.show_error(error)
 
-    def say(self, text: str) -> None:
-        self.transcript.add(Remark("•", text))
+    def show_notice(self, text: str) -> None:
+        self.transcript.add(NoticeEntry("•", text))
 
-    def complain(self, error: Exception) -> None:
-        self.transcript.add(Remark("!", str(error), "$warning"))
+    def show_error(self, error: Exception) -> None:
+        self.transcript.add(NoticeEntry("!", str(error), "$warning"))
 
     def show_queue(self, queued: list[str]) -> None:
         lines = [
@@ -122,7 +122,7 @@ class MainScreen(Screen[None]):
         self._queue.update(Content("\n").join(lines))
         self._queue.display = self.prompt.has_queue = bool(queued)
 
-    def _command_offers(self, word: str) -> list[Offer]:
+    def _command_offers(self, word: str) -> list[Completion]:
         if not self.chat:
             return []
         from remind.tui.commands.table import offers
@@ -146,15 +146,15 @@ class MainScreen(Screen[None]):
     def on_resize(self) -> None:
         self._arrange()
 
-    def on_field_sent(self, event: Prompt.Sent) -> None:
+    def on_text_field_submitted(self, event: Prompt.Submitted) -> None:
         self.transcript.go_to(None)
-        self.obey(event.text)
+        self.submit(event.text)
 
-    def on_prompt_queue_wanted(self) -> None:
+    def on_prompt_queue_requested(self) -> None:
         if self.chat:
-            self.prompt.give_back(self.chat.take_queued())
+            self.prompt.restore_unsent(self.chat.take_queued())
 
-    def on_menu_clicked(self) -> None:
+    def on_completion_menu_clicked(self) -> None:
         self.prompt.press("enter")
 
     def on_popup_toggled(self) -> None:
@@ -169,7 +169,7 @@ class MainScreen(Screen[None]):
             self.chat.popup.wait()
 
     def on_notes_pane_reviews_requested(self) -> None:
-        self.obey("/reviews")
+        self.submit("/reviews")
 
     def on_notes_pane_step_chosen(self, event: NotesPane.StepChosen) -> None:
         if self.chat and event.session != self.chat.session.id:
@@ -182,8 +182,8 @@ class MainScreen(Screen[None]):
         in_prompt_only = action in ("page", "mode", "fold", "editor") or parameters == ("/network",)
         return not (in_prompt_only and self._in_notes)
 
-    def action_obey(self, line: str) -> None:
-        self.obey(line)
+    def action_submit(self, line: str) -> None:
+        self.submit(line)
 
     def action_palette(self) -> None:
         if self.chat:
@@ -231,7 +231,7 @@ class MainScreen(Screen[None]):
         try:
             self.prompt.put(edited(self.prompt.draft, lend))
         except (RemindError, OSError, SuspendNotSupported) as error:
-            self.complain(error)
+            self.show_error(error)
 
     def action_fold(self) -> None:
         self.transcript.toggle_folds()
@@ -240,7 +240,7 @@ class MainScreen(Screen[None]):
         self.transcript.scroll_pages(by)
 
     def action_end(self, last: bool) -> None:
-        self.transcript.go_to(None if last else Place(0))
+        self.transcript.go_to(None if last else RowPosition(0))
 
     def action_request(self, direction: int) -> None:
-        self.transcript.go_to_next(Request, direction)
+        self.transcript.go_to_next(UserMessageEntry, direction)

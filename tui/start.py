@@ -13,34 +13,34 @@ from remind.config.settings import Settings
 from remind.core.errors import RemindError
 from remind.core.text import ago, plural
 from remind.tui.chat import Chat
-from remind.tui.dialogs import Dialog, Pick
+from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.notes.pane import NotesPane
 from remind.tui.popup.popup import Popup
 from remind.tui.relay import Relay
-from remind.tui.threads import off_thread
-from remind.tui.transcript.calls import Code
-from remind.tui.transcript.entries import Remark, Text
-from remind.tui.transcript.rows import plain, revealed
-from remind.tui.transcript.welcome import Welcome
+from remind.tui.threads import run_in_thread
+from remind.tui.transcript.action_entry import CodeEntry
+from remind.tui.transcript.entries import NoticeEntry, TextEntry
+from remind.tui.transcript.rows import escape_invisible, plain
+from remind.tui.transcript.welcome import WelcomeEntry
 
 if TYPE_CHECKING:
     from remind.tui.screen import MainScreen
 
 UNTRUSTED = "This file came with the repository. Until you trust it, remind ignores {} in it."
 TRUST = (
-    Pick("", "Not now", "go on without it"),
-    Pick("trust", "Trust it", "until the file changes"),
+    DialogOption("", "Not now", "go on without it"),
+    DialogOption("trust", "Trust it", "until the file changes"),
 )
 
 
 async def ask_trust(screen: MainScreen) -> None:
     """Show each of the repository's own files that is ignored for want of trust."""
     root = screen.root
-    for path in await off_thread(lambda: trust.pending(root)):
+    for path in await run_in_thread(lambda: trust.pending(root)):
         text = trust.content(path)
         entries = [
-            Text(plain(UNTRUSTED.format(trust.at_stake(path)))),
-            Code(revealed(text.strip())),
+            TextEntry(plain(UNTRUSTED.format(trust.at_stake(path)))),
+            CodeEntry(escape_invisible(text.strip())),
         ]
         dialog = Dialog(f"Trust {path.relative_to(root)}?", entries, TRUST)
         if await screen.app.push_screen_wait(dialog):
@@ -50,8 +50,10 @@ async def ask_trust(screen: MainScreen) -> None:
 async def pick_session(screen: MainScreen) -> str:
     current = screen.chat and screen.chat.session.id
     picks = [
-        Pick(each.id, each.title, f"{ago(each.updated)} · {plural(each.turns, 'turn')} · {each.id}")
-        for each in await off_thread(lambda: sessions(screen.root))
+        DialogOption(
+            each.id, each.title, f"{ago(each.updated)} · {plural(each.turns, 'turn')} · {each.id}"
+        )
+        for each in await run_in_thread(lambda: sessions(screen.root))
         if each.id != current
     ]
     if not picks:
@@ -69,7 +71,7 @@ async def open_chat(screen: MainScreen, resume: str | None) -> None:
         _ = session.shell.confined  # The first look runs a probe.
         return session
 
-    session = await off_thread(open_)
+    session = await run_in_thread(open_)
     notes, agent = session.memory.notes, settings.memory.agent
     if old:
         pane, popup = old.notes, old.popup
@@ -77,14 +79,14 @@ async def open_chat(screen: MainScreen, resume: str | None) -> None:
         screen.run_worker(old.leave())
     else:
         pane, popup = NotesPane(notes, session.id, agent=agent), Popup(screen.prompt)
-        await screen.furnish(pane, popup)
-    screen.transcript.show([Welcome(screen.root)])
+        await screen.mount_session_widgets(pane, popup)
+    screen.transcript.show([WelcomeEntry(screen.root)])
     screen.chat = Chat(screen, session, relay, pane, popup)
     if resume:
-        screen.transcript.add(Remark("•", f"Resumed session {session.id}, in a new shell."))
+        screen.transcript.add(NoticeEntry("•", f"Resumed session {session.id}, in a new shell."))
     if settings.sandbox.confine and not session.shell.confined:
         why = session.shell.why_unconfined.rstrip(".")
-        screen.transcript.add(Remark("!", f"The shell is not confined: {why}.", "$warning"))
+        screen.transcript.add(NoticeEntry("!", f"The shell is not confined: {why}.", "$warning"))
 
 
 def carried_over(settings: Settings, old: Session) -> Settings:

@@ -12,7 +12,7 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from remind.core.text import one_line
-from remind.tui.transcript.rows import FAINT, MUTED, NOTHING, plain
+from remind.tui.transcript.rows import EMPTY, FAINT, MUTED, plain
 
 if TYPE_CHECKING:
     from remind.agent.session import Session
@@ -23,7 +23,7 @@ MODES = {"ask": "$primary", "auto": "$success", "all": "bold $error"}
 DOT = Content.styled(" · ", FAINT)
 
 
-class Activity(HorizontalGroup):
+class PromptFrame(HorizontalGroup):
     """The prompt's frame. Its title says what the agent is doing, and for how long."""
 
     _timer: Timer | None = None
@@ -62,7 +62,7 @@ class StatusLine(Widget):
     """It uses shorter words where it is narrow, and then a second line; it never drops a fact."""
 
     ALLOW_SELECT = False
-    _forms = [(NOTHING, NOTHING)]
+    _forms = [(EMPTY, EMPTY)]
 
     def show(self, session: Session) -> None:
         forms = [(in_force(session, short), spend(session, short)) for short in (False, True)]

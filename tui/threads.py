@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-async def off_thread(work: Callable[[], T]) -> T:
+async def run_in_thread(work: Callable[[], T]) -> T:
     """Like `asyncio.to_thread`, but quitting does not wait for the work to end."""
     future = Future[T]()
     future.set_running_or_notify_cancel()

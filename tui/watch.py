@@ -20,7 +20,7 @@ from remind.memory import activity
 from remind.memory.activity import ActivityEntry
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.notes import Notes
-from remind.tui.notes.feed import LOOKS, Feed
+from remind.tui.notes.feed import ENTRY_STYLES, ActivityFeed
 from remind.tui.notes.pane import POLL_SECONDS, NotesPane
 from remind.tui.notes.reviews import ReviewsScreen
 from remind.tui.terminal import on_hangup
@@ -35,9 +35,9 @@ class WatchApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = "NoteList"
     CSS = """
-    Feed { width: 1fr; border: round $border-blurred; border-title-color: $text-muted; }
-    Feed { border-subtitle-color: $text-muted; }
-    Feed:focus { border: round $border; border-title-color: $text-primary; }
+    ActivityFeed { width: 1fr; border: round $border-blurred; border-title-color: $text-muted; }
+    ActivityFeed { border-subtitle-color: $text-muted; }
+    ActivityFeed:focus { border: round $border; border-title-color: $text-primary; }
     NotesPane { width: 42; height: 1fr; max-width: 45%; }
     #panes.narrow { layout: vertical; }
     #panes.narrow NotesPane { width: 1fr; max-width: 100%; }
@@ -50,7 +50,7 @@ class WatchApp(App[None]):
     def __init__(self, notes: Notes, settings: Settings) -> None:
         super().__init__()
         self.notes, self.reviewing = notes, settings.memory.agent and settings.hooks.memory_agent
-        self.feed, self.pane = Feed(), NotesPane(notes, "", agent=self.reviewing)
+        self.feed, self.pane = ActivityFeed(), NotesPane(notes, "", agent=self.reviewing)
         self.panes = Horizontal(self.feed, self.pane, id="panes")
         self.entries: deque[ActivityEntry] = deque(maxlen=KEPT)
         self.feed.border_title = "agent"
@@ -89,7 +89,7 @@ class WatchApp(App[None]):
             self.pane.attach(self.notes, session, agent=self.reviewing)
             self.feed.border_subtitle = Content(f"session {one_line(session, 24)}")
         ours = [entry for entry in self.entries if entry.session == session]
-        self.feed.take([entry for entry in ours if entry.kind in ("action", *LOOKS)])
+        self.feed.take([entry for entry in ours if entry.kind in ("action", *ENTRY_STYLES)])
         for entry in ours[-50:]:
             self.pane.status.show_entry(entry)
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from remind.memory import activity
-from tests.tui.notes.looking import until
+from tests.tui.screen_helpers import until
 from tests.tui.test_watch import watching
 
 PATCH = """*** Begin Patch

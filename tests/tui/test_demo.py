@@ -5,16 +5,16 @@ import pytest
 
 from remind.agent.executor import INTERRUPTED
 from remind.sandbox.confinement import backends
-from remind.tui.demo import staged
-from remind.tui.demo.story import BEATS, PLAY, Story
-from tests.tui.notes.looking import pressed, running, until
+from remind.tui.demo import demo_app
+from remind.tui.demo.scenario import PLAY, STEPS, DemoScenario
+from tests.tui.screen_helpers import pressed, running, until
 
 ENDING = "the tests pass, and gen/ is untouched"
 
 
 @asynccontextmanager
 async def demo(countdown=100):
-    with staged(tempo=0, countdown=countdown) as app:
+    with demo_app(tempo=0, countdown=countdown) as app:
         async with running(app, size=(120, 40)) as pilot:
             yield app, pilot
 
@@ -51,7 +51,7 @@ async def test_it_goes_on_after_an_edited_command_and_then_proposes_what_it_is_g
         await pressed(app, "ctrl+u", *"ls", "enter")
         await until(app, ENDING)
         await until(app, lambda: not app.main.chat.busy)
-        app.main.obey("$ echo $((6 * 7))nd")
+        app.main.submit("$ echo $((6 * 7))nd")
         await until(app, "42nd")
         await until(app, lambda: not app.main.chat.busy)
 
@@ -66,18 +66,18 @@ def says(role, *texts):
     return {"role": role, "content": [{"type": "text", "text": text} for text in texts]}
 
 
-def answer(story, *messages):
-    return story.act({"tools": ["bash"], "messages": messages}).blocks
+def answer(scenario, *messages):
+    return scenario.act({"tools": ["bash"], "messages": messages}).blocks
 
 
 def test_the_script_takes_up_its_task_again_after_an_interrupt():
     stopped = says("user", "Write a poem")
     stopped["content"].append({"type": "tool_result", "content": INTERRUPTED.output})
-    text, call = answer(Story(tempo=0), says("assistant", BEATS[2].says), stopped)
-    assert text["text"].startswith("(I am a script") and call == BEATS[2].calls[0]
+    text, call = answer(DemoScenario(tempo=0), says("assistant", STEPS[2].says), stopped)
+    assert text["text"].startswith("(I am a script") and call == STEPS[2].calls[0]
 
 
 def test_a_finished_script_stays_finished_when_its_history_is_gone():
-    story = Story(tempo=0)
-    answer(story, says("assistant", BEATS[-3].says), says("user", "Ran 3 tests\nOK"))
-    assert answer(story, says("user", "hello")) == [{"type": "text", "text": PLAY}]
+    scenario = DemoScenario(tempo=0)
+    answer(scenario, says("assistant", STEPS[-3].says), says("user", "Ran 3 tests\nOK"))
+    assert answer(scenario, says("user", "hello")) == [{"type": "text", "text": PLAY}]

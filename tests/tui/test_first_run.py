@@ -5,7 +5,7 @@ from remind.config.keys import find_key, keys_file
 from remind.config.load import load
 from remind.models.connect import is_configured
 from remind.tui.first_run import FirstRunScreen
-from tests.tui.notes.looking import opened, press, screen, until
+from tests.tui.screen_helpers import opened, press, screen, until
 
 
 async def test_a_key_is_never_shown_and_is_saved_for_the_user_alone(tmp_path):

@@ -8,7 +8,7 @@ from remind.memory.notes import Notes
 from remind.models.connect import memory_model
 from remind.testing import call
 from remind.tui.watch import WatchApp
-from tests.tui.notes.looking import pressed, running, screen, until
+from tests.tui.screen_helpers import pressed, running, screen, until
 
 SHIP = {"tool": "bash", "command": "./ship.sh [/]"}
 

@@ -4,7 +4,7 @@ from remind.config.save import save_setting
 from remind.core.errors import RemindError, UsageError
 from remind.models.catalog import MODELS
 from remind.tui.chat import Chat
-from remind.tui.dialogs import Dialog, Pick
+from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.theme import THEMES
 
 MODES = {
@@ -13,9 +13,9 @@ MODES = {
     "all": "Everything runs unasked.",
 }
 NETWORK = (
-    Pick("on", "Allow for this session"),
-    Pick("always", "Allow for this repository", "now and in later sessions"),
-    Pick("off", "Turn it off"),
+    DialogOption("on", "Allow for this session"),
+    DialogOption("always", "Allow for this repository", "now and in later sessions"),
+    DialogOption("off", "Turn it off"),
 )
 
 
@@ -31,10 +31,12 @@ def cycle_mode(chat: Chat) -> None:
 async def model(chat: Chat, name: str) -> None:
     current = chat.session.model.name
     if not name and current not in MODELS:
-        chat.screen.say(f"The model is {current}. /model ID changes it.")
+        chat.screen.show_notice(f"The model is {current}. /model ID changes it.")
         return
     picks = [
-        Pick(each, each, f"${spec.price.input:g} in, ${spec.price.output:g} out a million tokens")
+        DialogOption(
+            each, each, f"${spec.price.input:g} in, ${spec.price.output:g} out a million tokens"
+        )
         for each, spec in sorted(MODELS.items(), key=lambda item: item[0] != current)
         if spec.price
     ]
@@ -58,7 +60,7 @@ async def network(chat: Chat, how: str) -> None:
     if chosen == "always" or (chosen == "off" and chat.screen.settings_now().sandbox.network):
         save_setting("sandbox.network", chosen == "always", root=session.root)
     state = {"on": "on for this session", "always": "on for this repository", "off": "off"}
-    chat.screen.say(f"The network is {state[chosen]}, from the next command.")
+    chat.screen.show_notice(f"The network is {state[chosen]}, from the next command.")
 
 
 def theme(chat: Chat, name: str) -> None:

@@ -6,11 +6,11 @@ from remind.core.errors import RemindError, UsageError
 from remind.core.text import one_line
 from remind.models import Usage
 from remind.tui.chat import Chat
-from remind.tui.dialogs import Dialog, Pick
-from remind.tui.threads import off_thread
+from remind.tui.dialogs import Dialog, DialogOption
+from remind.tui.threads import run_in_thread
 from remind.tui.transcript.diffs import diff_entries
-from remind.tui.transcript.entries import Facts, Text
-from remind.tui.transcript.pager import Entry
+from remind.tui.transcript.entries import KeyValueEntry, TextEntry
+from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import MUTED, plain
 
 KEYS = {
@@ -53,9 +53,12 @@ KEYS = {
 }
 
 
-def section(title: str, facts: list[tuple[str, str]], label_style: str = MUTED) -> list[Entry]:
+def section(title: str, facts: list[tuple[str, str]], label_style: str = MUTED) -> list[PagerEntry]:
     rows = [(label, plain(value)) for label, value in facts]
-    return [Text(Content.styled(title, "bold $primary")), Facts(rows, label_style, spaced=False)]
+    return [
+        TextEntry(Content.styled(title, "bold $primary")),
+        KeyValueEntry(rows, label_style, spaced=False),
+    ]
 
 
 def show_help(chat: Chat, commands: list[tuple[str, str]]) -> None:
@@ -90,10 +93,12 @@ def cost(chat: Chat, _: str) -> None:
 
 def stats(chat: Chat, _: str) -> None:
     stats = chat.session.stats
-    fates = f"{stats.heeded:,} heeded, {stats.overridden:,} overridden, {stats.wrong:,} wrong"
+    reminder_statuses = (
+        f"{stats.heeded:,} heeded, {stats.overridden:,} overridden, {stats.wrong:,} wrong"
+    )
     facts = [
         ("Steps", f"{stats.steps:,}"),
-        ("Advisories", f"{stats.advisories:,} given: {fates}"),
+        ("Advisories", f"{stats.advisories:,} given: {reminder_statuses}"),
         ("Reminders", f"{stats.reminders:,} delivered, {stats.dropped:,} dropped"),
         ("Reviews", f"{stats.reviews:,}"),
         ("Spend", f"agent {stats.agent}, memory {stats.memory}"),
@@ -104,9 +109,9 @@ def stats(chat: Chat, _: str) -> None:
 
 async def diff(chat: Chat, _: str) -> None:
     chat.require_idle()
-    if not (changes := await off_thread(chat.session.diff)):
+    if not (changes := await run_in_thread(chat.session.diff)):
         raise RemindError("The agent has changed no file in this session.")
-    entries = await off_thread(lambda: list(diff_entries(changes, titled=True)))
+    entries = await run_in_thread(lambda: list(diff_entries(changes, titled=True)))
     chat.screen.app.push_screen(Dialog("What the agent changed", entries, wide=True))
 
 
@@ -114,7 +119,7 @@ async def jobs(chat: Chat, words: str) -> None:
     shell, ask = chat.session.shell, chat.screen.app.push_screen_wait
     if not words:
         picks = [
-            Pick(
+            DialogOption(
                 str(job.id),
                 f"{job.id}  {one_line(job.command, 200)}",
                 "running" if job.running else f"exit {job.exit_code}",
@@ -129,9 +134,13 @@ async def jobs(chat: Chat, words: str) -> None:
     if not number.isdecimal():
         raise UsageError("Usage: /jobs, /jobs ID or /jobs stop ID")
     if number == words:
-        output = await off_thread(lambda: shell.read_job(int(number)))
+        output = await run_in_thread(lambda: shell.read_job(int(number)))
         running = any(job.running and job.id == int(number) for job in shell.jobs())
-        picks = [Pick("", "Leave it running"), Pick("stop", "Stop it")] if running else []
-        if not await ask(Dialog(f"Job {number}", [Text(plain(output))], picks, wide=True)):
+        picks = (
+            [DialogOption("", "Leave it running"), DialogOption("stop", "Stop it")]
+            if running
+            else []
+        )
+        if not await ask(Dialog(f"Job {number}", [TextEntry(plain(output))], picks, wide=True)):
             return
-    chat.screen.say(await off_thread(lambda: shell.stop_job(int(number))))
+    chat.screen.show_notice(await run_in_thread(lambda: shell.stop_job(int(number))))

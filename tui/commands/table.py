@@ -12,10 +12,10 @@ from remind.core.text import one_line
 from remind.tui import start
 from remind.tui.chat import Chat
 from remind.tui.commands import choices, reports
-from remind.tui.dialogs import Dialog, Pick
+from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.notes.reviews import ReviewsScreen
-from remind.tui.prompt.menu import Offer
-from remind.tui.threads import off_thread
+from remind.tui.prompt.menu import Completion
+from remind.tui.threads import run_in_thread
 
 
 class Command(NamedTuple):
@@ -57,14 +57,14 @@ def redo(chat: Chat, _: str) -> None:
 
 
 async def wrong(chat: Chat, why: str) -> None:
-    if not (note := await off_thread(lambda: chat.session.memory.wrong(why))):
+    if not (note := await run_in_thread(lambda: chat.session.memory.wrong(why))):
         raise RemindError("The agent has made no edit that could be marked as wrong.")
-    chat.screen.say(f"Remembered: {note.text}\nThe edit stands; /undo takes it back.")
+    chat.screen.show_notice(f"Remembered: {note.text}\nThe edit stands; /undo takes it back.")
 
 
 async def remember(chat: Chat, text: str) -> None:
-    note = await off_thread(lambda: chat.session.memory.remember(text))
-    chat.screen.say(f"Remembered: {note.text}")
+    note = await run_in_thread(lambda: chat.session.memory.remember(text))
+    chat.screen.show_notice(f"Remembered: {note.text}")
 
 
 def notes(chat: Chat, _: str) -> None:
@@ -72,13 +72,13 @@ def notes(chat: Chat, _: str) -> None:
 
 
 def reviews(chat: Chat, _: str) -> None:
-    chat.screen.app.push_screen(ReviewsScreen(chat.reviews, chat.fates))
+    chat.screen.app.push_screen(ReviewsScreen(chat.reviews, chat.reminder_statuses))
 
 
 def copy(chat: Chat, _: str) -> None:
-    if not chat.story.last_answer:
+    if not chat.presenter.last_answer:
         raise RemindError("There is no answer to copy yet.")
-    chat.screen.app.copy_to_clipboard(chat.story.last_answer)
+    chat.screen.app.copy_to_clipboard(chat.presenter.last_answer)
     chat.screen.notify("Copied the last answer.", timeout=2)
 
 
@@ -111,23 +111,23 @@ BY_NAME = {command.name: command for command in COMMANDS}
 ALIASES = {"exit": "quit", "clear": "new"}  # What fingers type that know other agents.
 
 
-def offers(start_of_name: str) -> list[Offer]:
+def offers(start_of_name: str) -> list[Completion]:
     found = [command for command in COMMANDS if start_of_name.lower() in command.name]
     found.sort(key=lambda command: not command.name.startswith(start_of_name.lower()))
     return [
-        Offer(f"/{each.name} ", each.usage, each.summary, complete=not each.needs_argument)
+        Completion(f"/{each.name} ", each.usage, each.summary, complete=not each.needs_argument)
         for each in found
     ]
 
 
 async def palette(chat: Chat) -> None:
-    picks = [Pick(each.name, each.usage, each.summary) for each in COMMANDS]
+    picks = [DialogOption(each.name, each.usage, each.summary) for each in COMMANDS]
     screen = chat.screen
     if name := await screen.app.push_screen_wait(Dialog("Commands", (), picks, search=True)):
         if BY_NAME[name].needs_argument:
             screen.prompt.focus().put(f"/{name} {screen.prompt.draft}")
         else:
-            screen.obey(f"/{name}")
+            screen.submit(f"/{name}")
 
 
 async def obey(chat: Chat, line: str) -> None:

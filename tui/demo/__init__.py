@@ -22,7 +22,7 @@ from remind.core.errors import RemindError
 from remind.sandbox.confinement import backends
 from remind.testing import ScriptedServer
 from remind.tui.app import RemindApp
-from remind.tui.demo.story import TASK, Story
+from remind.tui.demo.scenario import TASK, DemoScenario
 
 BANNER = "Demo: a scripted model in a scratch repository. All else is real."
 COUNTDOWN = 10
@@ -30,7 +30,7 @@ FOREIGN = ("ANTHROPIC_", "OPENAI_", "REMIND_", "GIT_")
 
 
 def run() -> int:
-    with staged() as app:
+    with demo_app() as app:
         if isinstance(ending := app.run(), RemindError):
             raise ending
     print("That was a scripted model. For a real one, run remind in a repository of yours.")
@@ -38,15 +38,15 @@ def run() -> int:
 
 
 @contextmanager
-def staged(tempo: float = 1.0, countdown: int = COUNTDOWN) -> Iterator[RemindApp]:
+def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN) -> Iterator[RemindApp]:
     """The demo's app, ready to run. `tempo` scales the script's pauses."""
     with (
         tempfile.TemporaryDirectory(prefix="remind-demo-", ignore_cleanup_errors=True) as folder,
         isolated(scratch := Path(folder).resolve()),
         ScriptedServer() as server,
     ):
-        story = Story(tempo)
-        server.respond, server.respond_review = story.act, story.review
+        scenario = DemoScenario(tempo)
+        server.respond, server.respond_review = scenario.act, scenario.review
         confined = not backends.unavailable()
         settings = Settings(
             agent=AgentSettings(model="scripted", base_url=server.url),

@@ -4,11 +4,11 @@ from textual.content import Content
 
 from remind.core.text import one_line, printable
 from remind.memory.activity import ActivityEntry
-from remind.tui.notes.listing import Listing, hang
+from remind.tui.notes.virtual_list import VirtualList, hanging_indent
 from remind.tui.transcript.rows import MUTED
 
 # What is not an action: its mark, its title and its colour.
-LOOKS = {
+ENTRY_STYLES = {
     "user": ("❯ ", "", "$text-primary"),
     "advisory": ("▎ ", "Advisory", "$text-warning"),
     "reminder": ("▎ ", "Reminder", "$text-accent"),
@@ -29,19 +29,21 @@ def action_lines(entry: ActivityEntry, width: int, most: int, unfolded: bool) ->
     ending = entry.ending if entry.ending != "exited" else ""
     result = ending or (f"exit {entry.exit_code}" if entry.exit_code else "")
     colour = "$text-warning" if ending else "$text-error" if result else "$text-success"
-    aside = Content.assemble(
+    suffix = Content.assemble(
         (f"  {result}" if result else "", colour), (f"  step {entry.step}", MUTED)
     )
-    room = max(width - aside.cell_length, 4)
+    room = max(width - suffix.cell_length, 4)
     mark = Content.styled("● ", colour)
-    first, *rest = hang(mark, Content(one_line(entry.text, 2_000)), room, most if unfolded else 2)
-    lines = [first.truncate(room, pad=True) + aside, *rest]
+    first, *rest = hanging_indent(
+        mark, Content(one_line(entry.text, 2_000)), room, most if unfolded else 2
+    )
+    lines = [first.truncate(room, pad=True) + suffix, *rest]
     output = printable(entry.detail).strip().expandtabs(4).splitlines()
     keep = max(most - len(lines), 1) if unfolded else 2 if entry.exit_code else 0
     return lines + [Content.styled(f"  │ {line}", MUTED) for line in output[::-1][:keep][::-1]]
 
 
-class Feed(Listing[ActivityEntry]):
+class ActivityFeed(VirtualList[ActivityEntry]):
     """It follows the newest entry, unless the cursor has been moved off it."""
 
     BINDINGS = [("enter,space", "unfold", "output")]
@@ -80,14 +82,16 @@ class Feed(Listing[ActivityEntry]):
         unfolded = entry.id in self.unfolded
         if entry.kind == "action":
             return action_lines(entry, width, most, unfolded)
-        sign, title, colour = LOOKS[entry.kind]
+        sign, title, colour = ENTRY_STYLES[entry.kind]
         mark = Content.styled(sign, colour)
         text = Content.styled(printable(entry.text).strip(), "bold" * (entry.kind == "user"))
         if not title:
-            return hang(mark, text, width, most if unfolded else 4)
+            return hanging_indent(mark, text, width, most if unfolded else 4)
         about = f"  {one_line(entry.detail, 200)}"
         head = Content.assemble((title, f"bold {colour}"), (about, MUTED))
-        return [mark + line for line in (head, *hang(Content(), text, width - 2, most - 1))]
+        return [
+            mark + line for line in (head, *hanging_indent(Content(), text, width - 2, most - 1))
+        ]
 
     def blank(self, width: int) -> list[Content]:
         title, _, rest = WAITING.partition("\n")

@@ -12,14 +12,14 @@ from textual.widgets import TextArea
 
 from remind.core.text import printable
 from remind.memory.note import Kind, Note
-from remind.tui.notes.rows import KINDS
+from remind.tui.notes.note_list import KINDS
 from remind.tui.prompt.field import is_text
 
 # A failure is learnt from an action, so nobody types one.
 CHOICES: tuple[Kind, ...] = ("fact", "requirement", "preference", "todo", "environment", "fix")
 
 
-async def caught_up(widget: Widget) -> None:
+async def wait_for_messages(widget: Widget) -> None:
     """Wait until a widget has taken the keys that a priority binding has overtaken."""
     taken = asyncio.Event()
     if widget.call_later(taken.set):
@@ -61,14 +61,14 @@ class NoteField(TextArea):
         self.replace(printable(" ".join(event.text.splitlines())), *self.selection)
 
 
-class Filter(NoteField):
+class FilterField(NoteField):
     BORDER_TITLE = "filter"
 
     def __init__(self) -> None:
         super().__init__(placeholder="words, a kind, pinned…")
 
 
-class Draft(NoteField):
+class NoteEditor(NoteField):
     """A note being typed. It holds its own text, so that no change in the store can touch it."""
 
     BINDINGS = [

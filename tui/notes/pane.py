@@ -17,12 +17,12 @@ from remind.memory.events import MemoryEvent
 from remind.memory.note import Note
 from remind.memory.notes import Notes
 from remind.tui.notes.edits import NoteEdits
-from remind.tui.notes.fields import Draft, Filter, NoteField, caught_up
-from remind.tui.notes.rows import NoteList, arranged
-from remind.tui.notes.status import AgentStatus
+from remind.tui.notes.fields import FilterField, NoteEditor, NoteField, wait_for_messages
+from remind.tui.notes.memory_status import MemoryAgentStatus
+from remind.tui.notes.note_list import NoteList, sort_notes
 
 if TYPE_CHECKING:
-    from remind.tui.notes.sheet import Sheet
+    from remind.tui.notes.draft_file import NotesDraftFile
 
 POLL_SECONDS = 0.4
 FAULTS = (RemindError, OSError)
@@ -68,7 +68,7 @@ class NotesPane(Widget):
     def __init__(self, notes: Notes, session: str, *, agent: bool = True) -> None:
         """`agent` says whether the memory agent is on."""
         super().__init__()
-        self.list, self.status = NoteList(), AgentStatus()
+        self.list, self.status = NoteList(), MemoryAgentStatus()
         self.attach(notes, session, agent=agent)
 
     def attach(self, notes: Notes, session: str, *, agent: bool = True) -> None:
@@ -78,7 +78,7 @@ class NotesPane(Widget):
         self.status.reset(on=agent)
         self._revision: int | None = None
         self._edits = NoteEdits(notes, session)
-        self._sheet: Sheet | None = None
+        self._sheet: NotesDraftFile | None = None
 
     def show(self, event: MemoryEvent) -> None:
         self.status.show(event)
@@ -89,12 +89,12 @@ class NotesPane(Widget):
 
     def escape(self) -> bool:
         """Close the note being typed, or else the filter; say whether there was one."""
-        if field := self._field(Draft) or self._field(Filter):
+        if field := self._field(NoteEditor) or self._field(FilterField):
             self._close(field)
         return field is not None
 
     def focus(self, scroll_visible: bool = True) -> "NotesPane":
-        self.screen.set_focus(self._field(Draft) or self.list, scroll_visible)
+        self.screen.set_focus(self._field(NoteEditor) or self.list, scroll_visible)
         return self
 
     def compose(self) -> ComposeResult:
@@ -114,9 +114,9 @@ class NotesPane(Widget):
             try:
                 await self._catch_up()
             except FAULTS as error:
-                self.status.show_store(str(error))
+                self.status.show_store_error(str(error))
             else:
-                self.status.show_store(" ".join(self.notes.db.notices))
+                self.status.show_store_error(" ".join(self.notes.db.notices))
             await asyncio.sleep(POLL_SECONDS)
 
     async def _catch_up(self) -> None:
@@ -143,8 +143,8 @@ class NotesPane(Widget):
     def _close(self, field: NoteField) -> None:
         if self.screen.focused is field:
             self.screen.set_focus(self.list)
-        if isinstance(field, Filter):
-            self.list.narrow("")
+        if isinstance(field, FilterField):
+            self.list.apply_filter("")
             self.list.select(self.list.cursor)
         field.display = False
         field.remove()
@@ -152,7 +152,7 @@ class NotesPane(Widget):
     def _open(self, kind: type[NoteField], make: Callable[[], NoteField]) -> None:
         """Go to the field of this kind. One that is open already keeps its text."""
         if not (field := self._field(kind)):
-            self.mount(field := make(), before=self.list if kind is Filter else self.status)
+            self.mount(field := make(), before=self.list if kind is FilterField else self.status)
         self.screen.set_focus(field)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -171,7 +171,7 @@ class NotesPane(Widget):
         }
         return bool(applies.get(action, True)) and not self.typing
 
-    def on_listing_moved(self) -> None:
+    def on_virtual_list_moved(self) -> None:
         shown, known = len(self.list.items), len(self.list.known or ())
         count = f"{shown:,} of {known:,}" if shown < known else f"{known:,}"
         if (self.border_subtitle or "") != (count := count if known else ""):
@@ -181,31 +181,31 @@ class NotesPane(Widget):
 
     def on_text_area_changed(self, event: NoteField.Changed) -> None:
         event.stop()
-        if isinstance(event.text_area, Filter) and event.text_area.display:
-            self.list.narrow(event.text_area.text)
+        if isinstance(event.text_area, FilterField) and event.text_area.display:
+            self.list.apply_filter(event.text_area.text)
 
     async def action_submit(self) -> None:
         field = self.screen.focused
         assert isinstance(field, NoteField)
-        await caught_up(field)
+        await wait_for_messages(field)
         text = field.text.strip()
         if not text:
             self._close(field)
-        elif not isinstance(field, Draft):
-            self.list.narrow(text)
+        elif not isinstance(field, NoteEditor):
+            self.list.apply_filter(text)
             self.screen.set_focus(self.list)
             self.list.select(self.list.cursor)
         elif self._change(lambda: self._edits.write(text, field.kind, field.note)):
             self._close(field)
 
     def action_new(self) -> None:
-        self._open(Draft, Draft)
+        self._open(NoteEditor, NoteEditor)
 
     def action_edit(self) -> None:
-        self._open(Draft, lambda: Draft(self.list.selected))
+        self._open(NoteEditor, lambda: NoteEditor(self.list.selected))
 
     def action_filter(self) -> None:
-        self._open(Filter, Filter)
+        self._open(FilterField, FilterField)
 
     def action_escape(self) -> None:
         self.escape()
@@ -242,11 +242,11 @@ class NotesPane(Widget):
         self._change(self._edit_sheet)
 
     def _edit_sheet(self) -> None:
-        from remind.tui.notes.sheet import Sheet
+        from remind.tui.notes.draft_file import NotesDraftFile
         from remind.tui.terminal import run_editor
 
         if not (self._sheet and self._sheet.path.exists()):
-            self._sheet = Sheet.of(self.notes.list(self.session))
+            self._sheet = NotesDraftFile.of(self.notes.list(self.session))
         try:
             with self.app.suspend():
                 status = run_editor(self._sheet.path)
@@ -259,5 +259,5 @@ def read(
     notes: Notes, session: str, known: dict[str, Note] | None
 ) -> tuple[dict[str, Note], set[str]]:
     """The notes in the pane's order, and the ids of those that differ from the `known` ones."""
-    now = arranged(notes.list(session))
+    now = sort_notes(notes.list(session))
     return now, {id for id, note in now.items() if known is not None and known.get(id) != note}

@@ -13,8 +13,8 @@ from textual.widgets import Footer, Static
 from remind.core.text import plural, printable
 from remind.memory.events import ReminderStatus, Reviewed
 from remind.models import Usage
-from remind.tui.notes.listing import Listing
-from remind.tui.notes.status import FATES, at_step
+from remind.tui.notes.memory_status import REMINDER_LABELS, step_label
+from remind.tui.notes.virtual_list import VirtualList
 from remind.tui.transcript.rows import MUTED
 
 CHANGES = {
@@ -70,7 +70,7 @@ def report(review: Reviewed, fate: ReminderStatus | None) -> Content:
         section("FAULT", "", Content.styled(printable(review.fault), "$text-error"))
     elif review.reminder:
         said = Content.styled(printable(review.reminder), "$text-warning")
-        section("REMINDER", FATES[fate] if fate else "not delivered yet", said)
+        section("REMINDER", REMINDER_LABELS[fate] if fate else "not delivered yet", said)
     else:
         section("REMINDER", "none: it stayed silent")
     lines = [change_line(*change) for change in changes(review)]
@@ -82,19 +82,21 @@ def report(review: Reviewed, fate: ReminderStatus | None) -> Content:
     return Content("\n").join(parts)
 
 
-class ReviewList(Listing[Reviewed]):
-    def __init__(self, reviews: list[Reviewed], fates: dict[int, ReminderStatus]) -> None:
+class ReviewList(VirtualList[Reviewed]):
+    def __init__(
+        self, reviews: list[Reviewed], reminder_statuses: dict[int, ReminderStatus]
+    ) -> None:
         super().__init__()
-        self.items, self.fates = reviews[::-1], fates
+        self.items, self.reminder_statuses = reviews[::-1], reminder_statuses
 
-    def tint(self, index: int) -> str:
+    def background(self, index: int) -> str:
         return "on $primary 18%" if index == self.cursor else ""
 
     def draw(self, index: int, width: int) -> list[Content]:
         review = self.items[index]
-        word, colour = verdict(review, self.fates.get(review.review))
+        word, colour = verdict(review, self.reminder_statuses.get(review.review))
         count = len(list(changes(review)))
-        step = f"{at_step(review.step).removeprefix('the '):<9}"
+        step = f"{step_label(review.step).removeprefix('the '):<9}"
         notes = f" ±{count}" if count else ""
         return [Content.assemble(("● ", colour), step, (f"{word:<8}", colour), (notes, MUTED))]
 
@@ -117,9 +119,11 @@ class ReviewsScreen(Screen[None]):
         Binding("tab,enter,left,right", "app.focus_next", "list or text"),
     ]
 
-    def __init__(self, reviews: list[Reviewed], fates: dict[int, ReminderStatus]) -> None:
+    def __init__(
+        self, reviews: list[Reviewed], reminder_statuses: dict[int, ReminderStatus]
+    ) -> None:
         super().__init__()
-        self.list = ReviewList(reviews, fates)
+        self.list = ReviewList(reviews, reminder_statuses)
         self.list.border_title = "reviews"
         if reviews:
             spend = sum((review.usage for review in reviews), Usage())
@@ -140,11 +144,11 @@ class ReviewsScreen(Screen[None]):
         if self.is_active:  # A second key may arrive after it has closed.
             self.dismiss()
 
-    def on_listing_moved(self) -> None:
+    def on_virtual_list_moved(self) -> None:
         if review := self.list.selected:
             self.query_one("#report", Static).update(
-                report(review, self.list.fates.get(review.review))
+                report(review, self.list.reminder_statuses.get(review.review))
             )
             page = self.query_one(VerticalScroll)
-            page.border_title = f"review of {at_step(review.step)}"
+            page.border_title = f"review of {step_label(review.step)}"
             page.scroll_home(animate=False)

@@ -9,12 +9,12 @@ from textual.timer import Timer
 
 from remind.tui.prompt.field import is_text
 
-GUARD = 0.4  # Seconds after a pop-up opens in which nobody can have read it.
-PAUSE = 1.0  # And before that, if keys have gone to the prompt, the seconds without one.
-HOLD = 0.4  # A letter that another follows within this time begins a word.
+OPENING_DELAY = 0.4  # Seconds after a pop-up opens in which nobody can have read it.
+TYPING_DELAY = 1.0  # And before that, if keys have gone to the prompt, the seconds without one.
+HOLD_DELAY = 0.4  # A letter that another follows within this time begins a word.
 
 
-class Guard:
+class TypingGuard:
     """The pop-up's keys are live only once typing has paused."""
 
     def __init__(self, clock: MessagePump, on_change: Callable[[], None]) -> None:
@@ -33,7 +33,7 @@ class Guard:
 
     def wait(self, *, typing: bool) -> None:
         self.stop()
-        self._after(GUARD + PAUSE * typing, lambda: self.open(time.monotonic()))
+        self._after(OPENING_DELAY + TYPING_DELAY * typing, lambda: self.open(time.monotonic()))
 
     def open(self, since: float) -> None:
         self._after(0, None)
@@ -50,7 +50,7 @@ class Guard:
         """Act on `key`, unless it turns out to be the first letter of a word."""
         self._held = key, act
         # By way of the app's queue, so that it comes after the keys that a busy app has yet to see.
-        self._after(HOLD, lambda: self._clock.app.call_later(self.release))
+        self._after(HOLD_DELAY, lambda: self._clock.app.call_later(self.release))
 
     @property
     def holding(self) -> bool:

@@ -15,9 +15,9 @@ from textual.widget import Widget
 
 from remind.agent.questions import Answer, Question
 from remind.tui.popup import question as wording
-from remind.tui.popup.guard import Guard, is_typing
-from remind.tui.popup.keys import Keys
-from remind.tui.prompt.field import Field
+from remind.tui.popup.guard import TypingGuard, is_typing
+from remind.tui.popup.key_bar import KeyBar
+from remind.tui.prompt.field import TextField
 from remind.tui.prompt.prompt import Prompt
 from remind.tui.transcript.pager import Pager
 
@@ -38,10 +38,10 @@ class Popup(Widget):
     def __init__(self, prompt: Prompt) -> None:
         super().__init__()
         self.question: Question | None = None
-        self._prompt, self._body, self._field = prompt, Pager(), Field()
-        self._keys = Keys(self.choose)
+        self._prompt, self._body, self._field = prompt, Pager(), TextField()
+        self._keys = KeyBar(self.choose)
         self._draft_aside = False  # The user has turned from a half-written message to this.
-        self._guard = Guard(self, self.update)
+        self._guard = TypingGuard(self, self.update)
         self._reply: Callable[[Answer], None] = lambda _: None
         self._writing: wording.Option | None = None
         self._countdown: Timer | None = None
@@ -100,7 +100,7 @@ class Popup(Widget):
         """However long the pause, the next key of a message belongs to the message."""
         return bool(self._prompt.text) and not self._draft_aside
 
-    def sift(self, event: Key | Paste) -> list[Key | Paste]:
+    def filter_keys(self, event: Key | Paste) -> list[Key | Paste]:
         """Act on a key if it is an answer. Return those that should go their usual way."""
         if not self.question or self.app.focused is not self._prompt:
             return [event]
@@ -151,12 +151,12 @@ class Popup(Widget):
         self.screen.set_focus(self._field)
         self.refresh(layout=True)
 
-    def on_field_sent(self, event: Field.Sent) -> None:
+    def on_text_field_submitted(self, event: TextField.Submitted) -> None:
         event.stop()
         if self._writing and (event.text.strip() or self._writing.choice == "no"):
             self._answer(Answer(self._writing.choice, event.text.strip()))
 
-    def on_text_area_changed(self, event: Field.Changed) -> None:
+    def on_text_area_changed(self, event: TextField.Changed) -> None:
         event.stop()
         self.refresh(layout=True)
 

@@ -7,11 +7,11 @@ from textual.content import Content
 
 from remind.agent.questions import Choice, Question
 from remind.core.text import one_line
-from remind.tui.transcript.calls import Code, heading, shell_text
+from remind.tui.transcript.action_entry import CodeEntry, heading, highlight_command
 from remind.tui.transcript.diffs import diff_entries
-from remind.tui.transcript.entries import Facts, Text
-from remind.tui.transcript.pager import Entry
-from remind.tui.transcript.rows import MUTED, plain, revealed
+from remind.tui.transcript.entries import KeyValueEntry, TextEntry
+from remind.tui.transcript.pager import PagerEntry
+from remind.tui.transcript.rows import MUTED, escape_invisible, plain
 
 BINDING = "A person stands behind this, so you are asked again when the agent insists."
 
@@ -47,9 +47,9 @@ def options(question: Question) -> dict[str, Option]:
     return {key: option for key, offered, option in table if offered}
 
 
-def body(question: Question) -> list[Entry]:
+def body(question: Question) -> list[PagerEntry]:
     """A diff comes last, since a long one would push the reasons out of sight."""
-    entries: list[Entry] = [proposal(question)]
+    entries: list[PagerEntry] = [proposal(question)]
     facts: list[tuple[str, Content]] = []
     if advisory := question.advisory:
         if advisory.earlier:
@@ -60,20 +60,26 @@ def body(question: Question) -> list[Entry]:
         if advisory.why:
             facts.append(("Why", plain(advisory.why)))
         if advisory.fix:
-            facts.append(("Worked", Content.styled("$ ", "$success") + shell_text(advisory.fix)))
+            facts.append(
+                ("Worked", Content.styled("$ ", "$success") + highlight_command(advisory.fix))
+            )
         if advisory.binding:
             facts.append(("Binding", plain(BINDING, "$warning")))
-        entries.append(Facts(facts))
+        entries.append(KeyValueEntry(facts))
     if question.approval:
         why = question.approval.rstrip(".")
         both = ". A key that runs it approves it once" if advisory else ""
-        entries.append(Text(plain(f"Needs approval: {why}{both}.", "$warning"), spaced=not facts))
+        entries.append(
+            TextEntry(plain(f"Needs approval: {why}{both}.", "$warning"), spaced=not facts)
+        )
     return [*entries, *(diff_entries(question.diff, titled=False) if question.diff else ())]
 
 
-def proposal(question: Question) -> Entry:
+def proposal(question: Question) -> PagerEntry:
     action = question.action
     if question.diff or action.tool in ("bash", "read_file"):
-        return Code(heading(action))
+        return CodeEntry(heading(action))
     arguments = json.dumps(action.input, indent=2, ensure_ascii=False)
-    return Code(revealed(action.tool, "bold $secondary") + " " + revealed(arguments))
+    return CodeEntry(
+        escape_invisible(action.tool, "bold $secondary") + " " + escape_invisible(arguments)
+    )

@@ -23,9 +23,9 @@ def is_text(key: events.Key) -> bool:
     return key.is_printable or (key.character or "") >= "\xa0"
 
 
-class Field(TextArea):
+class TextField(TextArea):
     @dataclass
-    class Sent(Message):
+    class Submitted(Message):
         text: str
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Field(TextArea):
     def press(self, key: str) -> bool:
         """Act on a key that is not plain editing; say whether it was one."""
         if key == "enter":
-            self.post_message(self.Sent(self.text))
+            self.post_message(self.Submitted(self.text))
         elif key in NEW_LINE:
             self.type("\n")
         return key == "enter" or key in NEW_LINE

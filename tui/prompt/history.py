@@ -10,7 +10,7 @@ VERSION = 1
 READ_BYTES = 2_000_000  # Only the end of the file is read.
 
 
-class History:
+class PromptHistory:
     """It is a convenience, so a file that cannot be read or written is passed over."""
 
     def __init__(self, path: Path) -> None:

@@ -7,19 +7,19 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from remind.tui.transcript.rows import MUTED, cut, plain
+from remind.tui.transcript.rows import MUTED, plain, truncate
 
 HEIGHT = 8
 
 
-class Offer(NamedTuple):
+class Completion(NamedTuple):
     word: str  # What replaces the word being typed.
     label: str
     hint: str = ""
     complete: bool = False  # Nothing has to follow it, so Enter also sends it.
 
 
-class Menu(Widget):
+class CompletionMenu(Widget):
     ALLOW_SELECT = False
 
     class Clicked(Message):
@@ -27,14 +27,14 @@ class Menu(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.offers: list[Offer] = []
+        self.offers: list[Completion] = []
         self._index = 0
 
     @property
-    def chosen(self) -> Offer | None:
+    def chosen(self) -> Completion | None:
         return self.offers[self._index] if self.offers else None
 
-    def offer(self, offers: list[Offer]) -> None:
+    def offer(self, offers: list[Completion]) -> None:
         if offers != self.offers:
             self.offers, self._index = offers, 0
             self.display = bool(offers)
@@ -60,7 +60,7 @@ class Menu(Widget):
             line = plain(f" {label:<{column}}  ", "bold" if chosen else "") + plain(
                 offer.hint, MUTED
             )
-            line = cut(line.rstrip(), width).truncate(width, pad=True)
+            line = truncate(line.rstrip(), width).truncate(width, pad=True)
             lines.append(line.stylize_before("on $primary 25%" if chosen else ""))
         return Content("\n").join(lines)
 

@@ -11,10 +11,10 @@ from textual.message import Message
 
 from remind.core.paths import state_dir
 from remind.core.text import plural
-from remind.tui.prompt.field import Field
-from remind.tui.prompt.files import FileIndex
-from remind.tui.prompt.history import History
-from remind.tui.prompt.menu import Menu, Offer
+from remind.tui.prompt.field import TextField
+from remind.tui.prompt.file_index import FileIndex
+from remind.tui.prompt.history import PromptHistory
+from remind.tui.prompt.menu import Completion, CompletionMenu
 
 PASTE_LINES, PASTE_CHARACTERS = 20, 4_000  # A longer paste stands in the draft as a label.
 PASTE_LABEL = re.compile(r"\[paste \d+: [\d,]+ lines?\]")
@@ -22,19 +22,21 @@ MENTION = re.compile(r'(?<!\S)@(?:"[^"]*|[^\s"]*)$')
 INDEX_SECONDS = 10
 
 
-class Prompt(Field):
+class Prompt(TextField):
     class Indexed(Message):
         """The list of files has been read."""
 
-    class QueueWanted(Message):
+    class QueueRequested(Message):
         """The user wants the queued messages back, to change them."""
 
-    def __init__(self, root: Path, menu: Menu, commands: Callable[[str], list[Offer]]) -> None:
+    def __init__(
+        self, root: Path, menu: CompletionMenu, commands: Callable[[str], list[Completion]]
+    ) -> None:
         super().__init__()
         self.placeholder = Content("Describe a task.   / commands   @ files   ! shell")
         self.has_queue = False
         self._root, self._menu, self._commands = root, menu, commands
-        self._sent = History(state_dir(root) / "prompts.jsonl")
+        self._sent = PromptHistory(state_dir(root) / "prompts.jsonl")
         self._pastes: dict[str, str] = {}
         self._files: FileIndex | None = None
         self._indexed_at = -float(INDEX_SECONDS)
@@ -60,7 +62,7 @@ class Prompt(Field):
         self.put("")
         return draft
 
-    def give_back(self, texts: list[str]) -> None:
+    def restore_unsent(self, texts: list[str]) -> None:
         """Put messages that were not sent before whatever has been typed since."""
         if texts:
             self.put("\n".join(filter(None, [*texts, self.draft])))
@@ -99,7 +101,7 @@ class Prompt(Field):
             unfinished = chosen and not chosen.complete and chosen.word.strip() != self._word()
             self.complete()
             if not unfinished:
-                self.post_message(self.Sent(self.take()))
+                self.post_message(self.Submitted(self.take()))
         return True
 
     def complete(self) -> None:
@@ -119,7 +121,7 @@ class Prompt(Field):
         if not edge(self.cursor_location):
             return False
         if back > 0 and self.has_queue and not self.text:
-            self.post_message(self.QueueWanted())
+            self.post_message(self.QueueRequested())
         elif (entry := self._sent.step(back, self.draft)) is not None:
             self.put(entry)
         return True
@@ -139,13 +141,14 @@ class Prompt(Field):
         else:
             self._menu.offer(self._commands(word[1:]) if word else [])
 
-    def _file_offers(self, query: str) -> list[Offer]:
+    def _file_offers(self, query: str) -> list[Completion]:
         if not self._menu.offers and time.monotonic() - self._indexed_at >= INDEX_SECONDS:
             self._indexed_at = float("inf")
             Thread(target=self._index, daemon=True).start()
         paths = self._files.search(query, 50) if self._files else []
         return [
-            Offer(mention(path), path) for path in sorted(paths, key=lambda path: path != query)
+            Completion(mention(path), path)
+            for path in sorted(paths, key=lambda path: path != query)
         ]
 
     def _index(self) -> None:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from textual.content import Content
 
 from remind.core.text import printable
-from remind.tui.transcript.code import coloured
-from remind.tui.transcript.pager import Entry
-from remind.tui.transcript.rows import FAINT, MUTED, Row, indent, revealed, wrap
+from remind.tui.transcript.highlighting import highlight_code
+from remind.tui.transcript.pager import PagerEntry
+from remind.tui.transcript.rows import FAINT, MUTED, ScreenRow, escape_invisible, indent, wrap
 
 PART_LINES = 200
 HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
@@ -61,62 +61,62 @@ def diff_size(lines: Iterable[DiffLine]) -> Content:
     return Content.assemble((f"+{added}", "$success"), " ", (f"-{removed}", "$error"))
 
 
-def diff_rows(lines: list[DiffLine], width: int) -> list[Row]:
+def diff_rows(lines: list[DiffLine], width: int) -> list[ScreenRow]:
     """Numbered, tinted lines, with hidden characters spelt out."""
     digits = len(str(max((line.number for line in lines), default=0)))
-    rows: list[Row] = []
+    rows: list[ScreenRow] = []
     for in_hunk, group in groupby(lines, lambda line: line.sign in SIGNS):
         if in_hunk:
             rows += hunk_rows(list(group), width, digits, colour=len(lines) <= 5 * PART_LINES)
             continue
         for line in group:
             if not line.sign:
-                rows += wrap(revealed(line.text, MUTED), width)
+                rows += wrap(escape_invisible(line.text, MUTED), width)
             else:
-                rows.append(Row(margin=Content.styled("⋮".rjust(digits), FAINT)))
+                rows.append(ScreenRow(margin=Content.styled("⋮".rjust(digits), FAINT)))
     return rows
 
 
-def hunk_rows(lines: list[DiffLine], width: int, digits: int, *, colour: bool) -> list[Row]:
+def hunk_rows(lines: list[DiffLine], width: int, digits: int, *, colour: bool) -> list[ScreenRow]:
     texts = [line.text for line in lines]
     if all(text.endswith("\r") for text in texts):  # The file's own line ends hide nothing.
         texts = [text[:-1] for text in texts]
-    code = revealed("\n".join(texts))
+    code = escape_invisible("\n".join(texts))
     if colour and not code.spans:
-        code = coloured(code.plain, printable(PurePath(lines[0].path).suffix[1:]))
+        code = highlight_code(code.plain, printable(PurePath(lines[0].path).suffix[1:]))
     rows = []
     for line, text in zip(lines, code.split(allow_blank=True), strict=True):
-        style, tint = SIGNS[line.sign]
+        style, background = SIGNS[line.sign]
         margin = Content.assemble((f"{line.number:>{digits}} ", FAINT), (f"{line.sign} ", style))
-        rows += indent(wrap(text, width - digits - 3, words=False, tint=tint), margin)
+        rows += indent(wrap(text, width - digits - 3, words=False, background=background), margin)
     return rows
 
 
 @dataclass(eq=False)
-class DiffPart(Entry):
+class DiffEntry(PagerEntry):
     lines: list[DiffLine]
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         return diff_rows(self.lines, width)
 
 
 @dataclass(eq=False)
-class DiffTitle(Entry):
+class DiffTitleEntry(PagerEntry):
     path: str
     size: Content
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         first, *rest = wrap(
-            revealed(self.path, "bold"), width - len(self.size) - 1, tint="on $panel"
+            escape_invisible(self.path, "bold"), width - len(self.size) - 1, background="on $panel"
         )
-        return [first._replace(aside=self.size), *rest]
+        return [first._replace(suffix=self.size), *rest]
 
 
-def diff_entries(diff: str, *, titled: bool) -> Iterator[Entry]:
+def diff_entries(diff: str, *, titled: bool) -> Iterator[PagerEntry]:
     """A whole diff, in parts that are small enough to lay out as they come into sight."""
     for path, group in groupby(diff_lines(diff), lambda line: line.path):
         lines = list(group)
         if titled:
-            yield DiffTitle(path, diff_size(lines))
+            yield DiffTitleEntry(path, diff_size(lines))
         for start in range(0, len(lines), PART_LINES):
-            yield DiffPart(lines[start : start + PART_LINES], spaced=False)
+            yield DiffEntry(lines[start : start + PART_LINES], spaced=False)

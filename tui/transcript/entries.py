@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from textual.content import Content
 
 from remind.core.text import plural
-from remind.tui.transcript.pager import Entry
-from remind.tui.transcript.rows import FAINT, MUTED, Row, barred, indent, plain, wrap
+from remind.tui.transcript.pager import PagerEntry
+from remind.tui.transcript.rows import FAINT, MUTED, ScreenRow, indent, plain, with_bar, wrap
 
 
-def fold_mark(hidden: str) -> Row:
-    return Row(Content.assemble((f"… {hidden}", MUTED), ("  click or ctrl+o", FAINT)))
+def fold_hint(hidden: str) -> ScreenRow:
+    return ScreenRow(Content.assemble((f"… {hidden}", MUTED), ("  click or ctrl+o", FAINT)))
 
 
-def folded(text: str, style: str, width: int, keep: int | None) -> list[Row]:
+def folded(text: str, style: str, width: int, keep: int | None) -> list[ScreenRow]:
     """The first `keep` rows of `text`, and a mark if there is more. Only those are laid out."""
     if keep is None:
         return wrap(plain(text, style), width)
@@ -21,25 +21,25 @@ def folded(text: str, style: str, width: int, keep: int | None) -> list[Row]:
     if len(rows) <= keep + 1 and len(text) <= (keep + 2) * width:
         return rows
     lines = text.count("\n") + 1
-    return [*rows[:keep], fold_mark(f"{plural(lines, 'line')} in all" if lines > keep else "more")]
+    return [*rows[:keep], fold_hint(f"{plural(lines, 'line')} in all" if lines > keep else "more")]
 
 
 @dataclass(eq=False)
-class Text(Entry):
+class TextEntry(PagerEntry):
     content: Content
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         return wrap(self.content, width)
 
 
 @dataclass(eq=False)
-class Facts(Entry):
+class KeyValueEntry(PagerEntry):
     """Labels in one column, and what they label in another."""
 
     facts: list[tuple[str, Content]]
     label_style: str = MUTED
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         column = max(len(label) for label, _ in self.facts) + 2
         return [
             row
@@ -51,29 +51,32 @@ class Facts(Entry):
 
 
 @dataclass(eq=False)
-class Request(Entry):
+class UserMessageEntry(PagerEntry):
     """What the user said."""
 
     text: str
     attached: tuple[str, ...] = ()
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         rows = folded(self.text, "bold", width - 2, None if self.unfolded else 12)
         if self.attached:
             rows += wrap(plain(f"attached {', '.join(self.attached)}", MUTED), width - 2)
-        tint = "on $primary 12%"
-        mark, blank = Content.styled("❯ ", f"bold $primary {tint}"), Content.styled("  ", tint)
-        return indent((row._replace(tint=tint) for row in rows), mark, blank)
+        background = "on $primary 12%"
+        mark, blank = (
+            Content.styled("❯ ", f"bold $primary {background}"),
+            Content.styled("  ", background),
+        )
+        return indent((row._replace(background=background) for row in rows), mark, blank)
 
 
 @dataclass(eq=False)
-class Thinking(Entry):
+class ThinkingEntry(PagerEntry):
     text: str = ""
-    growing: bool = False
+    streaming: bool = False
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         text, style = self.text.strip(), "italic $foreground 50%"
-        if self.growing and not self.unfolded:
+        if self.streaming and not self.unfolded:
             start = text.rfind("\n", 0, max(len(text) - 3 * width, 0)) + 1
             rows = wrap(plain(text[start:][-5000:], style), width - 2)[-3:]
         else:
@@ -82,7 +85,7 @@ class Thinking(Entry):
 
 
 @dataclass(eq=False)
-class Callout(Entry):
+class CalloutEntry(PagerEntry):
     """A word from memory, or from remind itself, set apart by a coloured bar."""
 
     title: str
@@ -91,18 +94,18 @@ class Callout(Entry):
     colour: str
     keep: int | None = None  # The rows that show while it is folded; None for all.
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         title = plain(self.title, f"bold {self.colour}") + plain(f"  {self.detail}", MUTED)
         body = folded(self.text.strip(), "", width - 2, None if self.unfolded else self.keep)
-        return barred(wrap(title, width - 2) + body, self.colour)
+        return with_bar(wrap(title, width - 2) + body, self.colour)
 
 
 @dataclass(eq=False)
-class Remark(Entry):
+class NoticeEntry(PagerEntry):
     mark: str
     text: str
     colour: str = MUTED
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         rows = folded(self.text, self.colour, width - 2, None if self.unfolded else 12)
         return indent(rows, Content.styled(f"{self.mark} ", self.colour))

@@ -9,9 +9,9 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from textual.content import Content
 
 from remind.core.text import printable
-from remind.tui.transcript.code import coloured
-from remind.tui.transcript.pager import Entry
-from remind.tui.transcript.rows import FAINT, MUTED, NOTHING, Row, barred, indent, plain, wrap
+from remind.tui.transcript.highlighting import highlight_code
+from remind.tui.transcript.pager import PagerEntry
+from remind.tui.transcript.rows import EMPTY, FAINT, MUTED, ScreenRow, indent, plain, with_bar, wrap
 
 # With HTML on, `list<T>` would vanish. With references on, so would `[x]: y`.
 PARSER = MarkdownIt("js-default").disable("reference")
@@ -20,21 +20,23 @@ EMPHASES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline 
 
 
 @dataclass(eq=False)
-class Prose(Entry):
+class MarkdownEntry(PagerEntry):
     """What the model said."""
 
     text: str = ""
-    growing: bool = False
+    streaming: bool = False
     _settled: list[str] = field(default_factory=list)  # Blocks that more text cannot change.
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         text = printable(self.text)
         # A half-written line may yet turn out to belong to the block above it.
         whole_lines = text[sum(map(len, self._settled)) : text.rfind("\n") + 1]
         self._settled += split_blocks(whole_lines)[:-1]
         blocks = [markdown_rows(block, width - 2) for block in self._settled]
-        blocks.append(markdown_rows(text[sum(map(len, self._settled)) :], width - 2, self.growing))
-        return indent([row for block in blocks for row in (Row(), *block)][1:], "  ")
+        blocks.append(
+            markdown_rows(text[sum(map(len, self._settled)) :], width - 2, self.streaming)
+        )
+        return indent([row for block in blocks for row in (ScreenRow(), *block)][1:], "  ")
 
 
 def split_blocks(text: str) -> list[str]:
@@ -47,47 +49,47 @@ def split_blocks(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def markdown_rows(text: str, width: int, growing: bool = False) -> list[Row]:
-    return children_rows(Node(PARSER.parse(text)), width, growing)
+def markdown_rows(text: str, width: int, streaming: bool = False) -> list[ScreenRow]:
+    return children_rows(Node(PARSER.parse(text)), width, streaming)
 
 
-def children_rows(parent: Node, width: int, growing: bool) -> list[Row]:
-    rows: list[Row] = []
+def children_rows(parent: Node, width: int, streaming: bool) -> list[ScreenRow]:
+    rows: list[ScreenRow] = []
     for node in parent.children:
         if rows and parent.type != "list_item":
-            rows.append(Row())
-        rows += block_rows(node, width, growing)
+            rows.append(ScreenRow())
+        rows += block_rows(node, width, streaming)
     return rows
 
 
-def block_rows(node: Node, width: int, growing: bool) -> list[Row]:
+def block_rows(node: Node, width: int, streaming: bool) -> list[ScreenRow]:
     match node.type:
         case "heading":
             style = "bold $primary" if node.tag in ("h1", "h2") else "bold"
             return wrap(inline(node).stylize_before(style), width)
         case "fence" | "code_block":
             code, language = plain(node.content).plain.rstrip("\n"), node.info.partition(" ")[0]
-            pieces = code.split("\n") if growing else [code]  # Lines so far are then all cached.
+            pieces = code.split("\n") if streaming else [code]  # Lines so far are then all cached.
             return [row for piece in pieces for row in code_rows(piece, language, width)]
         case "bullet_list" | "ordered_list":
             rows = []
             for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
                 mark = "• " if node.type == "bullet_list" else f"{number}. "
-                body = children_rows(item, width - len(mark), growing) or [Row()]
+                body = children_rows(item, width - len(mark), streaming) or [ScreenRow()]
                 rows += indent(body, Content.styled(mark, "$primary"))
             return rows
         case "blockquote":
-            return barred(children_rows(node, width - 2, growing), FAINT)
+            return with_bar(children_rows(node, width - 2, streaming), FAINT)
         case "hr":
-            return [Row(Content.styled("─" * width, FAINT))]
+            return [ScreenRow(Content.styled("─" * width, FAINT))]
         case "table":
             return table_rows(node, width)
     return wrap(inline(node), width)
 
 
 @lru_cache(maxsize=2048)
-def code_rows(code: str, language: str, width: int) -> list[Row]:
-    rows = wrap(coloured(code, language), width - 1, words=False, tint="on $surface")
+def code_rows(code: str, language: str, width: int) -> list[ScreenRow]:
+    rows = wrap(highlight_code(code, language), width - 1, words=False, background="on $surface")
     return indent(rows, Content.styled(" ", "on $surface"))
 
 
@@ -99,12 +101,12 @@ def inline(node: Node) -> Content:
             return plain(node.content, "$secondary")
         case "softbreak" | "hardbreak":
             return Content("\n")
-    content = NOTHING.join(map(inline, node.children)).stylize_before(EMPHASES.get(node.type, ""))
+    content = EMPTY.join(map(inline, node.children)).stylize_before(EMPHASES.get(node.type, ""))
     address = str(node.attrs.get("href") or node.attrs.get("src") or content.plain)
     return content if address == content.plain else content + plain(f" ({address})", MUTED)
 
 
-def table_rows(table: Node, width: int) -> list[Row]:
+def table_rows(table: Node, width: int) -> list[ScreenRow]:
     head, *body = [list(map(inline, row.children)) for row in table.walk() if row.type == "tr"]
     head = [cell.stylize_before("bold") for cell in head]
     columns = zip(head, *body, strict=True)
@@ -114,17 +116,17 @@ def table_rows(table: Node, width: int) -> list[Row]:
         share -= 1
     widths = [min(each, share) for each in widths]
 
-    def lay_out(cells: list[Content]) -> list[Row]:
+    def lay_out(cells: list[Content]) -> list[ScreenRow]:
         wrapped = (wrap(cell, each) for cell, each in zip(cells, widths, strict=True))
         return [
-            Row(
+            ScreenRow(
                 Content("  ").join(
                     part.text.truncate(each, pad=True)
                     for part, each in zip(parts, widths, strict=True)
                 )
             )
-            for parts in zip_longest(*wrapped, fillvalue=Row())
+            for parts in zip_longest(*wrapped, fillvalue=ScreenRow())
         ]
 
-    rule = Row(Content.styled("  ".join("─" * each for each in widths), FAINT))
+    rule = ScreenRow(Content.styled("  ".join("─" * each for each in widths), FAINT))
     return [*lay_out(head), rule, *(row for cells in body for row in lay_out(cells))]

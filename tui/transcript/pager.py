@@ -15,24 +15,24 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 
-from remind.tui.transcript.rows import Row
+from remind.tui.transcript.rows import ScreenRow
 
 ROWS_AN_ENTRY = 1 << 24  # Makes a place one number, which is how Textual holds a selection.
 
 
 @dataclass(eq=False, kw_only=True)
-class Entry:
+class PagerEntry:
     """Something to show. A long one is folded until `unfolded` is set."""
 
     unfolded: bool = False
     spaced: bool = True  # An empty row goes before it.
     step: int | None = field(default=None, repr=False)
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         raise NotImplementedError
 
 
-class Place(NamedTuple):
+class RowPosition(NamedTuple):
     entry: int
     row: int = 0
 
@@ -49,18 +49,18 @@ class Pager(Widget):
     class Scrolled(Message):
         """The user moved it."""
 
-    def __init__(self, entries: Sequence[Entry] = (), *, follow: bool = False) -> None:
+    def __init__(self, entries: Sequence[PagerEntry] = (), *, follow: bool = False) -> None:
         super().__init__()
         self.entries = list(entries)
-        self.marked: set[Entry] = set()
+        self.marked: set[PagerEntry] = set()
         self._follow = follow
-        self._anchor = None if follow else Place(0)  # The top row; None keeps to the end.
-        self._layouts: LRUCache[Entry, list[Row]] = LRUCache(512)
+        self._anchor = None if follow else RowPosition(0)  # The top row; None keeps to the end.
+        self._layouts: LRUCache[PagerEntry, list[ScreenRow]] = LRUCache(512)
         self._width = 0
-        self._strips: dict[Place, tuple[Row, Strip]] = {}
+        self._strips: dict[RowPosition, tuple[ScreenRow, Strip]] = {}
         self._frame: list[Strip] = []
 
-    def redraw(self, entry: Entry | None = None) -> None:
+    def redraw(self, entry: PagerEntry | None = None) -> None:
         """Show what changed in `entry`, or in any of them."""
         if entry:
             self._layouts.discard(entry)
@@ -68,12 +68,12 @@ class Pager(Widget):
             self._layouts.clear()
         self.refresh()
 
-    def show(self, entries: Sequence[Entry]) -> None:
+    def show(self, entries: Sequence[PagerEntry]) -> None:
         self.entries = list(entries)
-        self._anchor = None if self._follow else Place(0)
+        self._anchor = None if self._follow else RowPosition(0)
         self.redraw()
 
-    def go_to(self, place: Place | None) -> None:
+    def go_to(self, place: RowPosition | None) -> None:
         """Put that row at the top, or as near as it can come. None is the end."""
         end = self._end()
         self._anchor = place if place and place < end else None if self._follow else end
@@ -87,11 +87,11 @@ class Pager(Widget):
         self.scroll_rows(count * max(self.size.height - 2, 1))
 
     @property
-    def top(self) -> Place:
+    def top(self) -> RowPosition:
         if self._anchor is None or self._anchor.entry >= len(self.entries):
             return self._end()
         entry, row = self._anchor
-        return min(Place(entry, min(row, len(self._rows(entry)) - 1)), self._end())
+        return min(RowPosition(entry, min(row, len(self._rows(entry)) - 1)), self._end())
 
     @property
     def at_end(self) -> bool:
@@ -99,7 +99,7 @@ class Pager(Widget):
 
     @property
     def overflows(self) -> bool:
-        return self._end() > Place(0)
+        return self._end() > RowPosition(0)
 
     def height_at(self, width: int, limit: int) -> int:
         """The rows that the entries would take together, counted no further than `limit`."""
@@ -113,18 +113,18 @@ class Pager(Widget):
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return container.height  # A height of 1fr would stretch a parent that is sized to fit.
 
-    def _rows(self, index: int, width: int | None = None) -> list[Row]:
+    def _rows(self, index: int, width: int | None = None) -> list[ScreenRow]:
         width = width or self.size.width
         if width != self._width:
             self._width = width
             self._layouts.clear()
         entry = self.entries[index]
         if (rows := self._layouts.get(entry)) is None:
-            gap = [Row()] if index and entry.spaced else []
-            rows = self._layouts[entry] = gap + entry.rows(max(width - 2, 8)) or [Row()]
+            gap = [ScreenRow()] if index and entry.spaced else []
+            rows = self._layouts[entry] = gap + entry.rows(max(width - 2, 8)) or [ScreenRow()]
         return rows
 
-    def _moved(self, place: Place, count: int) -> Place:
+    def _moved(self, place: RowPosition, count: int) -> RowPosition:
         entry, row = place.entry, place.row + count
         while row < 0 and entry > 0:
             entry -= 1
@@ -132,16 +132,16 @@ class Pager(Widget):
         while entry < len(self.entries) and row >= len(self._rows(entry)):
             row -= len(self._rows(entry))
             entry += 1
-        return Place(entry, max(row, 0))
+        return RowPosition(entry, max(row, 0))
 
-    def _end(self) -> Place:
-        return self._moved(Place(len(self.entries)), -max(self.size.height, 1))
+    def _end(self) -> RowPosition:
+        return self._moved(RowPosition(len(self.entries)), -max(self.size.height, 1))
 
-    def _walk(self, start: Place) -> Iterator[tuple[Place, Row]]:
+    def _walk(self, start: RowPosition) -> Iterator[tuple[RowPosition, ScreenRow]]:
         for entry in range(start.entry, len(self.entries)):
             rows = self._rows(entry)
             for row in range(start.row if entry == start.entry else 0, len(rows)):
-                yield Place(entry, row), rows[row]
+                yield RowPosition(entry, row), rows[row]
 
     def render_lines(self, crop: Region) -> list[Strip]:
         width, height = self.size
@@ -167,7 +167,7 @@ class Pager(Widget):
         in_frame = y < len(self._frame)
         return self._frame[y] if in_frame else Strip.blank(self.size.width, self.rich_style)
 
-    def _strip(self, place: Place, row: Row) -> Strip:
+    def _strip(self, place: RowPosition, row: ScreenRow) -> Strip:
         if (drawn := self._strips.get(place)) and drawn[0] is row:
             return drawn[1]
         width, text, base = self.size.width, row.text, self.visual_style
@@ -175,12 +175,14 @@ class Pager(Widget):
             base += Style.parse("on $primary 14%")
         if span := self._selected(self.text_selection, place, row):
             text = text.stylize("on $primary 35%", *span)
-        room = max(width - 2 - row.margin.cell_length - row.aside.cell_length, 0)
-        line = row.margin + (text.truncate(room, pad=True) + row.aside).stylize_before(row.tint)
+        room = max(width - 2 - row.margin.cell_length - row.suffix.cell_length, 0)
+        line = row.margin + (text.truncate(room, pad=True) + row.suffix).stylize_before(
+            row.background
+        )
         strip = Strip(line.render_segments(base)).crop_extend(0, width - 1, self.rich_style)
         return strip.apply_offsets(0, place.y)
 
-    def _thumb(self, seen: list[Place]) -> range:
+    def _thumb(self, seen: list[RowPosition]) -> range:
         """The rows of the scroll bar's thumb. Entries out of sight count as equally tall."""
         if not seen or not self.overflows:
             return range(0)
@@ -203,7 +205,7 @@ class Pager(Widget):
         self.restyle()
 
     def _selected(
-        self, selection: Selection | None, place: Place, row: Row
+        self, selection: Selection | None, place: RowPosition, row: ScreenRow
     ) -> tuple[int, int] | None:
         if not selection or not (span := selection.get_span(place.y)):
             return None
@@ -215,11 +217,11 @@ class Pager(Widget):
         start = selection.start or Offset(0, self.top.y)
         last = selection.end.y if selection.end else self._moved(self.top, self.size.height - 1).y
         text = ""
-        for place, row in self._walk(Place(*divmod(start.y, ROWS_AN_ENTRY))):
+        for place, row in self._walk(RowPosition(*divmod(start.y, ROWS_AN_ENTRY))):
             if place.y > last:
                 break
             text += row.text.plain[slice(*self._selected(selection, place, row) or (0, 0))]
-            text += row.glue if place.y < last else ""
+            text += row.separator if place.y < last else ""
         return text, "\n"
 
     def on_click(self, event: events.Click) -> None:
@@ -230,12 +232,14 @@ class Pager(Widget):
             return
         if offset.x == self.size.width - 1:
             position = offset.y / self.size.height * len(self.entries)
-            self.go_to(Place(int(position), int(position % 1 * len(self._rows(int(position))))))
+            self.go_to(
+                RowPosition(int(position), int(position % 1 * len(self._rows(int(position)))))
+            )
             return
         top, index = self.top, list(self._strips)[offset.y].entry
         self.entries[index].unfolded ^= True
         self.redraw(self.entries[index])
-        self.go_to(top if self.entries[index].unfolded else min(top, Place(index)))
+        self.go_to(top if self.entries[index].unfolded else min(top, RowPosition(index)))
 
     def on_mouse_scroll_up(self) -> None:
         self.scroll_rows(-3)

@@ -10,17 +10,17 @@ from remind.core.text import printable
 
 MUTED = "$foreground 62%"
 FAINT = "$foreground 40%"
-NOTHING = Content("")
+EMPTY = Content("")
 UNUSUAL = re.compile(r"([^\n\t -~])")
 BLANK_LETTERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"  # Printable, by Unicode, but drawn empty.
 
 
-class Row(NamedTuple):
-    text: Content = NOTHING
-    margin: Content = NOTHING  # Drawn before the text, and never copied with it.
-    aside: Content = NOTHING  # Drawn at the right edge, and not copied either.
-    tint: str = ""  # The background, from the margin to the right edge.
-    glue: str = "\n"  # What joins it to the next row in a copy.
+class ScreenRow(NamedTuple):
+    text: Content = EMPTY
+    margin: Content = EMPTY  # Drawn before the text, and never copied with it.
+    suffix: Content = EMPTY  # Drawn at the right edge, and not copied either.
+    background: str = ""  # The background, from the margin to the right edge.
+    separator: str = "\n"  # What joins it to the next row in a copy.
 
 
 def plain(text: str, style: str = "") -> Content:
@@ -28,7 +28,7 @@ def plain(text: str, style: str = "") -> Content:
     return Content.styled(printable(text), style) if style else Content(printable(text))
 
 
-def revealed(text: str, style: str = "") -> Content:
+def escape_invisible(text: str, style: str = "") -> Content:
     """`text` with every character that a terminal would hide or obey spelt out."""
     return Content.assemble(
         *(
@@ -42,7 +42,9 @@ def is_hidden(character: str) -> bool:
     return not character.isprintable() or character in BLANK_LETTERS or character >= "\U000e0000"
 
 
-def wrap(content: Content, width: int, *, words: bool = True, tint: str = "") -> list[Row]:
+def wrap(
+    content: Content, width: int, *, words: bool = True, background: str = ""
+) -> list[ScreenRow]:
     """Break prose between words, and code at the edge, as a terminal would."""
     width = max(width, 4)
     rows = []
@@ -50,12 +52,17 @@ def wrap(content: Content, width: int, *, words: bool = True, tint: str = "") ->
         line = line.expand_tabs(4)
         if line.cell_length > width:
             *parts, line = line.wrap(width) if words else line.fold(width)
-            rows += [Row(part, tint=tint, glue=" " if words else "") for part in parts]
-        rows.append(Row(line, tint=tint))
+            rows += [
+                ScreenRow(part, background=background, separator=" " if words else "")
+                for part in parts
+            ]
+        rows.append(ScreenRow(line, background=background))
     return rows
 
 
-def indent(rows: Iterable[Row], first: Content | str, rest: Content | None = None) -> list[Row]:
+def indent(
+    rows: Iterable[ScreenRow], first: Content | str, rest: Content | None = None
+) -> list[ScreenRow]:
     """Put a margin before each row. `rest` is as many spaces as `first` is wide, if not given."""
     first = Content(first) if isinstance(first, str) else first
     rest = rest or Content(" " * first.cell_length)
@@ -65,10 +72,10 @@ def indent(rows: Iterable[Row], first: Content | str, rest: Content | None = Non
     ]
 
 
-def barred(rows: Iterable[Row], colour: str) -> list[Row]:
+def with_bar(rows: Iterable[ScreenRow], colour: str) -> list[ScreenRow]:
     bar = Content.styled("▎ ", colour)
     return indent(rows, bar, bar)
 
 
-def cut(content: Content, width: int) -> Content:
+def truncate(content: Content, width: int) -> Content:
     return content.expand_tabs(4).truncate(max(width, 1), ellipsis=True)

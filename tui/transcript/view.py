@@ -1,21 +1,21 @@
 """The transcript: a pager that keeps to its end while entries arrive."""
 
-from remind.tui.transcript.pager import Entry, Pager, Place
+from remind.tui.transcript.pager import Pager, PagerEntry, RowPosition
 
 
-class Transcript(Pager):
+class TranscriptView(Pager):
     BELOW = " ↓ ctrl+end "
 
     def __init__(self) -> None:
         super().__init__(follow=True)
         self._unfolded = False
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: PagerEntry) -> None:
         entry.unfolded |= self._unfolded
         self.entries.append(entry)
         self.refresh()
 
-    def drop(self, entry: Entry) -> None:
+    def drop(self, entry: PagerEntry) -> None:
         """Take out an entry, which is one of the last."""
         behind = next(n for n, each in enumerate(reversed(self.entries), 1) if each is entry)
         del self.entries[-behind]
@@ -27,7 +27,7 @@ class Transcript(Pager):
             entry.unfolded = self._unfolded
         self.redraw()
 
-    def go_to(self, place: Place | None) -> None:
+    def go_to(self, place: RowPosition | None) -> None:
         if self.marked:
             self.marked = set()
             self.restyle()
@@ -37,15 +37,15 @@ class Transcript(Pager):
         """Bring a step into sight, and mark it; say whether there is one."""
         found = {index: entry for index, entry in enumerate(self.entries) if entry.step == step}
         if found:
-            self.go_to(Place(min(found)))
+            self.go_to(RowPosition(min(found)))
             self.marked = set(found.values())
             self.restyle()
         return bool(found)
 
-    def go_to_next(self, kind: type[Entry], direction: int) -> None:
+    def go_to_next(self, kind: type[PagerEntry], direction: int) -> None:
         """Go to the nearest entry of that kind above the top (-1), or below it (1)."""
         top = self.top
         start = top.entry if direction < 0 and top.row else top.entry + direction
         indexes = range(start, len(self.entries) if direction > 0 else -1, direction)
         found = next((index for index in indexes if isinstance(self.entries[index], kind)), None)
-        self.go_to(None if found is None and direction > 0 else Place(found or 0))
+        self.go_to(None if found is None and direction > 0 else RowPosition(found or 0))

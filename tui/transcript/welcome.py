@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from remind import __version__
-from remind.tui.transcript.pager import Entry
-from remind.tui.transcript.rows import FAINT, MUTED, Row, indent, plain, wrap
+from remind.tui.transcript.pager import PagerEntry
+from remind.tui.transcript.rows import FAINT, MUTED, ScreenRow, indent, plain, wrap
 
 LOGO = """\
 ┏━┓┏━╸┏┳┓╻┏┓╻╺┳┓
@@ -16,12 +16,12 @@ MOTTO = "It does not make the same mistake twice."
 
 
 @dataclass(eq=False)
-class Welcome(Entry):
+class WelcomeEntry(PagerEntry):
     root: Path
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         home = Path(os.path.expanduser("~"))
         place = f"~/{self.root.relative_to(home)}" if home in self.root.parents else str(self.root)
         logo = plain(LOGO, "$primary") + plain(f"  {__version__}", FAINT)
         words = plain(f"{MOTTO}\n", MUTED) + plain(place, FAINT)
-        return indent([Row(), *wrap(logo, width - 2), *wrap(words, width - 2)], "  ")
+        return indent([ScreenRow(), *wrap(logo, width - 2), *wrap(words, width - 2)], "  ")

@@ -9,7 +9,7 @@ from textual import events
 from remind.config.load import load
 from remind.tui.app import RemindApp
 from remind.tui.popup import guard
-from tests.tui.notes import looking
+from tests.tui import screen_helpers
 
 
 class User:
@@ -26,10 +26,10 @@ class User:
 
     @property
     def screen(self):
-        return looking.screen(self.app)
+        return screen_helpers.screen(self.app)
 
     def press(self, *keys):
-        looking.press(self.app, *keys)
+        screen_helpers.press(self.app, *keys)
 
     def type(self, text):
         self.press(*text)
@@ -42,13 +42,15 @@ class User:
         self.press("enter")
 
     async def until(self, condition):
-        await looking.until(self.app, condition)
+        await screen_helpers.until(self.app, condition)
 
     async def sees(self, *texts):
-        await looking.until_shown(self.app, lambda shown: all(text in shown for text in texts))
+        await screen_helpers.until_shown(
+            self.app, lambda shown: all(text in shown for text in texts)
+        )
 
     async def sees_no(self, text):
-        await looking.until_shown(self.app, lambda shown: text not in shown)
+        await screen_helpers.until_shown(self.app, lambda shown: text not in shown)
 
     async def finishes(self, *texts):
         await self.sees(*texts)
@@ -63,16 +65,16 @@ class User:
 def start(repo, server, monkeypatch):
     """`async with start() as user`. Settings are given by name, as in `app__countdown=1`."""
     import_module("anthropic")  # Beside a test that polls the screen, this takes far longer.
-    monkeypatch.setattr(guard, "GUARD", 0.02)
-    monkeypatch.setattr(guard, "HOLD", 0.02)
-    monkeypatch.setattr(guard, "PAUSE", 0.1)
+    monkeypatch.setattr(guard, "OPENING_DELAY", 0.02)
+    monkeypatch.setattr(guard, "HOLD_DELAY", 0.02)
+    monkeypatch.setattr(guard, "TYPING_DELAY", 0.1)
 
     @asynccontextmanager
     async def start(task="", *, size=(120, 40), resume=None, ready=True, **settings):
         flags = {"sandbox.approve": "all", "sandbox.confine": False, "app.countdown": 0}
         flags |= {name.replace("__", "."): value for name, value in settings.items()}
         app = RemindApp(repo, lambda: load(repo, flags), task=task, resume=resume)
-        async with looking.running(app, size=size, notifications=True) as pilot:
+        async with screen_helpers.running(app, size=size, notifications=True) as pilot:
             user = User(app, pilot)
             if ready:
                 await user.until(app.main.ready.is_set)

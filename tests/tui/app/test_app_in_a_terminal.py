@@ -9,6 +9,7 @@ import pyte
 import pytest
 
 from remind.testing import bash
+from tests.tui.screen_helpers import TIMEOUT_SECONDS
 
 
 class Terminal:
@@ -24,7 +25,7 @@ class Terminal:
         self._stream = pyte.ByteStream(self._screen)
 
     def until(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             assert time.monotonic() < deadline, f"It never came. The screen:\n{self.screen}"
             try:
@@ -98,7 +99,7 @@ def test_closing_the_terminal_ends_the_app_and_its_command(terminal):
     app.child.send("!sleep 60\r")
     sleeper, process = app.sleeper(), psutil.Process(app.child.pid)
     app.child.ptyproc.fileobj.close()
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not (has_ended(process) and has_ended(sleeper)):
         assert time.monotonic() < deadline
         time.sleep(0.05)

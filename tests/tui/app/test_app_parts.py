@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from remind.core.actions import Action, Outcome
-from remind.tui.prompt.files import FileIndex
-from remind.tui.prompt.history import History
-from remind.tui.transcript.calls import Call
+from remind.tui.prompt.file_index import FileIndex
+from remind.tui.prompt.history import PromptHistory
+from remind.tui.transcript.action_entry import ActionEntry
 from remind.tui.transcript.diffs import diff_entries
-from remind.tui.transcript.entries import Callout, Request, Thinking
-from remind.tui.transcript.markdown import Prose
-from remind.tui.transcript.rows import revealed
+from remind.tui.transcript.entries import CalloutEntry, ThinkingEntry, UserMessageEntry
+from remind.tui.transcript.markdown import MarkdownEntry
+from remind.tui.transcript.rows import escape_invisible
 
 PIECES = [
     "\n",
@@ -49,7 +49,7 @@ texts = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=40).map("".
 
 
 def drawn(entry, width=60):
-    return [(row.margin + row.text + row.aside).plain.rstrip() for row in entry.rows(width)]
+    return [(row.margin + row.text + row.suffix).plain.rstrip() for row in entry.rows(width)]
 
 
 @settings(max_examples=150)
@@ -57,12 +57,12 @@ def drawn(entry, width=60):
 def test_any_text_is_drawn_without_a_control_character(text, width, unfolded):
     diff = f"--- a/x.py\n+++ b/x.py\n@@ -1,9 +1,9 @@\n+{text}"
     for entry in (
-        Prose(text, growing=unfolded),
-        Request(text),
-        Thinking(text),
-        Callout(text, text, text, "$primary", keep=2),
-        Call(Action.bash(text), Outcome(text, 1)),
-        Call(Action(text, {"path": text}), Outcome(diff=diff)),
+        MarkdownEntry(text, streaming=unfolded),
+        UserMessageEntry(text),
+        ThinkingEntry(text),
+        CalloutEntry(text, text, text, "$primary", keep=2),
+        ActionEntry(Action.bash(text), Outcome(text, 1)),
+        ActionEntry(Action(text, {"path": text}), Outcome(diff=diff)),
         *diff_entries(diff, titled=True),
     ):
         entry.unfolded = unfolded
@@ -74,15 +74,17 @@ def test_any_text_is_drawn_without_a_control_character(text, width, unfolded):
 @settings(max_examples=100)
 @given(texts, st.integers(1, 5))
 def test_markdown_looks_the_same_whether_streamed_or_not(text, stride):
-    streamed = Prose()
+    streamed = MarkdownEntry()
     for end in range(0, len(text) + stride, stride):
         streamed.text = text[:end]
         rows = drawn(streamed)
-    assert rows == drawn(Prose(text))
+    assert rows == drawn(MarkdownEntry(text))
 
 
 def test_markdown_keeps_what_looks_like_html_and_shows_where_links_lead():
-    assert drawn(Prose("A list<T>, [here](https://example.invalid).\n\n[x]: y\n\n- a\n  1. b")) == [
+    assert drawn(
+        MarkdownEntry("A list<T>, [here](https://example.invalid).\n\n[x]: y\n\n- a\n  1. b")
+    ) == [
         "  A list<T>, here (https://example.invalid).",
         "",
         "  [x]: y",
@@ -93,7 +95,7 @@ def test_markdown_keeps_what_looks_like_html_and_shows_where_links_lead():
 
 
 def test_a_wide_table_wraps_inside_its_columns():
-    rows = drawn(Prose("| 名前 | b |\n|-|-|\n| x | one two three four five six |"), 24)
+    rows = drawn(MarkdownEntry("| 名前 | b |\n|-|-|\n| x | one two three four five six |"), 24)
     assert max(map(cell_len, rows)) <= 24
     assert " ".join(rows[2:]).split() == ["x", "one", "two", "three", "four", "five", "six"]
 
@@ -105,7 +107,7 @@ def test_changed_lines_that_look_like_headers_are_not_lost():
 
 
 def test_hidden_characters_are_spelt_out():
-    assert revealed("a\x1b[8m\u200b\u00a0\u3164é修").plain == r"a\x1b[8m\u200b\xa0\u3164é修"
+    assert escape_invisible("a\x1b[8m\u200b\u00a0\u3164é修").plain == r"a\x1b[8m\u200b\xa0\u3164é修"
 
 
 def test_files_are_ranked_by_how_well_they_match(tmp_path):
@@ -121,6 +123,6 @@ def test_files_are_ranked_by_how_well_they_match(tmp_path):
 def test_history_passes_over_torn_and_newer_lines(tmp_path):
     path = tmp_path / "prompts.jsonl"
     path.write_text(json.dumps({"version": 2, "text": "newer"}) + '\n{"version": 1, "te\n')
-    History(path).add("kept")
-    assert History(path).entries == ["kept"]
+    PromptHistory(path).add("kept")
+    assert PromptHistory(path).entries == ["kept"]
     assert "newer" in path.read_text()

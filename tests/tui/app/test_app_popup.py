@@ -73,7 +73,7 @@ async def test_the_countdown_accepts_even_where_approval_is_needed_too(advised, 
 
 
 async def test_a_message_that_begins_with_a_key_never_answers(advised, tries, server, monkeypatch):
-    monkeypatch.setattr(guard, "HOLD", 60)
+    monkeypatch.setattr(guard, "HOLD_DELAY", 60)
     messages = ("or else", "explain this", "no need", "a bit", "fine")
     async with advised(sandbox__approve="ask") as user:
         await user.sees("run it once")
@@ -117,7 +117,7 @@ async def test_an_advisory_that_the_user_accepted_is_marked_when_it_returns(advi
 
 
 async def test_a_key_pressed_as_the_pop_up_opens_goes_to_the_draft(advised, tries, monkeypatch):
-    monkeypatch.setattr(guard, "GUARD", 60)
+    monkeypatch.setattr(guard, "OPENING_DELAY", 60)
     async with advised() as user:
         await user.sees("This failed before")
         assert "override" not in user.screen

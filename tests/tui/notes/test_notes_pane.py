@@ -19,9 +19,9 @@ from remind.memory.events import (
 )
 from remind.memory.notes import Notes
 from remind.models import Usage
-from remind.tui.notes import rows
+from remind.tui.notes import note_list
 from remind.tui.notes.pane import NotesPane
-from tests.tui.notes.looking import lines, press, pressed, running, screen, until, until_shown
+from tests.tui.screen_helpers import lines, press, pressed, running, screen, until, until_shown
 
 AWKWARD = ["[/var/log]", "x[/", "[k=1,j=2]", "[b tail", "app/[id]/page.tsx", "$primary [/]"]
 
@@ -117,7 +117,7 @@ async def test_every_change_is_undone_in_turn(notes):
 
 
 async def test_another_process_changes_the_pane_but_not_the_draft_or_the_cursor(notes, monkeypatch):
-    monkeypatch.setattr(rows, "LIT_SECONDS", 600)
+    monkeypatch.setattr(note_list, "HIGHLIGHT_SECONDS", 600)
     notes.add("second")
     notes.add("first")
     async with pane_on(notes) as (app, _):
@@ -128,7 +128,7 @@ async def test_another_process_changes_the_pane_but_not_the_draft_or_the_cursor(
         )
         subprocess.run([sys.executable, "-c", code, notes.db.path], check=True)
         await until(app, "arrival")
-        assert app.pane.list.lit == {"n3"}
+        assert app.pane.list.highlighted == {"n3"}
         assert app.pane.list.selected.text == "second"
         await pressed(app, "?", "enter")
     assert texts(notes) == ["second!?", "first", "arrival"]

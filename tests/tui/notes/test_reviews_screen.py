@@ -1,7 +1,7 @@
 from remind.memory.events import Reviewed
 from remind.models import Usage
 from remind.tui.notes.reviews import ReviewsScreen
-from tests.tui.notes.looking import opened, screen, until
+from tests.tui.screen_helpers import opened, screen, until
 
 
 async def test_each_review_shows_its_input_output_cost_and_fate():

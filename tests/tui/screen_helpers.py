@@ -8,7 +8,9 @@ from textual import events
 from textual.app import App
 from textual.keys import _character_to_key
 
-from remind.tui.notes.fields import caught_up
+from remind.tui.notes.fields import wait_for_messages
+
+TIMEOUT_SECONDS = 20
 
 
 def lines(app):
@@ -30,8 +32,8 @@ def press(app, *keys):
 async def pressed(app, *keys):
     """Send keys, and wait until the app and the widget with the focus have acted on them."""
     press(app, *keys)
-    await caught_up(app)
-    await caught_up(app.focused or app)
+    await wait_for_messages(app)
+    await wait_for_messages(app.focused or app)
 
 
 async def until(app, condition):
@@ -39,7 +41,7 @@ async def until(app, condition):
     if not callable(condition):
         await until_shown(app, lambda shown: condition in shown)
         return
-    deadline = time.monotonic() + 100
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         assert app._exception is None
         assert time.monotonic() < deadline, f"It never came. The screen:\n{screen(app)}"

@@ -11,7 +11,7 @@ from remind.tui.popup.question import Option
 from remind.tui.transcript.rows import MUTED, plain
 
 
-class Keys(Widget):
+class KeyBar(Widget):
     """The keys, in as many columns as fit. While they are not live, a notice takes their room."""
 
     ALLOW_SELECT = False

@@ -14,14 +14,14 @@ LIMIT = 50_000_000
 
 
 @dataclass(frozen=True)
-class Sheet:
+class NotesDraftFile:
     """Notes written out for editing. The file stays until its changes are in the store."""
 
     path: Path
     before: list[Note]
 
     @classmethod
-    def of(cls, notes: list[Note]) -> "Sheet":
+    def of(cls, notes: list[Note]) -> "NotesDraftFile":
         handle, name = tempfile.mkstemp(prefix="remind-notes-", suffix=".toml")
         with open(handle, "w", encoding="utf-8") as file:
             file.write(notes_toml.dumps(notes))

@@ -7,17 +7,17 @@ from textual.content import Content
 
 from remind.core.actions import Action, Outcome
 from remind.core.text import clip, plural, printable
-from remind.tui.transcript.code import coloured
 from remind.tui.transcript.diffs import diff_lines, diff_rows, diff_size
-from remind.tui.transcript.entries import fold_mark
-from remind.tui.transcript.pager import Entry
+from remind.tui.transcript.entries import fold_hint
+from remind.tui.transcript.highlighting import highlight_code
+from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import (
     FAINT,
     MUTED,
-    Row,
-    cut,
+    ScreenRow,
+    escape_invisible,
     indent,
-    revealed,
+    truncate,
     wrap,
 )
 
@@ -36,20 +36,22 @@ ENDINGS = {
 }
 
 
-def shell_text(command: str) -> Content:
-    text = revealed(command)
-    return text if text.spans else coloured(command, "bash")
+def highlight_command(command: str) -> Content:
+    text = escape_invisible(command)
+    return text if text.spans else highlight_code(command, "bash")
 
 
 def heading(action: Action, limit: int | None = None) -> Content:
     """The action in words; with `limit`, only that many characters of it."""
     verb, _, rest = str(action).partition(" ")
-    text = shell_text(rest[:limit]) if action.tool == "bash" else revealed(rest[:limit])
-    return revealed(verb, "bold $secondary") + " " + text
+    text = (
+        highlight_command(rest[:limit]) if action.tool == "bash" else escape_invisible(rest[:limit])
+    )
+    return escape_invisible(verb, "bold $secondary") + " " + text
 
 
 @dataclass(eq=False)
-class Call(Entry):
+class ActionEntry(PagerEntry):
     action: Action
     outcome: Outcome | None = None  # None while it runs.
     by_user: bool = False
@@ -58,7 +60,7 @@ class Call(Entry):
     def add_output(self, text: str) -> None:
         self.live = (self.live + text)[-LIVE_CHARACTERS:]
 
-    def rows(self, width: int) -> list[Row]:
+    def rows(self, width: int) -> list[ScreenRow]:
         status, colour = self._status()
         mark = "○" if self.outcome and not self.outcome.ran else "●"
         bar = Content.styled("│ ", "$foreground 20%")
@@ -82,16 +84,16 @@ class Call(Entry):
             words = "image" if outcome.image else plural(len(outcome.output.splitlines()), "line")
         return Content.styled(words, FAINT), "$success"
 
-    def _heading(self, status: Content, width: int) -> list[Row]:
+    def _heading(self, status: Content, width: int) -> list[ScreenRow]:
         if self.by_user:
             status = Content.styled("you · ", FAINT) + status
         text = heading(self.action, None if self.unfolded else (FOLDED_COMMAND + 2) * width)
         first, *rest = wrap(text, width - status.cell_length - 2)
         if len(rest) > FOLDED_COMMAND and not self.unfolded:
-            rest = [*rest[: FOLDED_COMMAND - 1], fold_mark("more of it")]
-        return [first._replace(aside=status), *rest]
+            rest = [*rest[: FOLDED_COMMAND - 1], fold_hint("more of it")]
+        return [first._replace(suffix=status), *rest]
 
-    def _output(self, width: int) -> list[Row]:
+    def _output(self, width: int) -> list[ScreenRow]:
         outcome = self.outcome
         output = printable(outcome.output if outcome else self.live).strip("\n").rstrip()
         quiet = outcome and (not outcome.ran or (outcome.ok and self.action.path))
@@ -102,31 +104,34 @@ class Call(Entry):
         keep = LIVE_LINES if self.unfolded else FOLDED_OUTPUT * (4 if self.by_user else 1)
         lines = output.split("\n")
         shown = lines if len(lines) <= keep + 1 else lines[-keep:]
-        rows = [Row(cut(Content.styled(line[: 2 * width], MUTED), width)) for line in shown[:-1]]
+        rows = [
+            ScreenRow(truncate(Content.styled(line[: 2 * width], MUTED), width))
+            for line in shown[:-1]
+        ]
         last = wrap(Content.styled(shown[-1][: 4 * width], MUTED), width)  # It often says why.
         rows += last[:3]
         if len(shown) < len(lines):
             earlier = plural(len(lines) - keep, "earlier line") if outcome else "earlier lines"
-            return [fold_mark(earlier), *rows]
-        return [*rows, fold_mark("more")] if len(last) > 3 else rows
+            return [fold_hint(earlier), *rows]
+        return [*rows, fold_hint("more")] if len(last) > 3 else rows
 
-    def _diff(self, diff: str, width: int) -> list[Row]:
+    def _diff(self, diff: str, width: int) -> list[ScreenRow]:
         lines = diff_lines(diff)
         if self.unfolded:
             return diff_rows(list(lines), width)
         shown = [line._replace(text=line.text[: 20 * width]) for line in islice(lines, FOLDED_DIFF)]
         rows, more = diff_rows(shown, width), sum(1 for _ in lines)
         if more or len(rows) > 2 * FOLDED_DIFF:
-            mark = fold_mark(plural(more, "more line") if more else "more")
+            mark = fold_hint(plural(more, "more line") if more else "more")
             return [*rows[: 2 * FOLDED_DIFF], mark]
         return rows
 
 
 @dataclass(eq=False)
-class Code(Entry):
+class CodeEntry(PagerEntry):
     """Text that must be seen exactly: nothing is folded, and no character is hidden."""
 
     text: Content
 
-    def rows(self, width: int) -> list[Row]:
-        return wrap(self.text, width, words=False, tint="on $panel 60%")
+    def rows(self, width: int) -> list[ScreenRow]:
+        return wrap(self.text, width, words=False, background="on $panel 60%")

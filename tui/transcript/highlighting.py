@@ -8,7 +8,7 @@ from textual.highlight import HighlightTheme, highlight
 COLOURED_CHARACTERS = 30_000  # Past this, colouring would hold up the screen.
 
 
-class Colours(HighlightTheme):
+class SyntaxTheme(HighlightTheme):
     STYLES = {
         ("Comment",): "italic $foreground 55%",
         ("Generic", "Deleted"): "$error",
@@ -27,9 +27,9 @@ class Colours(HighlightTheme):
 
 
 @lru_cache(maxsize=1024)
-def coloured(code: str, language: str) -> Content:
+def highlight_code(code: str, language: str) -> Content:
     """Colour `code`, which must be printable. Its characters stay exactly as they are."""
     if not language or len(code) > COLOURED_CHARACTERS:
         return Content(code)
-    spans = highlight(code, language=language, theme=Colours, tab_size=0).spans
+    spans = highlight(code, language=language, theme=SyntaxTheme, tab_size=0).spans
     return Content(code, [span for span in spans if span.style != "$text"])

@@ -19,7 +19,7 @@ from remind.memory.events import (
 )
 from remind.tui.transcript.rows import MUTED
 
-FATES: dict[ReminderStatus, str] = {
+REMINDER_LABELS: dict[ReminderStatus, str] = {
     "delivered": "delivered",
     "stale": "dropped: it came too late",
     "repeat": "dropped: it was said before",
@@ -33,13 +33,14 @@ BUDGETS: dict[Budget, str] = {
 }
 
 
-def at_step(step: int) -> str:
+def step_label(step: int) -> str:
     return f"step {step}" if step else "the request"
 
 
-class AgentStatus(Widget):
+class MemoryAgentStatus(Widget):
     DEFAULT_CSS = """
-    AgentStatus { height: auto; max-height: 6; padding: 0 1; border-top: solid $foreground 15%; }
+    MemoryAgentStatus { height: auto; max-height: 6; padding: 0 1; }
+    MemoryAgentStatus { border-top: solid $foreground 15%; }
     """
 
     def __init__(self) -> None:
@@ -56,17 +57,17 @@ class AgentStatus(Widget):
     def show(self, event: MemoryEvent) -> None:
         match event:
             case ReviewStarted(step):
-                self._doing = (f"reviewing {at_step(step)}…", "$text-primary")
+                self._doing = (f"reviewing {step_label(step)}…", "$text-primary")
             case Reviewed(fault=fault) if fault:
                 self._doing = (f"degraded: {one_line(fault, 120)}", "$text-error")
             case Reviewed(step=step, reminder=reminder):
                 self._step, self._fault = step, ""
-                silent = (f"silent at {at_step(step)}", "$text-success")
+                silent = (f"silent at {step_label(step)}", "$text-success")
                 self._doing = ("has a reminder", "$text-warning") if reminder else silent
             case ReminderSettled(fate="delivered"):
-                self._doing = (f"reminded after {at_step(self._step)}", "$text-warning")
+                self._doing = (f"reminded after {step_label(self._step)}", "$text-warning")
             case ReminderSettled(fate=fate):
-                self._doing = (f"reminder {FATES[fate]}", MUTED)
+                self._doing = (f"reminder {REMINDER_LABELS[fate]}", MUTED)
             case BudgetChanged(state):
                 self._budget = BUDGETS[state]
                 if state == "stopped":
@@ -86,7 +87,7 @@ class AgentStatus(Widget):
         elif entry.kind == "review":
             self.show(review_of(entry))
 
-    def show_store(self, fault: str) -> None:
+    def show_store_error(self, fault: str) -> None:
         """Say why the notes cannot be read, for as long as they cannot."""
         if (fault := one_line(fault, 160)) != self._store:
             self._store = fault

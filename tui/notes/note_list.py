@@ -8,28 +8,28 @@ from textual.content import Content
 
 from remind.core.text import ago, one_line
 from remind.memory.note import Author, Kind, Note
-from remind.tui.notes.listing import Listing, hang
+from remind.tui.notes.virtual_list import VirtualList, hanging_indent
 from remind.tui.transcript.rows import MUTED
 
 
-class Look(NamedTuple):
+class KindStyle(NamedTuple):
     heading: str
     mark: str
     colour: str
 
 
-KINDS: dict[Kind, Look] = {
-    "requirement": Look("REQUIREMENTS", "◆", "$text-primary"),
-    "preference": Look("PREFERENCES", "◇", "$text-primary"),
-    "todo": Look("TO DO", "☐", "$text-warning"),
-    "environment": Look("ENVIRONMENT", "▪", "$text-secondary"),
-    "fact": Look("FACTS", "▪", "$text-secondary"),
-    "fix": Look("FIXES", "✓", "$text-success"),
-    "failure": Look("FAILURES", "✗", "$text-error"),
+KINDS: dict[Kind, KindStyle] = {
+    "requirement": KindStyle("REQUIREMENTS", "◆", "$text-primary"),
+    "preference": KindStyle("PREFERENCES", "◇", "$text-primary"),
+    "todo": KindStyle("TO DO", "☐", "$text-warning"),
+    "environment": KindStyle("ENVIRONMENT", "▪", "$text-secondary"),
+    "fact": KindStyle("FACTS", "▪", "$text-secondary"),
+    "fix": KindStyle("FIXES", "✓", "$text-success"),
+    "failure": KindStyle("FAILURES", "✗", "$text-error"),
 }
 RANK = {kind: rank for rank, kind in enumerate(KINDS)}
 AUTHORS: dict[Author, str] = {"user": "you", "team": "team", "memory": "memory", "gate": "gate"}
-LIT_SECONDS = 2.5
+HIGHLIGHT_SECONDS = 2.5
 LONGEST = 5_000  # More characters than any pane has room for.
 WELCOME: tuple[tuple[Kind, str], ...] = (
     ("requirement", "what you asked for"),
@@ -44,7 +44,7 @@ def in_order(note: Note) -> tuple[int, bool, float]:
     return RANK[note.kind], not note.pinned, note.created * (1 if note.kind == "todo" else -1)
 
 
-def arranged(notes: Iterable[Note]) -> dict[str, Note]:
+def sort_notes(notes: Iterable[Note]) -> dict[str, Note]:
     return {note.id: note for note in sorted(notes, key=in_order)}
 
 
@@ -86,7 +86,9 @@ def note_lines(note: Note, width: int, most: int) -> list[Content]:
     text = Content.styled(one_line(note.text, LONGEST), style)
     if not quiet:
         text = text.highlight_regex(r"`[^`]+`", style="$text-secondary")
-    lines = hang(Content.styled(f"{mark} ", MUTED if quiet else look.colour), text, width, most)
+    lines = hanging_indent(
+        Content.styled(f"{mark} ", MUTED if quiet else look.colour), text, width, most
+    )
     for label, detail, colour in (
         ("→ ", "" if note.kind == "fix" and note.fix in note.text else note.fix, "$text-success"),
         ("on $ ", note.on_command, "$text-accent"),
@@ -94,7 +96,7 @@ def note_lines(note: Note, width: int, most: int) -> list[Content]:
     ):
         if detail:
             shown = Content.styled(one_line(detail, LONGEST), MUTED if quiet else colour)
-            lines += hang(Content.styled(f"  {label}", MUTED), shown, width, most)
+            lines += hanging_indent(Content.styled(f"  {label}", MUTED), shown, width, most)
     record = (
         (note.warned, "warned", "$text-warning"),
         (note.heeded, "heeded", "$text-success"),
@@ -110,11 +112,11 @@ def note_lines(note: Note, width: int, most: int) -> list[Content]:
     return lines + dotted([(part, MUTED) for part in source] + words, width)
 
 
-class NoteList(Listing[Note]):
+class NoteList(VirtualList[Note]):
     def __init__(self) -> None:
         super().__init__()
         self.wanted = ""  # The filter.
-        self.lit: set[str] = set()
+        self.highlighted: set[str] = set()
         self.known: dict[str, Note] | None = None  # By id, in order; None until first read.
         self._counts: Counter[Kind] = Counter()
 
@@ -125,23 +127,25 @@ class NoteList(Listing[Note]):
             notes[id] = note
         else:
             notes.pop(id, None)
-        self.take(arranged(notes.values()), {id} if note else set())
+        self.take(sort_notes(notes.values()), {id} if note else set())
         if note:
             self.select(next((i for i, n in enumerate(self.items) if n is note), self.cursor))
 
-    def take(self, notes: dict[str, Note], lit: set[str]) -> None:
+    def take(self, notes: dict[str, Note], highlighted: set[str]) -> None:
         """Show these notes, which are `arranged`, and light up some of them."""
         self.known = notes
-        self.narrow(self.wanted)
-        if not lit:
+        self.apply_filter(self.wanted)
+        if not highlighted:
             return
-        self.lit |= lit
-        self.set_timer(LIT_SECONDS, lambda: self._dim(lit))
-        changed = next((index for index, note in enumerate(self.items) if note.id in lit), None)
+        self.highlighted |= highlighted
+        self.set_timer(HIGHLIGHT_SECONDS, lambda: self._dim(highlighted))
+        changed = next(
+            (index for index, note in enumerate(self.items) if note.id in highlighted), None
+        )
         if changed is not None and self.parent and not self.parent.has_pseudo_class("focus-within"):
             self.reveal(changed)  # Nobody is working here, so the view follows the news.
 
-    def narrow(self, wanted: str) -> None:
+    def apply_filter(self, wanted: str) -> None:
         """Show the notes that have all these words. The cursor and the view stay on their notes."""
         self.wanted, before = wanted, self.items
         notes = list((self.known or {}).values())
@@ -160,11 +164,15 @@ class NoteList(Listing[Note]):
         self.post_message(self.Moved())
 
     def _dim(self, ids: set[str]) -> None:
-        self.lit -= ids
+        self.highlighted -= ids
         self.refresh()
 
-    def tint(self, index: int) -> str:
-        return "on $accent 20%" if self.items[index].id in self.lit else super().tint(index)
+    def background(self, index: int) -> str:
+        return (
+            "on $accent 20%"
+            if self.items[index].id in self.highlighted
+            else super().background(index)
+        )
 
     def draw(self, index: int, width: int) -> list[Content]:
         whole = index == self.cursor and self.has_focus
@@ -196,7 +204,7 @@ class NoteList(Listing[Note]):
         ]
         for kind, text in WELCOME:
             mark = Content.styled(f"{KINDS[kind].mark} ", KINDS[kind].colour)
-            lines += hang(mark, Content(text), width, 3)
+            lines += hanging_indent(mark, Content(text), width, 3)
         key = "n" if self.has_focus else "ctrl+n, n"
         invitation = Content.assemble((key, "bold $text-accent"), (" writes your own.", MUTED))
         return [*lines, Content(), *invitation.wrap(width)]

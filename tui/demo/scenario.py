@@ -33,7 +33,7 @@ I am only a script, but everything around me is real. Try it:
 
 
 @dataclass(frozen=True)
-class Beat:
+class DemoStep:
     """One reply. It is passed over unless `when` is found in what the model has just heard."""
 
     says: str
@@ -49,29 +49,31 @@ ADD_HEADER = (
     call("edit_file", path="ledger.py", old=ROWS, new=f"    writer.writeheader()\n{ROWS}"),
     write_test("date,payee,amount\r\n"),
 )
-HASTY = Beat("The export is done, so I'll add a test for it.", (write_test(""),))
-BEATS = (
-    Beat("I'll check that the tests pass before I change anything.", (bash("./test.sh"),)),
-    Beat("The script is not executable. I'll run it with `sh`.", (bash("sh test.sh"),)),
-    Beat("Now the code.", (call("read_file", path="ledger.py"),)),
-    Beat(
+HASTY = DemoStep("The export is done, so I'll add a test for it.", (write_test(""),))
+STEPS = (
+    DemoStep("I'll check that the tests pass before I change anything.", (bash("./test.sh"),)),
+    DemoStep("The script is not executable. I'll run it with `sh`.", (bash("sh test.sh"),)),
+    DemoStep("Now the code.", (call("read_file", path="ledger.py"),)),
+    DemoStep(
         "`FIELDS` has the columns, so `gen/` can stay as it is.",
         (call("edit_file", path="ledger.py", old=TOTAL, new=TOTAL + EXPORT),),
     ),
     HASTY,
-    Beat("I did forget the header row. I'll add it, and test for it.", ADD_HEADER),
-    Beat("Now the tests again.", (bash("./test.sh -v"),)),
-    Beat(
+    DemoStep("I did forget the header row. I'll add it, and test for it.", ADD_HEADER),
+    DemoStep("Now the tests again.", (bash("./test.sh -v"),)),
+    DemoStep(
         "That would fail again. I'll use what worked.",
         (bash("sh test.sh -v"),),
         "<remind-advisory>",
     ),
-    Beat("The tests have not run yet. `sh` worked before.", (bash("sh test.sh -v"),), NOT_PASSED),
-    Beat(
+    DemoStep(
+        "The tests have not run yet. `sh` worked before.", (bash("sh test.sh -v"),), NOT_PASSED
+    ),
+    DemoStep(
         f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{PLAY}",
         when=PASSED,
     ),
-    Beat(f"The tests did not pass, and my script ends here.\n\n{PLAY}"),
+    DemoStep(f"The tests did not pass, and my script ends here.\n\n{PLAY}"),
 )
 
 # What the memory model does, once each, on first seeing these words in a review's input.
@@ -115,7 +117,7 @@ CUES: dict[str, dict[str, Any]] = {
 }
 
 
-class Story:
+class DemoScenario:
     """Follows the conversation rather than a count, so it survives whatever the user does."""
 
     def __init__(self, tempo: float = 1.0) -> None:
@@ -135,18 +137,18 @@ class Story:
             if block["type"] == "text" and not block["text"].startswith(("<remind-", TASK))
         ]
         said = "".join(texts(earlier[-1])) if earlier else ""
-        for number, beat in enumerate(BEATS[self._next :], self._next):
+        for number, beat in enumerate(STEPS[self._next :], self._next):
             if beat.calls and said.endswith(beat.says):
                 self._next = number if "the user interrupted" in heard else number + 1
-        if self._next == len(BEATS):
+        if self._next == len(STEPS):
             return self._play(typed)
-        beat = next(beat for beat in BEATS[self._next :] if re.search(beat.when, heard))
+        beat = next(beat for beat in STEPS[self._next :] if re.search(beat.when, heard))
         if not beat.calls:
-            self._next = len(BEATS)
+            self._next = len(STEPS)
         if beat is HASTY:
             self._reminded.wait(5)  # However slow the machine, the reminder is in time to hold it.
-        aside = "(I am a script, so I can only go on with my task.) " if typed else ""
-        return self._turn(aside + beat.says, *beat.calls)
+        suffix = "(I am a script, so I can only go on with my task.) " if typed else ""
+        return self._turn(suffix + beat.says, *beat.calls)
 
     def review(self, request: dict[str, Any]) -> Turn:
         shown = "\n".join(text for message in request["messages"] for text in texts(message))

@@ -20,7 +20,7 @@ KEYS = (
 )
 
 
-def hang(mark: Content, text: Content, width: int, most: int) -> list[Content]:
+def hanging_indent(mark: Content, text: Content, width: int, most: int) -> list[Content]:
     """`text` wrapped beside `mark` in `width` cells, and cut short after `most` lines."""
     room = max(width - mark.cell_length, 2)
     lines = text.truncate(room * (most + 1)).wrap(room)
@@ -30,12 +30,12 @@ def hang(mark: Content, text: Content, width: int, most: int) -> list[Content]:
     return [(indent if number else mark) + line for number, line in enumerate(lines)]
 
 
-class Listing(Widget, Generic[Item], can_focus=True):
+class VirtualList(Widget, Generic[Item], can_focus=True):
     """Items of any height, one of them under the cursor. It scrolls by whole items."""
 
     ALLOW_SELECT = False
     DEFAULT_CSS = """
-    Listing { height: 1fr; text-wrap: nowrap; text-overflow: clip; }
+    VirtualList { height: 1fr; text-wrap: nowrap; text-overflow: clip; }
     """
     BINDINGS = [Binding(*key, show=False, priority=True) for key in KEYS]
 
@@ -62,7 +62,7 @@ class Listing(Widget, Generic[Item], can_focus=True):
         """What stands in for an empty list."""
         return []
 
-    def tint(self, index: int) -> str:
+    def background(self, index: int) -> str:
         """The style behind an item."""
         return "on $primary 18%" if index == self.cursor and self.has_focus else ""
 
@@ -136,8 +136,8 @@ class Listing(Widget, Generic[Item], can_focus=True):
         lines = [
             edge + line.truncate(width, ellipsis=True, pad=True) for line in self.draw(index, width)
         ]
-        tint = self.tint(index)
-        return above + [line.stylize_before(tint) if tint else line for line in lines]
+        background = self.background(index)
+        return above + [line.stylize_before(background) if background else line for line in lines]
 
     def _settle(self, width: int, height: int) -> None:
         """Scroll no further than fills the view, and to an item that is to be revealed."""
