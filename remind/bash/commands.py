@@ -43,9 +43,9 @@ class ShellContext(NamedTuple):
 class SimpleCommand:
     """One simple command. `words` begin at the real program, past `timeout 5` or `uv run`."""
 
-    def __init__(self, words: list[str], place: ShellContext, optional: bool) -> None:
+    def __init__(self, words: list[str], context: ShellContext, optional: bool) -> None:
         self.argv = words
-        self.place = place
+        self.context = context
         self.optional = optional  # It may not run at all, or its failure is expected.
         self.variables: dict[str, str] = {}
         self.launchers: list[str] = []
@@ -56,7 +56,16 @@ class SimpleCommand:
         self.operands = [word for word in self.words[1:] if word[:1] != "-"]
         self.stdin: str | None = None
         self.redirects: list[tuple[str, str]] = []
-        self.then = ""  # The operator after it.
+        self.next_operator = ""  # The operator after it.
+
+    # Old names, until the gate has switched.
+    @property
+    def place(self) -> ShellContext:
+        return self.context
+
+    @property
+    def then(self) -> str:
+        return self.next_operator
 
     def value_of(self, *flags: str) -> str | None:
         pairs = zip(self.words[1:], self.words[2:], strict=False)
@@ -87,81 +96,100 @@ def _is_option(word: str, previous: str) -> bool:
 class ParsedCommand:
     """The calls of a command, in order. One that cannot be parsed safely has none."""
 
-    def __init__(self, text: str, place: ShellContext) -> None:
+    def __init__(self, text: str, context: ShellContext) -> None:
         self.text = text
-        self.calls: list[SimpleCommand] = []
+        self.commands: list[SimpleCommand] = []
         self.nested: list[
             SimpleCommand
         ] = []  # Those within `$(...)`, whose errors are nobody's in particular.
-        self.place = place  # Where the shell is left.
+        self.context = context  # Where the shell is left.
         self.functions: set[str] = set()
-        self.plain = False  # Its calls say all that there is to say: no loop, no parse error.
+        self.is_straight_line = (
+            False  # Its calls say all that there is to say: no loop, no parse error.
+        )
         self.malformed = False
         if script := parse(text):
             self.malformed = script.root.has_error
-            self.plain = not self.malformed
+            self.is_straight_line = not self.malformed
             try:
                 self._visit(script, script.root, False)
             except (RecursionError, OverflowError):
-                self.calls, self.place, self.plain = [], place, False
+                self.commands, self.context, self.is_straight_line = [], context, False
+
+    # Old names, until the gate has switched.
+    @property
+    def place(self) -> ShellContext:
+        return self.context
+
+    @property
+    def calls(self) -> list[SimpleCommand]:
+        return self.commands
+
+    @property
+    def plain(self) -> bool:
+        return self.is_straight_line
 
     def _visit(self, script: Script, node: Node, optional: bool) -> None:
         kind = node.type
         if kind in ("command", "declaration_command", "unset_command", "variable_assignment"):
             self._add(script, node, optional)
         elif kind == "test_command":
-            self.calls.append(
-                SimpleCommand(["test", Expansion(script.text(node))], self.place, optional)
+            self.commands.append(
+                SimpleCommand(["test", Expansion(script.text(node))], self.context, optional)
             )
-        elif kind in OPERATORS and self.calls:
-            self.calls[-1].then = kind
+        elif kind in OPERATORS and self.commands:
+            self.commands[-1].next_operator = kind
         elif kind == "function_definition":
             self.functions.add(script.text(node.named_children[0]))
-            self.plain = False
-        elif kind.endswith("_redirect") and self.calls:
-            self._redirect(script, node, self.calls[-1], optional)
+            self.is_straight_line = False
+        elif kind.endswith("_redirect") and self.commands:
+            self._redirect(script, node, self.commands[-1], optional)
         elif node.child_count:
             straight = kind in (*SEQUENCES, "redirected_statement", "subshell")
-            self.plain &= straight
-            place = self.place
+            self.is_straight_line &= straight
+            context = self.context
             for child in node.children:
                 self._visit(script, child, optional or not straight)
             if kind == "subshell":
-                self.place = place
+                self.context = context
 
     def _add(self, script: Script, node: Node, optional: bool) -> None:
-        if len(self.calls) >= MAX_CALLS:
+        if len(self.commands) >= MAX_CALLS:
             raise OverflowError
         parts = [node] if node.type == "variable_assignment" else node.children
-        self.plain &= len(parts) <= MAX_WORDS
+        self.is_straight_line &= len(parts) <= MAX_WORDS
         words = [_word(script, p) for p in parts[:MAX_WORDS] if not p.type.endswith("_redirect")]
-        fallback = bool(self.calls) and self.calls[-1].then == "||"
-        call = SimpleCommand(words, self.place, optional or fallback)
+        fallback = bool(self.commands) and self.commands[-1].next_operator == "||"
+        call = SimpleCommand(words, self.context, optional or fallback)
         if any(isinstance(word, Expansion) for word in words):
             for inner in _substitutions(node):
                 self._visit_nested(script, inner)
         if len(words) == 3 and words[0] == "bash" and words[1] in ("-c", "-lc"):
-            body = ParsedCommand(words[2], self.place)
-            if body.plain and body.calls and not (call.optional or isinstance(words[2], Expansion)):
-                self.calls += body.calls
+            body = ParsedCommand(words[2], self.context)
+            if (
+                body.is_straight_line
+                and body.commands
+                and not (call.optional or isinstance(words[2], Expansion))
+            ):
+                self.commands += body.commands
                 return
-        self.calls.append(call)
+        self.commands.append(call)
         for part in parts:
             if part.type.endswith("_redirect"):
                 self._redirect(script, part, call, optional)
         if call.program in ("cd", "pushd", "popd"):
             home = "-" if call.program == "popd" or "-" in call.words else "~"
-            self.place = self.place.enter(next(iter(call.operands), home))
+            self.context = self.context.enter(next(iter(call.operands), home))
         elif call.program == "deactivate":
-            self.place = self.place._replace(environment="")
+            self.context = self.context._replace(environment="")
         elif call.program in ACTIVATORS and re.search(ACTIVATORS[call.program], script.text(node)):
-            self.place = self.place._replace(environment=script.text(node))
+            self.context = self.context._replace(environment=script.text(node))
 
     def _visit_nested(self, script: Script, node: Node) -> None:
-        outer = (self.calls, self.place, self.plain)
-        self.calls = self.nested
+        outer = (self.commands, self.context, self.is_straight_line)
+        self.commands = self.nested
         self._visit(script, node, True)
-        self.calls, self.place, self.plain = outer
+        self.commands, self.context, self.is_straight_line = outer
 
     def _redirect(self, script: Script, node: Node, call: SimpleCommand, optional: bool) -> None:
         if node.type == "heredoc_redirect":

@@ -4,40 +4,42 @@ import posixpath
 import re
 
 from remind.bash import programs
-from remind.bash.commands import SimpleCommand
+from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
 
 # An effect is one of these, or the name of a file that is written.
-ACTED = "<acted>"  # Any action at all.
-CHANGED = "<changed>"  # It may have changed anything.
-WROTE = "<wrote>"  # It did change files.
-SWAPPED = "<swapped>"  # It changed files that it does not name, as a checkout does.
-INSTALLED = "<installed>"
-UNSEEN = "<unseen>"  # It may have changed what no file shows: a variable, a server, a remote.
+ANY_ACTION = "<acted>"  # Any action at all.
+MAYBE_CHANGED = "<changed>"  # It may have changed anything.
+FILES_WRITTEN = "<wrote>"  # It did change files.
+UNNAMED_FILES_WRITTEN = "<swapped>"  # It changed files that it does not name, as a checkout does.
+PACKAGES_INSTALLED = "<installed>"
+EXTERNAL_CHANGE = (
+    "<unseen>"  # It may have changed what no file shows: a variable, a server, a remote.
+)
 NEW_TURN = "<new turn>"
 
 
-def effects(call: SimpleCommand) -> set[str]:
+def effects_of(call: SimpleCommand) -> set[str]:
     found: set[str] = set()
-    for path in written(call):
-        found |= writing(path)
+    for path in written_paths(call):
+        found |= effects_of_writing(path)
     if matches(programs.INSTALLS, call):
-        return found | {CHANGED, INSTALLED, UNSEEN}
-    if only_looks(call) or (is_test(call) and "--fix" not in call.words):
+        return found | {MAYBE_CHANGED, PACKAGES_INSTALLED, EXTERNAL_CHANGE}
+    if is_read_only(call) or (is_test(call) and "--fix" not in call.words):
         return found
-    if call.program in ("patch", "tar", "unzip") or git_verb(call) in programs.GIT_REWRITERS:
-        found |= {WROTE, SWAPPED}
-    if call.program in programs.UNSEEN or call.then == "&" or not call.words:
-        found.add(UNSEEN)
-    return found | {CHANGED}
+    if call.program in ("patch", "tar", "unzip") or git_subcommand(call) in programs.GIT_REWRITERS:
+        found |= {FILES_WRITTEN, UNNAMED_FILES_WRITTEN}
+    if call.program in programs.UNSEEN or call.next_operator == "&" or not call.words:
+        found.add(EXTERNAL_CHANGE)
+    return found | {MAYBE_CHANGED}
 
 
-def writing(path: str) -> set[str]:
+def effects_of_writing(path: str) -> set[str]:
     """The effects of writing `path`. A module goes by its stem, and a package by its folder."""
     parts = path.lower().split("/")
-    return {CHANGED, WROTE, *parts, posixpath.splitext(parts[-1])[0]} - {""}
+    return {MAYBE_CHANGED, FILES_WRITTEN, *parts, posixpath.splitext(parts[-1])[0]} - {""}
 
 
-def written(call: SimpleCommand) -> list[str]:
+def written_paths(call: SimpleCommand) -> list[str]:
     """The paths that `call` visibly writes, as it spells them."""
     paths = [
         target
@@ -52,17 +54,30 @@ def written(call: SimpleCommand) -> list[str]:
         paths += [target, *(posixpath.join(target, posixpath.basename(s)) for s in sources)]
     elif _edits_in_place(call):
         paths += [operand for operand in operands if operand][1:]
-    elif git_verb(call) in ("rm", "mv", "restore"):
+    elif git_subcommand(call) in ("rm", "mv", "restore"):
         paths += operands[1:]
     return paths + ([call.value_of("-o") or ""] if _takes_output(call) else [])
 
 
-def only_looks(call: SimpleCommand) -> bool:
+def is_read_only(call: SimpleCommand) -> bool:
     """Whether the program itself changes nothing, whatever its redirections do."""
-    if {"--help", "--version"} & {*call.words[1:]} or git_verb(call) in programs.GIT_LOOKERS:
+    if {"--help", "--version"} & {*call.words[1:]} or git_subcommand(call) in programs.GIT_LOOKERS:
         return True
     acts = _edits_in_place(call) or {"-delete", "-exec"} & {*call.words}
     return call.program in programs.LOOKERS and not acts
+
+
+def is_read_only_command(text: str) -> bool:
+    """Whether a whole command line appears to change nothing. Never use this for approval."""
+    parsed = ParsedCommand(text, ShellContext())
+    if parsed.malformed or not parsed.commands:
+        return False
+    commands = parsed.commands + parsed.nested
+    return all(is_read_only(command) and not written_paths(command) for command in commands)
+
+
+def is_install(call: SimpleCommand) -> bool:
+    return matches(programs.INSTALLS, call)
 
 
 def is_test(call: SimpleCommand) -> bool:
@@ -74,20 +89,20 @@ def is_check(call: SimpleCommand) -> bool:
     return is_test(call) or matches(programs.BUILDS, call)
 
 
-def is_probe(call: SimpleCommand) -> bool:
+def is_predicate(call: SimpleCommand) -> bool:
     quiet = {"--quiet", "--exit-code", "--is-ancestor", "--verify"} & {*call.words}
-    asks = git_verb(call) in ("grep", "check-ignore") or bool(git_verb(call) and quiet)
+    asks = git_subcommand(call) in ("grep", "check-ignore") or bool(git_subcommand(call) and quiet)
     return call.program in programs.PROBES or asks or call.words[:2] == ["kill", "-0"]
 
 
-def git_verb(call: SimpleCommand) -> str:
+def git_subcommand(call: SimpleCommand) -> str:
     if call.program != "git":
         return ""
     values = (call.value_of("-C"), call.value_of("-c"))
     return next((operand for operand in call.operands if operand not in values), "")
 
 
-def family(call: SimpleCommand) -> str:
+def unversioned_name(call: SimpleCommand) -> str:
     """The program without its version: `python` for `python3.12`."""
     return call.program.rstrip("0123456789.") or call.program
 
@@ -105,3 +120,19 @@ def _edits_in_place(call: SimpleCommand) -> bool:
 
 def _takes_output(call: SimpleCommand) -> bool:
     return call.program in ("go", "gcc", "cc", "curl", "sort") and "-o" in call.words[:-1]
+
+
+# Old names, until the gate has switched.
+ACTED = ANY_ACTION
+CHANGED = MAYBE_CHANGED
+WROTE = FILES_WRITTEN
+SWAPPED = UNNAMED_FILES_WRITTEN
+INSTALLED = PACKAGES_INSTALLED
+UNSEEN = EXTERNAL_CHANGE
+effects = effects_of
+writing = effects_of_writing
+written = written_paths
+only_looks = is_read_only
+is_probe = is_predicate
+git_verb = git_subcommand
+family = unversioned_name

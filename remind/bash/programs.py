@@ -83,3 +83,7 @@ PROJECT_FILES = {
     **dict.fromkeys(("uv", "poetry", "pdm"), ("pyproject.toml",)),
 }
 WORKS_ANYWHERE = _names("init clone new create version help config env mod pip tool view ls-remote")
+
+READ_ONLY_PROGRAMS = LOOKERS
+FILE_READERS = READERS
+SUBCOMMANDS_WITHOUT_PROJECT = WORKS_ANYWHERE

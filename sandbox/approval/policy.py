@@ -19,6 +19,9 @@ from remind.sandbox.confinement.places import Places
 from remind.sandbox.confinement.rules import real
 from remind.sandbox.shell.shell import Shell
 
+MAX_REASON = 200  # Characters.
+UNCONFINED_TOOL = "it calls a tool that the sandbox does not confine"
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -44,41 +47,61 @@ class Policy:
             if words:
                 self._allowed |= {words}
 
-    def judge(self, action: Action) -> Verdict:
-        if action.tool == "bash" and action.input.get("outside"):
+    def judge_command(self, command: str, outside: bool = False) -> Verdict:
+        """Judge a shell command. Running one `outside` the sandbox needs approval in every mode."""
+        if outside:
             return Verdict("it would run outside the sandbox")
-        if action.tool == "bash":
-            verdict = self._command(action.command)
-        elif action.is_edit or action.tool == "read_file":
-            why = Verdict() if self.mode == "all" else self._file(action)
-            verdict = replace(why, read_only=not action.is_edit)
-        elif action.tool == "jobs":
-            verdict = Verdict(read_only=not action.input.get("stop"))
-        else:
-            verdict = self._tool(action, "it calls a tool that the sandbox does not confine")
-        confined = action.tool == "bash" and self.mode == "auto" and self._shell.confined
-        if self.mode == "all" or confined:
+        verdict = self._command(command)
+        if self.mode == "all" or (self.mode == "auto" and self._shell.confined):
             return Verdict(read_only=verdict.read_only)
-        return replace(verdict, ask=one_line(verdict.ask, 200))
+        return replace(verdict, ask=one_line(verdict.ask, MAX_REASON))
 
-    def _tool(self, action: Action, why: str) -> Verdict:
-        return Verdict() if (action.tool,) in self._allowed else Verdict(why, (action.tool,))
+    def judge_read(self, path: str) -> Verdict:
+        """Judge reading the file or folder at `path`, which is relative to the shell's folder."""
+        if self.mode == "all":
+            return Verdict(read_only=True)
+        return Verdict(one_line(self._path_objection(path, writing=False), MAX_REASON), (), True)
 
-    def _file(self, action: Action) -> Verdict:
-        try:
-            path = real(self._shell.host_path(self._shell.cwd / os.path.expanduser(action.path)))
-        except ValueError:
-            return Verdict("its path is not valid")
-        if self._places.private([path]):
-            return Verdict(f"{path} is private")
-        if not action.is_edit:
+    def judge_edit(self, path: str, tool: str) -> Verdict:
+        """Judge changing the file at `path`. `tool` is the name that the user can allow."""
+        if self.mode == "all":
             return Verdict()
-        if path.is_relative_to(self._places.root):
-            if self._places.guarded(path):
-                return Verdict("this file can make git or an agent run commands")
-        elif not self._is_scratch(path):
-            return Verdict(f"{path} is outside the repository")
-        return Verdict() if self.mode == "auto" else self._tool(action, "it changes a file")
+        if objection := self._path_objection(path, writing=True):
+            return Verdict(one_line(objection, MAX_REASON))
+        return Verdict() if self.mode == "auto" else self.judge_external(tool, "it changes a file")
+
+    def judge_external(self, tool: str, reason: str = UNCONFINED_TOOL) -> Verdict:
+        """Judge a tool whose effects cannot be checked: it needs approval until it is allowed."""
+        if self.mode == "all" or (tool,) in self._allowed:
+            return Verdict()
+        return Verdict(one_line(reason, MAX_REASON), (tool,))
+
+    def judge(self, action: Action) -> Verdict:
+        if action.tool == "bash":
+            return self.judge_command(action.command, bool(action.input.get("outside")))
+        if action.is_edit:
+            return self.judge_edit(action.path, action.tool)
+        if action.tool == "read_file":
+            return self.judge_read(action.path)
+        if action.tool == "jobs":
+            return Verdict(read_only=not action.input.get("stop"))
+        return self.judge_external(action.tool)
+
+    def _path_objection(self, name: str, writing: bool) -> str:
+        """Return why access to the path `name` needs approval, or an empty string."""
+        try:
+            path = real(self._shell.host_path(self._shell.cwd / os.path.expanduser(name)))
+        except ValueError:
+            return "its path is not valid"
+        if self._places.private([path]):
+            return f"{path} is private"
+        if not writing:
+            return ""
+        if not path.is_relative_to(self._places.root):
+            return "" if self._is_scratch(path) else f"{path} is outside the repository"
+        if self._places.guarded(path):
+            return "this file can make git or an agent run commands"
+        return ""
 
     def _is_scratch(self, path: Path) -> bool:
         """Whether `path` is in the shell's private /tmp, if it has one."""

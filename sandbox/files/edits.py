@@ -46,32 +46,70 @@ class Change:
         return Outcome(self.summary, 0, diff=self.diff)
 
 
+def plan_write(path: Path, content: str, *, name: str = "") -> Change:
+    """Plan to create or overwrite the file at `path`, which messages call `name`.
+
+    An existing file keeps its encoding and line ends. Raises RemindError if it cannot be written.
+    """
+    name = encodable(name or str(path))
+    path, data = _load_for_change(path, name)
+    _validate_text("content", content)
+    file = Text.of(data or b"") or Text("")
+    text = _with_line_ends(content, file.text, file.newline)
+    line_count = len(re.findall(r".*\n|.+", text))
+    summary = f"{'Created' if data is None else 'Wrote'} {name} ({plural(line_count, 'line')})."
+    return Change(name, path, data, _encode(file, text, name), summary)
+
+
+def plan_edit(
+    path: Path, old: str, new: str, *, replace_all: bool = False, name: str = ""
+) -> Change:
+    """Plan to replace `old` with `new` in the file at `path`, which messages call `name`.
+
+    Raises RemindError unless `old` occurs exactly once, or at least once with `replace_all`.
+    """
+    name = encodable(name or str(path))
+    path, data = _load_for_change(path, name)
+    if data is None:
+        raise RemindError(encodable(f"{absent(path)}\nTo create a file, use write_file."))
+    file = Text.of(data)
+    if file is None:
+        raise RemindError(f"{name} is a binary file.")
+    _validate_text("old", old)
+    _validate_text("new", new)
+    text, summary = _edit(file, name, old, new, replace_all)
+    return Change(name, path, data, _encode(file, text, name), summary)
+
+
 def plan(action: Action, path: Path) -> Change:
-    """What `action` would do to the file at `path`. Raises RemindError if it cannot be done."""
-    name = encodable(action.path)
+    def text(key: str) -> str:
+        if not isinstance(value := action.input.get(key), str):
+            raise RemindError(f"{action.tool} needs `{key}`, a string.")
+        return value
+
+    if action.tool == "write_file":
+        return plan_write(path, text("content"), name=action.path)
+    every = action.input.get("replace_all") is True
+    return plan_edit(path, text("old"), text("new"), replace_all=every, name=action.path)
+
+
+def _load_for_change(path: Path, name: str) -> tuple[Path, bytes | None]:
+    """Return the resolved path and its bytes (None if it is missing), if it can be changed."""
     try:
         path = Path(os.path.realpath(path))
-        old = _current(path)
+        data = _current(path)
     except (OSError, ValueError) as error:
         raise RemindError(f"{name}: {getattr(error, 'strerror', error)}") from error
-    if old is not None and not os.access(path, os.W_OK):
+    if data is not None and not os.access(path, os.W_OK):
         raise RemindError(f"{name} is read-only.")
-    if len(old or b"") > MAX_BYTES:
+    if len(data or b"") > MAX_BYTES:
         raise RemindError(f"{name} is over the limit of {MAX_BYTES:,} bytes. Use the shell.")
-    file = Text.of(old or b"")
-    if action.tool == "write_file":
-        file = file or Text("")
-        text = _with_line_ends(_argument(action, "content"), file.text, file.newline)
-        lines = plural(text.count("\n") + bool(text.rpartition("\n")[2]), "line")
-        summary = f"{'Created' if old is None else 'Wrote'} {name} ({lines})."
-    elif old is None:
-        raise RemindError(encodable(f"{absent(path)}\nTo create a file, use write_file."))
-    elif file is None:
-        raise RemindError(f"{name} is a binary file.")
-    else:
-        text, summary = _edit(action, name, file)
+    return path, data
+
+
+def _encode(file: Text, text: str, name: str) -> bytes:
     try:
-        return Change(name, path, old, file.encode(text), summary)
+        return file.encode(text)
     except UnicodeEncodeError as error:
         raise RemindError(
             f"{name} is saved as {file.encoding}, which has no {text[error.start]!r}. "
@@ -86,19 +124,14 @@ def _current(path: Path) -> bytes | None:
         return None
 
 
-def _argument(action: Action, key: str) -> str:
-    value = action.input.get(key)
-    if not isinstance(value, str):
-        raise RemindError(f"{action.tool} needs `{key}`, a string.")
+def _validate_text(argument: str, value: str) -> None:
     if len(value) > MAX_BYTES:
-        raise RemindError(f"`{key}` is over the limit of {MAX_BYTES:,} characters.")
+        raise RemindError(f"`{argument}` is over the limit of {MAX_BYTES:,} characters.")
     if encodable(value) != value:
-        raise RemindError(f"`{key}` holds half of a surrogate pair, which no file can store.")
-    return value
+        raise RemindError(f"`{argument}` holds half of a surrogate pair, which no file can store.")
 
 
-def _edit(action: Action, name: str, file: Text) -> tuple[str, str]:
-    old, new = _argument(action, "old"), _argument(action, "new")
+def _edit(file: Text, name: str, old: str, new: str, every: bool) -> tuple[str, str]:
     if not old:
         raise RemindError("`old` is empty. Give the text to replace, or use write_file.")
     if old == new:
@@ -108,7 +141,6 @@ def _edit(action: Action, name: str, file: Text) -> tuple[str, str]:
     text = file.text if literal else file.plain
     if not literal:
         old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-    every = action.input.get("replace_all") is True
     starts = _find(text, old, every)
     if not starts:
         raise RemindError(f"The old text is not in {name}.\n{explain(text, old, new)}")
