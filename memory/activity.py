@@ -126,6 +126,13 @@ class ActivityLog:
         self.set(step=number)
         self.increase(agent_tokens=tokens or guess, agent_cost=cost if tokens else None)
 
+    def begin_next_step(self) -> int:
+        """Start the step after the current one, and return its number."""
+        with self.db.transaction():
+            number = self.state().step + 1
+            self.begin_step(number)
+            return number
+
     def entries(self, condition: str, *params: object) -> list[ActivityEntry]:
         sql = f"SELECT * FROM entries WHERE session = ? AND {condition}"
         return [ActivityEntry(*row) for row in self.db.rows(sql, self.session, *params)]
@@ -177,6 +184,11 @@ def review_of(entry: ActivityEntry) -> Reviewed:
     return Reviewed(**{**fields, "review": entry.id, "usage": Usage(**fields["usage"])})
 
 
+def session_ids(db: Database) -> list[str]:
+    """Return the id of every session in the store."""
+    return [row["id"] for row in db.rows("SELECT id FROM sessions")]
+
+
 def latest_session(db: Database) -> str:
     rows = db.rows("SELECT id FROM sessions ORDER BY updated DESC LIMIT 1")
     return str(rows[0][0]) if rows else ""
@@ -193,3 +205,6 @@ def _changed_lines(edit: Action) -> str:
 def _clean(text: str, limit: int) -> str:
     """The first cut bounds the work; a secret that it splits falls in the second cut's gap."""
     return clip(redact(printable(clip(text, 2 * limit))), limit)
+
+
+parse_review = review_of

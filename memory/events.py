@@ -50,3 +50,13 @@ class MemoryFailed:
 
 
 MemoryEvent = ReviewStarted | Reviewed | ReminderSettled | BudgetChanged | MemoryFailed
+BudgetState = Budget
+
+
+def memory_error(event: object) -> str:
+    """Return the error message if the event reports an error in memory, or else an empty string."""
+    match event:
+        case MemoryFailed(message) | Reviewed(fault=message):
+            return message
+        case _:
+            return ""

@@ -7,6 +7,10 @@ Kind = Literal["requirement", "preference", "todo", "environment", "fact", "fix"
 Scope = Literal["task", "repo"]
 Status = Literal["open", "done", "superseded"]
 Author = Literal["user", "team", "memory", "gate"]
+NoteKind = Kind
+NoteScope = Scope
+NoteStatus = Status
+NoteAuthor = Author
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 RULES: tuple[Kind, ...] = ("requirement", "preference")  # Only the user's words become these.
@@ -44,3 +48,7 @@ class Note:
     def is_users(self) -> bool:
         """Whether a person stands behind it, so that the memory agent must leave it alone."""
         return self.author in ("user", "team") or self.pinned or self.touched > 0
+
+    @property
+    def is_user_owned(self) -> bool:
+        return self.is_users

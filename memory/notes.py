@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import fields as dataclass_fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from remind.core.errors import UsageError
 from remind.core.redact import redact
@@ -49,6 +49,36 @@ class Notes:
 
     def triggered(self, session: str) -> Sequence[Note]:
         return self.where(f"(on_command != '' OR on_path != '') AND {LIVE}", session)
+
+    def of_kind(self, kind: Kind) -> Sequence[Note]:
+        """Return every session's notes of one kind, newest first."""
+        return self.where("kind = ? AND NOT removed ORDER BY number DESC", kind)
+
+    def has_text(self, text: str) -> bool:
+        """Return whether a note has exactly this text, even one that the user deleted."""
+        return bool(self.where("text = ? LIMIT 1", text))
+
+    def has_open_work(self, session: str) -> bool:
+        """Return whether the session has an open requirement or to-do."""
+        return bool(self.where(f"kind IN ('requirement', 'todo') AND {LIVE} LIMIT 1", session))
+
+    def user_corrections(self) -> Sequence[tuple[str, Note, Note | None]]:
+        """Return the memory agent's notes that the user edited or deleted.
+
+        Each item is the note's id, the note as it was written, and the note now, or `None`.
+        """
+        corrections = []
+        for written in self.where("author = 'memory' AND (removed OR touched)"):
+            # Replaced text is kept as a later, removed row with the same creation time.
+            [original] = self.where("created = ? ORDER BY number LIMIT 1", written.created)
+            corrections.append((original.id, written, self.get(original.id)))
+        return corrections
+
+    def add_to_counter(
+        self, id: str, counter: Literal["warned", "heeded", "wrong"], amount: int = 1
+    ) -> None:
+        """Change one of a note's advisory counters. This does not count as editing the note."""
+        self.db.run(f"UPDATE notes SET {counter} = {counter} + ? WHERE id = ?", amount, id)
 
     def where(self, condition: str, *params: object) -> Sequence[Note]:
         rows = self.db.rows(f"SELECT {', '.join(FIELDS)} FROM notes WHERE {condition}", *params)

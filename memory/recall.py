@@ -104,3 +104,6 @@ def fitting(notes: Iterable[Note], budget: int) -> list[Note]:
             chosen.append(note)
             budget -= size
     return chosen
+
+
+format_note = line

@@ -27,10 +27,11 @@ class Reminders:
         activity: ActivityLog,
         emit: Callable[[MemoryEvent], None],
         gate_on: bool,
+        drop_repeats: bool = True,
     ) -> None:
         self.db, self.notes, self.activity, self.emit = notes.db, notes, activity, emit
         self.gate_on = gate_on
-        self.drop_repeats = True  # The study's arms that speak at every step turn it off.
+        self.drop_repeats = drop_repeats
 
     def offer(
         self, review: int, seen: ActivityEntry, revision: int, text: str, cites: Sequence[str]

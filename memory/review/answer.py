@@ -134,3 +134,7 @@ def _choice(given: dict[str, Any], key: str) -> str:
 
 def _filled(**fields: object) -> Update:
     return {key: value for key, value in fields.items() if value}
+
+
+MalformedReview = Malformed
+NotesUpdate = Update

@@ -137,3 +137,6 @@ def _entry(entry: ActivityEntry, limit: int) -> str:
 
 def _new(entry: ActivityEntry, reviewed: int) -> str:
     return " new" if entry.id > reviewed else ""
+
+
+escape_tags = inert

@@ -30,10 +30,11 @@ class Reviewer:
         settings: MemorySettings,
         condemn: Condemn,
         emit: Callable[[MemoryEvent], None],
+        extra_prompt: str = "",
     ) -> None:
         self.notes, self.activity, self.reminders = reminders.notes, reminders.activity, reminders
         self.settings, self.condemn, self.emit = settings, condemn, emit
-        self.prompt = request.PROMPT  # The study's arms and the tau2 adapter add to it.
+        self.prompt = f"{request.PROMPT}\n{extra_prompt}" if extra_prompt else request.PROMPT
         self._lease = self._released = 0.0  # Leases go by the time at which they were taken.
 
     def in_flight(self) -> float | None:

@@ -1,0 +1,413 @@
+"""The interface between memory and remind's own hosts: the agent loop, the hooks and τ²-Bench."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+
+from remind.config.settings import MemorySettings
+from remind.core.actions import Action, Outcome
+from remind.core.paths import find_root, state_dir
+from remind.memory import environment, recall, team
+from remind.memory.activity import ActivityLog
+from remind.memory.advice import Advice, Advisory
+from remind.memory.database import FILE_NAME, Database
+from remind.memory.fail_open import Faults
+from remind.memory.gate.gate import Gate
+from remind.memory.notes import Notes
+from remind.memory.reminders import Reminders
+from remind.memory.workspace import ShellView, Workspace
+
+if TYPE_CHECKING:  # Hooks import this module before every action, and these are slow to import.
+    from threading import Event
+
+    from remind.memory.events import MemoryEvent
+    from remind.memory.note import Note, NoteAuthor
+    from remind.memory.review.schedule import Schedule
+    from remind.models import Model, Usage
+
+
+@dataclass(frozen=True)
+class MemoryOptions:
+    """Variations that code can choose and users cannot, for benchmarks and experiments."""
+
+    # Appended to the memory agent's system prompt.
+    extra_review_prompt: str = ""
+    # Whether to drop a reminder that says the same as one that was already delivered.
+    drop_repeats: bool = True
+    # Seconds after which a review is reported as slow, and is no longer waited for.
+    slow_after: float = 30.0
+    # Seconds that `finish` waits for the last review of a turn.
+    last_review_wait: float = 10.0
+    # Replaces all recall. It is returned with the session's first message, and never again.
+    fixed_recall: str | None = None
+    # Receives each result of `propose`, and returns what the host gets instead.
+    advice_filter: Callable[[Advice], Advice] | None = None
+    # Replaces the memory agent's reminders. It receives the session's notes before each model
+    # request. With it, no reminder holds an action or continues a turn.
+    reminder_source: Callable[[Sequence[Note]], str] | None = None
+
+
+class Pending(NamedTuple):
+    """Text that is waiting to be sent to the acting model. Either part may be empty."""
+
+    note_changes: str  # What the user has changed in the notes.
+    reminder: str
+
+    @property
+    def text(self) -> str:
+        """Both parts as one message."""
+        return _join_paragraphs(*self)
+
+
+class HostSession:
+    """One agent session's use of a repository's notes, gate and memory agent.
+
+    A host makes its calls in this order:
+
+        begin_turn              for each message from the user
+            before_model        before each request to the acting model
+            after_model         with its reply, which starts a numbered step
+                propose         before each action of the reply
+                answer, refuse  only if somebody was asked about the action
+                record          with the action's outcome, even if it did not run
+            end_step            after the reply's last action
+        finish                  before the turn ends; a reminder continues the turn
+        close
+
+    A host that cannot see the model's replies omits `after_model` and every `step` argument. Each
+    recorded action is then one step. The remaining methods may be called at any time. All state is
+    in the store, so each call may come from a new process that passes the same `session` id.
+
+    Memory fails open: an internal error goes to `on_event` as `MemoryFailed`, and the call returns
+    as if memory had nothing to say. Only `remember` and the methods of `notes` raise.
+
+    `detached` means that actions run on another machine, so local files are never inspected.
+    Without a `model` there are no reviews. `store` overrides the path of the database.
+    """
+
+    def __init__(
+        self,
+        root: Path | str | None = None,
+        *,
+        detached: bool = False,
+        session: str | None = None,
+        model: Model | None = None,
+        settings: MemorySettings = MemorySettings(),  # noqa: B008 (it is frozen)
+        shell: ShellView | None = None,
+        on_event: Callable[[MemoryEvent], None] | None = None,
+        store: Path | None = None,
+        options: MemoryOptions = MemoryOptions(),  # noqa: B008 (it is frozen)
+    ) -> None:
+        folder = Path(root or ".")
+        # With an explicit store, the folder is used as given, even if it is inside a repository.
+        self.root = folder.resolve() if store else find_root(folder)
+        self.id = session or _new_session_id()
+        self.settings = settings
+        self._options = options
+        self._model = model
+        self._emit = on_event or _ignore_event
+        self._db = Database(store or state_dir(self.root) / FILE_NAME, fall_back=True)
+        self.notes = Notes(self._db, None if detached else self.root)
+        self._activity = ActivityLog(self._db, self.id)
+        self._errors = Faults(self._activity, self._emit)
+        workspace = None if detached else Workspace(self.root, shell)
+        self._gate = Gate(self._db, self.notes, workspace, self.id)
+        self._reminders = Reminders(
+            self.notes,
+            self._activity,
+            self._emit,
+            gate_on=settings.gate,
+            drop_repeats=options.drop_repeats,
+        )
+        self._scheduler: Schedule | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # The calls of a turn, in order.
+
+    def begin_turn(self, text: str, *, stop: Event | None = None) -> str | None:
+        """Record a message from the user, and return the notes to send to the model with it.
+
+        Here and in other methods, setting `stop` ends any wait for a review.
+        """
+        self._errors.new_turn()
+        with self._errors.caught():
+            self._activity.add("user", text)
+            self._activity.set(continued=0)
+            self._gate.new_turn()
+        with self._errors.caught():
+            team.sync(self.notes, self.root)
+        recalled = ""
+        with self._errors.caught():
+            recalled = self._recall_for_message(text)
+        self._request_review(stop)
+        return recalled or None
+
+    def before_model(self) -> Pending:
+        """Return the text to add to the next model request. Each piece is returned only once."""
+        note_changes = reminder = ""
+        with self._errors.caught():
+            note_changes = recall.take_changes(self.notes, self._activity)
+        with self._errors.caught():
+            if source := self._options.reminder_source:
+                reminder = source(self.notes.list(self.id))
+            else:
+                reminder = self._reminders.take() or ""
+        return Pending(note_changes, reminder)
+
+    def after_model(self, step: int, text: str, usage: Usage) -> None:
+        """Record the text and the cost of the model's reply, which starts step number `step`."""
+        with self._errors.caught(), self._db.transaction():
+            self._activity.begin_step(step, usage.tokens, usage.cost)
+            if text.strip():
+                self._activity.add("said", text)
+
+    def propose(
+        self,
+        action: Action,
+        *,
+        step: int | None = None,
+        read_only: bool = False,
+        cwd: str | None = None,
+    ) -> Advice:
+        """Check an action before it runs. A reminder never holds an action that only reads.
+
+        `cwd` is where the action starts, for hosts that give each action its own directory.
+        """
+        with self._errors.caught():
+            if cwd is not None:
+                self._gate.move(cwd)
+            advice = self._check_gate(action, step or self._activity.state().step + 1)
+            only_reads = read_only or action.kind == "read"
+            if not (advice.advisory or only_reads or self._options.reminder_source):
+                advice = Advice(reminder=self._reminders.take())
+            advice_filter = self._options.advice_filter
+            return advice_filter(advice) if advice_filter else advice
+        return Advice()
+
+    def answer(
+        self,
+        advisory: Advisory,
+        how: Literal["accepted", "overridden", "forgotten"],
+        *,
+        by_user: bool,
+    ) -> None:
+        """Record the answer to an advisory, given by the user or automatically on their behalf."""
+        with self._errors.caught():
+            self._gate.answer(advisory.id, how, by_user=by_user)
+
+    def refuse(self, action: Action, reason: str) -> None:
+        """Record that the user refused an action. With a reason, it is marked as a mistake."""
+        if not reason.strip():
+            return
+        with self._errors.caught():
+            self._activity.add("user", reason)
+            # Refusing to leave the sandbox says nothing against the command itself.
+            if not action.outside:
+                mistake = self._gate.condemn(reason, action=action, author="user")
+                self._omit_from_change_notice(mistake)
+
+    def record(
+        self,
+        action: Action,
+        outcome: Outcome,
+        *,
+        step: int | None = None,
+        late: bool = False,
+        cwd: str | None = None,
+    ) -> None:
+        """Record an action's outcome and learn from it. `cwd` is where the action started.
+
+        `late` means that the action ended some time ago, so files may have changed since.
+        """
+        with self._errors.caught():
+            if cwd is not None:
+                self._gate.move(cwd)
+            step = step or self._activity.begin_next_step()
+            self._record(action, outcome, step, at=time.time() if late else None)
+
+    def end_step(self, stop: Event | None = None) -> None:
+        """Request a review of the step. Only the blocking schedule waits for the review."""
+        self._request_review(stop)
+
+    def finish(self, text: str, *, stop: Event | None = None) -> str | None:
+        """Check the agent's final message, and return a reminder if work is left undone.
+
+        The host should then continue the turn. This happens at most once in a turn.
+        """
+        with self._errors.caught():
+            self.notes.check_files()
+            if self._activity.state().continued or self._options.reminder_source:
+                return None
+            self._review_final_message(text, stop)
+            stopped = stop is not None and stop.is_set()
+            if not stopped and (reminder := self._reminders.take()):
+                self._activity.set(continued=1)
+                return reminder
+        return None
+
+    def close(self) -> None:
+        """Abandon any review in progress and close the store."""
+        with self._errors.caught():
+            if self._scheduler:
+                self._scheduler.close()
+        self._db.close()
+
+    def recall_after_compaction(self, request: str | None = None) -> str:
+        """Return the recall for `request`, by default the user's last message. No turn begins."""
+        if self._options.fixed_recall is not None:
+            return ""
+        with self._errors.caught():
+            if request is None:
+                messages = self._activity.user_messages()
+                request = messages[-1].text if messages else ""
+            self.notes.check_files()
+            return recall.recall(self.notes, self.id, request)
+        return ""
+
+    # What the user does directly.
+
+    def remember(self, text: str) -> Note:
+        """Store a preference that the user typed."""
+        return self.notes.add(text, kind="preference", session=self.id)
+
+    def mark_mistake(
+        self, reason: str, step: int | None = None, *, author: NoteAuthor = "user"
+    ) -> Note | None:
+        """Mark a step, by default the last edit, as a mistake. Return its note, if it has one."""
+        with self._errors.caught():
+            return self._gate.condemn(reason, step=step, author=author)
+        return None
+
+    def record_user_command(self, action: Action, outcome: Outcome) -> None:
+        """Record an action that the user ran between the agent's steps."""
+        with self._errors.caught():
+            self._record(action, outcome, self._activity.state().step, by_user=True)
+
+    def record_undo(self, step: int, paths: Sequence[str], reason: str) -> None:
+        """Record that the user undid a step. With a reason, the step is marked as a mistake."""
+        with self._errors.caught():
+            self.notes.check_files(changed=paths)
+        undo = Action("undo", {"step": step, "paths": list(paths)})
+        self.record_user_command(undo, Outcome(reason))
+        if reason.strip():
+            with self._errors.caught():
+                self._omit_from_change_notice(self.mark_mistake(reason, step))
+
+    # Control of the memory agent.
+
+    def set_model(self, model: Model | None) -> None:
+        """Use this model for later reviews. `None` turns reviews off."""
+        self._model = model
+
+    def review_due(self) -> bool:
+        """Return whether `review_now` would review anything. This does not need a model."""
+        with self._errors.caught():
+            return self.settings.agent and self._reviews().reviewer.due()
+        return False
+
+    def review_now(self) -> None:
+        """Run every review that is due, on the calling thread."""
+        with self._errors.caught():
+            if self._model and self.settings.agent:
+                self._reviews().run(self._model)
+
+    def wait_for_reviews(self, seconds: float) -> None:
+        """Wait at most this long for the requested reviews to end."""
+        with self._errors.caught():
+            self._reviews().wait(seconds)
+
+    def _recall_for_message(self, text: str) -> str:
+        self.notes.check_files()
+        if (fixed := self._options.fixed_recall) is not None:
+            recall.take_changes(self.notes, self._activity)
+            return fixed if len(self._activity.user_messages()) <= 1 else ""
+        recalled = recall.recall(self.notes, self.id, text)
+        changes = recall.take_changes(self.notes, self._activity, told=recalled)
+        return _join_paragraphs(recalled, changes)
+
+    def _check_gate(self, action: Action, step: int) -> Advice:
+        advice = self._gate.check(action, step) if self.settings.gate else Advice()
+        if advisory := advice.advisory:
+            self._activity.add("advisory", advisory.text, str(action), step=step, note=advisory.id)
+        return advice
+
+    def _record(
+        self,
+        action: Action,
+        outcome: Outcome,
+        step: int,
+        *,
+        at: float | None = None,
+        by_user: bool = False,
+    ) -> None:
+        with self._db.transaction():
+            self._activity.add_action(action, outcome, by_user=by_user)
+            environment.observe(self.notes, self._activity, self.root, action, outcome)
+        self._gate.record(action, outcome, step, at=at, by_user=by_user)
+
+    def _omit_from_change_notice(self, note: Note | None) -> None:
+        """Do not report this note as a change: the host has already sent the model its text."""
+        if note:
+            self.notes.update(note.id, by="gate", touched=0)
+
+    def _request_review(self, stop: Event | None) -> None:
+        if not (self._model and self.settings.agent):
+            return
+        with self._errors.caught():
+            reviews, slow_after = self._reviews(), self._options.slow_after
+            reviews.request(self._model)
+            if self.settings.schedule != "blocking":
+                reviews.wait(0, stop, slow_after)  # Only reports a review that has become slow.
+            elif not reviews.wait(slow_after, stop, slow_after):
+                reviews.report_slow()
+
+    def _review_final_message(self, text: str, stop: Event | None) -> None:
+        """Have the memory agent read the final message, if a requirement or a to-do is open."""
+        reviews, slow_after = self._reviews(), self._options.slow_after
+        reviews.await_message(stop, slow_after)
+        if not self.notes.has_open_work(self.id):
+            return
+        self._activity.add("finish", text)
+        if self._model and self.settings.agent:
+            reviews.request(self._model)
+        if not reviews.wait(self._options.last_review_wait, stop, slow_after):
+            reviews.report_slow()
+
+    def _reviews(self) -> Schedule:
+        """Return the review scheduler. It is built at first use, because its imports are slow."""
+        if self._scheduler is None:
+            from remind.memory.review.reviewer import Reviewer
+            from remind.memory.review.schedule import Schedule
+
+            reviewer = Reviewer(
+                self._reminders,
+                self.settings,
+                partial(self._gate.condemn, author="memory"),
+                self._emit,
+                self._options.extra_review_prompt,
+            )
+            self._scheduler = Schedule(reviewer, self._errors)
+        return self._scheduler
+
+
+def _new_session_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}"
+
+
+def _join_paragraphs(*parts: str) -> str:
+    return "\n\n".join(part for part in parts if part)
+
+
+def _ignore_event(event: MemoryEvent) -> None:
+    pass
