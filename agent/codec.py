@@ -31,6 +31,8 @@ NAMES: dict[type, str] = {
     e.Compacted: "compacted",
     e.ThinkingDropped: "thinking_dropped",
     e.ModelChanged: "model_changed",
+    e.ModeChanged: "mode_changed",
+    e.NetworkChanged: "network_changed",
     e.Warned: "warned",
     e.TurnEnded: "turn_ended",
     memory.ReviewStarted: "review_started",

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from remind.agent.questions import Answer, Question
+from remind.config.settings import Approve
 from remind.core.actions import Action, Image, Outcome
 from remind.memory.events import MemoryEvent, ReviewStarted
 from remind.models import Reply, ToolSchema, Usage
@@ -162,6 +163,26 @@ class ModelChanged:
 
 
 @dataclass(frozen=True)
+class ModeChanged:
+    """The user changed the approval mode. A resumed session does not restore it."""
+
+    mode: Approve
+
+
+@dataclass(frozen=True)
+class NetworkChanged:
+    """The user turned the shell's network on or off. A resumed session does not restore it."""
+
+    allowed: bool
+    saved: bool = False  # The choice also applies to later sessions in this repository.
+
+    def __str__(self) -> str:
+        scope = "this repository" if self.saved else "this session"
+        state = f"on for {scope}" if self.allowed else "off"
+        return f"The network is {state}, from the next command."
+
+
+@dataclass(frozen=True)
 class Warned:
     """Something that the user should know, and the model need not."""
 
@@ -214,6 +235,8 @@ Event = (
     | Compacted
     | ThinkingDropped
     | ModelChanged
+    | ModeChanged
+    | NetworkChanged
     | Warned
     | TurnEnded
     | MemoryEvent

@@ -1,13 +1,13 @@
 """The way of one action: the gate, then approval, then the tool, then memory again."""
 
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import Literal
 
 from remind.agent import events as e
 from remind.agent.event_bus import EventBus
-from remind.agent.questions import Answer, Ask, Choice, Question, unattended
+from remind.agent.questions import Ask, Choice, Question
 from remind.agent.schemas import fault
 from remind.agent.tools import Tools
 from remind.agent.undo import Undo
@@ -89,7 +89,7 @@ class ActionExecutor:
             diff, miss = self._preview(action)
             if miss and not advice.advisory:
                 return action, Outcome(miss, exit_code=1)
-            question = Question(action, advice.advisory, verdict.ask, verdict.prefixes, diff)
+            question = Question(action, advice.advisory, verdict.ask, verdict.prefixes, diff, call)
             match self._settle(call, question):
                 case Outcome() as unrun:
                     return action, unrun
@@ -119,11 +119,11 @@ class ActionExecutor:
         if self.stop.is_set():
             return INTERRUPTED
         if question.approval and not answer.by_user and answer.choice != "accept":
-            answer = Answer("no", by_user=False)  # Only a person can approve.
+            answer = replace(answer, choice="no", text="")  # Only a person can approve.
         if advisory and answer.choice == "fix":
-            answer = Answer("fix", advisory.fix, answer.by_user)
+            answer = replace(answer, text=advisory.fix)
         self.bus.emit(e.Answered(call, question, answer))
-        if advisory and self.ask is not unattended:  # With nobody to ask again, a repeat runs.
+        if advisory and not answer.unattended:  # With nobody to ask again, a repeat runs.
             how = AGAINST_ADVICE.get(answer.choice, "accepted")
             self.memory.answer(advisory, how, by_user=answer.by_user)
 

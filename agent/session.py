@@ -19,7 +19,8 @@ from remind.agent.schemas import TOOLS
 from remind.agent.tools import Tools
 from remind.agent.undo import Undo
 from remind.config import trust
-from remind.config.settings import Settings
+from remind.config.save import save_setting
+from remind.config.settings import Approve, Settings
 from remind.core.actions import Action
 from remind.core.errors import RemindError
 from remind.memory.memory import Memory
@@ -29,6 +30,13 @@ from remind.sandbox.approval.policy import Policy
 from remind.sandbox.shell.shell import Shell
 from remind.sandbox.snapshots.snapshots import Snapshots
 
+MODE_DESCRIPTIONS: dict[Approve, str] = {
+    "ask": "Only read-only commands run without approval.",
+    "auto": "Edits in the repository, and confined commands, run without approval.",
+    "all": "Everything runs without approval.",
+}
+# `ask` follows the default, `auto`, so that reaching the safest mode never passes through `all`.
+NEXT_MODE: dict[Approve, Approve] = {"auto": "ask", "ask": "all", "all": "auto"}
 LAST_NOTES_WAIT = 3.0  # Seconds for a review in flight, once the answer is out.
 RESUMED = "This session was resumed in a new shell: directory, variables and jobs were reset."
 
@@ -127,6 +135,40 @@ class Session:
         self.model = acting_model(self.settings)
         self.memory.model = memory_model(self.settings)
         self._bus.emit(e.ModelChanged(name))
+
+    @property
+    def mode(self) -> Approve:
+        """The approval mode."""
+        return self.policy.mode
+
+    def set_mode(self, mode: Approve) -> None:
+        self.policy.mode = mode
+        self._bus.emit(e.ModeChanged(mode))
+
+    def cycle_mode(self) -> None:
+        self.set_mode(NEXT_MODE[self.mode])
+
+    def set_network(self, allowed: bool, *, save: bool = False) -> None:
+        """Turn the shell's network on or off. With `save`, also for this repository from now on."""
+        self.shell.set_network(allowed)
+        try:
+            if save:
+                save_setting("sandbox.network", allowed, root=self.root)
+        except RemindError as error:
+            save = False
+            self._bus.emit(e.Warned(f"Changed for this session only. {error}"))
+        self._bus.emit(e.NetworkChanged(allowed, save))
+
+    def carry_over(self, settings: Settings) -> Settings:
+        """Return `settings` with this session's model and mode, for the session that replaces it.
+
+        Network permission is not carried over.
+        """
+        return replace(
+            settings,
+            agent=replace(settings.agent, model=self.model.name),
+            sandbox=replace(settings.sandbox, approve=self.mode),
+        )
 
     def close(self) -> None:
         """Interrupt what is running, give it a moment to log that, and release everything."""

@@ -1,6 +1,7 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -25,7 +26,11 @@ class Driver:
 
     def ask(self, question):
         self.questions.append(question)
-        return self.answers.pop(0) if self.answers else unattended(question)
+        return self.answers.pop(0) if self.answers else self.time_out(question)
+
+    def time_out(self, question):
+        """Answer as a countdown does: a user is present, but did not respond."""
+        return replace(unattended(question), unattended=False)
 
     def turn(self, *script, say="Do it."):
         self.server.script(*script)

@@ -34,6 +34,8 @@ RELEASED = [
     "text_streamed",
     "output_streamed",
     "wait_began",
+    "mode_changed",
+    "network_changed",
 ]
 
 

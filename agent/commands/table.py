@@ -1,0 +1,59 @@
+"""The table of slash commands that act on a session."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from remind.agent.commands import choices, reports
+from remind.agent.commands.parsing import CommandSpec
+from remind.agent.commands.results import CommandResult, TextResult
+from remind.agent.session import Session
+from remind.core.errors import RemindError
+
+
+@dataclass(frozen=True)
+class SessionCommand(CommandSpec):
+    """A slash command. `run(session, argument)` blocks, and may raise RemindError."""
+
+    run: Callable[[Session, str], CommandResult]
+    # What to display while it runs. A command with an activity needs an idle session, as a turn
+    # does. A command without one may run at any time, from any thread.
+    activity: str = ""
+
+
+def _compact(session: Session, _: str) -> None:
+    session.compact()
+
+
+def _redo(session: Session, _: str) -> None:
+    session.redo()
+
+
+def _wrong(session: Session, reason: str) -> CommandResult:
+    if not (note := session.memory.wrong(reason)):
+        raise RemindError("The agent has made no edit that could be marked as wrong.")
+    return TextResult(f"Remembered: {note.text}\nThe edit is still in place; /undo reverts it.")
+
+
+def _remember(session: Session, text: str) -> CommandResult:
+    return TextResult(f"Remembered: {session.memory.remember(text).text}")
+
+
+COMMANDS = (
+    SessionCommand(
+        "compact", "", "Summarise the conversation to free context", _compact, "Compacting"
+    ),
+    SessionCommand("diff", "", "Show what the agent has changed", reports.diff, "Comparing"),
+    SessionCommand(
+        "undo", "[WHY]", "Revert the last change; WHY is remembered", Session.undo, "Undoing"
+    ),
+    SessionCommand("redo", "", "Restore what was undone", _redo, "Redoing"),
+    SessionCommand("wrong", "WHY", "Remember the last edit as a mistake", _wrong),
+    SessionCommand("remember", "TEXT", "Add a note for this repository", _remember),
+    SessionCommand("model", "[ID]", "Change the acting model", choices.model),
+    SessionCommand("cost", "", "Show tokens and spend", reports.cost),
+    SessionCommand("stats", "", "Count advisories, reminders and their outcomes", reports.stats),
+    SessionCommand("jobs", "[stop] [ID]", "List, read or stop background commands", reports.jobs),
+    SessionCommand(
+        "network", "[on|always|off]", "Allow the shell to use the network", choices.network
+    ),
+)
