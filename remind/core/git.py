@@ -1,15 +1,69 @@
-"""Running git, through GitPython, out of reach of the user's git variables."""
+"""Run git so that neither the environment nor a repository's settings can redirect it."""
 
 import os
-import tempfile
+import subprocess
+from collections.abc import Container
 from pathlib import Path
 
 from remind.core.errors import RemindError
 from remind.core.text import one_line
 
-# No repository's settings may make git run a program or reach a server on our behalf.
-INERT = ("-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
-NO_SETTINGS = ("GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
+# A repository's settings must not make git run a program or contact a server.
+SAFE_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "protocol.allow=never")
+NO_USER_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+
+def run_git(
+    cwd: Path,
+    *arguments: str,
+    git_dir: Path | None = None,
+    work_tree: Path | None = None,
+    user_config: bool = False,
+    stdin: bytes = b"",
+    ok: Container[int] = (0,),
+    timeout: float | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    """Run git in `cwd`, without the caller's `GIT_*` variables, and capture its output.
+
+    Git finds the repository from `cwd` unless `git_dir` is given. The user's and the system's
+    settings apply only with `user_config`, which a question about ignored files or hooks needs.
+    Raises RemindError if git cannot start, times out, or exits with a status that is not in `ok`.
+    """
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    if not user_config:
+        environment |= NO_USER_CONFIG
+    command = ["git", *SAFE_OPTIONS]
+    if git_dir:
+        command.append(f"--git-dir={git_dir}")
+    if work_tree:
+        command.append(f"--work-tree={work_tree}")
+    try:
+        result = subprocess.run(
+            [*command, *arguments],
+            cwd=cwd,
+            env=environment,
+            input=stdin,
+            capture_output=True,
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        raise RemindError(f"git {arguments[0]} did not finish in {timeout} seconds") from None
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) and error.filename == "git":
+            raise RemindError("git is not installed") from error
+        raise RemindError(f"git could not be started: {one_line(str(error), 200)}") from error
+    if result.returncode not in ok:
+        reason = one_line(result.stderr.decode(errors="replace"), 200)
+        raise RemindError(f"git {arguments[0]} failed: {reason}")
+    return result
+
+
+def create_repository(root: Path, message: str, *, author: str, email: str) -> None:
+    """Make `root` a git repository whose one commit, on `main`, holds the files now in it."""
+    run_git(root, "init", "--quiet", "--initial-branch=main", "--template=")
+    run_git(root, "add", "--all")
+    identity = ("-c", f"user.name={author}", "-c", f"user.email={email}")
+    run_git(root, *identity, "commit", "--quiet", "--message", message)
 
 
 def git(
@@ -19,30 +73,14 @@ def git(
     stdin: bytes = b"",
     good: range = range(1),
 ) -> tuple[int, bytes]:
-    """The exit status and output of git, run on a git directory. Other than `good` ones raise.
-
-    The user's own settings count only with a working `tree`, where they say what is ignored.
-    """
-    try:
-        from git import Git, GitError
-    except ImportError as error:  # GitPython looks for the program as it loads.
-        raise RemindError("git is not installed") from error
-    unset = [f"-u{name}" for name in os.environ if name.startswith("GIT_")]
-    place = [f"--git-dir={directory}", *([f"--work-tree={tree}"] if tree else [])]
-    with tempfile.TemporaryFile() as file:
-        file.write(stdin)
-        file.seek(0)
-        try:
-            status, output, errors = Git(tree or directory).execute(
-                ["env", *unset, *(() if tree else NO_SETTINGS), "git", *place, *INERT, *arguments],
-                istream=file,
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        except GitError as error:
-            raise RemindError(f"git could not be started: {one_line(str(error), 200)}") from error
-    if status not in good:
-        raise RemindError(f"git {arguments[0]} failed: {one_line(errors, 200)}")
-    return status, output
+    """Deprecated: use `run_git`."""
+    result = run_git(
+        tree or directory,
+        *arguments,
+        git_dir=directory,
+        work_tree=tree,
+        user_config=tree is not None,
+        stdin=stdin,
+        ok=good,
+    )
+    return result.returncode, result.stdout
