@@ -113,8 +113,8 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
             self.exit()
             return
         self._cancelled_at, done = time.monotonic(), ""
-        typed = self.focused.selected_text if isinstance(self.focused, TextArea) else ""
-        if selected := self.screen.get_selected_text() or typed:
+        field_selection = self.focused.selected_text if isinstance(self.focused, TextArea) else ""
+        if selected := self.screen.get_selected_text() or field_selection:
             self.copy_to_clipboard(selected)
             self.screen.clear_selection()
             done = "Copied. "

@@ -67,7 +67,7 @@ class MainScreen(Screen[None]):
         self.transcript, self.status, self.activity = TranscriptView(), StatusLine(), PromptFrame()
         self.transcript.add(WelcomeEntry(root))
         self._menu, self._queue = CompletionMenu(), Static(id="queue")
-        self.prompt = Prompt(root, self._menu, self._command_offers)
+        self.prompt = Prompt(root, self._menu, self._command_completions)
         self._notes_hidden = False
         self._one_at_a_time = asyncio.Lock()
 
@@ -122,12 +122,12 @@ class MainScreen(Screen[None]):
         self._queue.update(Content("\n").join(lines))
         self._queue.display = self.prompt.has_queue = bool(queued)
 
-    def _command_offers(self, word: str) -> list[Completion]:
+    def _command_completions(self, word: str) -> list[Completion]:
         if not self.chat:
             return []
-        from remind.tui.commands.table import offers
+        from remind.tui.commands.table import completions
 
-        return offers(word)
+        return completions(word)
 
     @property
     def _in_notes(self) -> bool:
@@ -166,7 +166,7 @@ class MainScreen(Screen[None]):
 
     def on_screen_resume(self) -> None:
         if self.chat:
-            self.chat.popup.wait()
+            self.chat.popup.restart_guard()
 
     def on_notes_pane_reviews_requested(self) -> None:
         self.submit("/reviews")

@@ -111,11 +111,11 @@ BY_NAME = {command.name: command for command in COMMANDS}
 ALIASES = {"exit": "quit", "clear": "new"}  # What fingers type that know other agents.
 
 
-def offers(start_of_name: str) -> list[Completion]:
+def completions(start_of_name: str) -> list[Completion]:
     found = [command for command in COMMANDS if start_of_name.lower() in command.name]
     found.sort(key=lambda command: not command.name.startswith(start_of_name.lower()))
     return [
-        Completion(f"/{each.name} ", each.usage, each.summary, complete=not each.needs_argument)
+        Completion(f"/{each.name} ", each.usage, each.summary, submits=not each.needs_argument)
         for each in found
     ]
 

@@ -1,4 +1,4 @@
-"""The row of keys at the foot of the pop-up."""
+"""The list of answer keys at the bottom of the pop-up."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,12 @@ from textual.geometry import Size
 from textual.style import Style
 from textual.widget import Widget
 
-from remind.tui.popup.question import Option
+from remind.tui.popup.question import AnswerOption
 from remind.tui.transcript.rows import MUTED, plain
 
 
 class KeyBar(Widget):
-    """The keys, in as many columns as fit. While they are not live, a notice takes their room."""
+    """Shows the answer keys in as many columns as fit, or `notice` while they are disabled."""
 
     ALLOW_SELECT = False
 
@@ -20,7 +20,7 @@ class KeyBar(Widget):
         super().__init__()
         self._choose = choose
         self.auto_links = False
-        self.options: dict[str, Option] = {}
+        self.options: dict[str, AnswerOption] = {}
         self.notice = ""
 
     def lines(self, width: int) -> list[Content]:

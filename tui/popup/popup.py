@@ -1,4 +1,4 @@
-"""The one pop-up, for an advisory, an approval or both. It leaves the notes in sight."""
+"""The pop-up that asks about an advisory, an approval or both, without covering the notes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,29 +21,29 @@ from remind.tui.prompt.field import TextField
 from remind.tui.prompt.prompt import Prompt
 from remind.tui.transcript.pager import Pager
 
-HINTS = {
+TEXT_ANSWER_HINTS = {
     "edit": "enter runs it · esc goes back",
     "no": "enter refuses · esc goes back",
 }
-DRAFTING = "Keys go to your message. Press tab to answer this."
+DRAFT_NOTICE = "Keys go to your message. Press tab to answer this."
 
 
 class Popup(Widget):
-    """The focus stays in the prompt; `sift` takes out the keys that are answers."""
+    """The focus stays in the prompt; the app passes each key through `filter_keys` first."""
 
     @dataclass
     class Toggled(Message):
-        """It opened or closed."""
+        """Posted when the pop-up opens or closes."""
 
     def __init__(self, prompt: Prompt) -> None:
         super().__init__()
         self.question: Question | None = None
         self._prompt, self._body, self._field = prompt, Pager(), TextField()
         self._keys = KeyBar(self.choose)
-        self._draft_aside = False  # The user has turned from a half-written message to this.
+        self._draft_paused = False  # The user pressed Tab to answer while a draft is unfinished.
         self._guard = TypingGuard(self, self.update)
         self._reply: Callable[[Answer], None] = lambda _: None
-        self._writing: wording.Option | None = None
+        self._text_answer: wording.AnswerOption | None = None
         self._countdown: Timer | None = None
         self._seconds = 0
 
@@ -52,10 +52,10 @@ class Popup(Widget):
         yield VerticalGroup(self._field, self._keys)
 
     def on_mount(self) -> None:
-        self.watch(self.screen, "focused", self.wait, init=False)
+        self.watch(self.screen, "focused", self.restart_guard, init=False)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        field = 2 + min(self._field.virtual_size.height, 6) if self._writing else 0
+        field = 2 + min(self._field.virtual_size.height, 6) if self._text_answer else 0
         return (
             self._body.height_at(width, viewport.height) + field + 1 + len(self._keys.lines(width))
         )
@@ -71,63 +71,64 @@ class Popup(Widget):
         self.refresh(layout=True)
         if question.advisory and countdown > 0:
             self._seconds, self._countdown = countdown, self.set_interval(1, self._tick)
-        self.wait()
+        self.restart_guard()
         self.post_message(self.Toggled())
 
     def close(self) -> None:
-        self._stop_writing()
+        self._close_field()
         self.question, self.display = None, False
-        self._guard.stop()
+        self._guard.disable()
         self._stop_countdown()
         self.post_message(self.Toggled())
 
     def escape(self) -> bool:
-        """Leave the editor, and say whether it was open."""
-        writing = self._field.has_focus
-        if writing:
-            self._stop_writing()
-        return writing
+        """Close the pop-up's text field, and return whether it was open."""
+        was_open = self._field.has_focus
+        if was_open:
+            self._close_field()
+        return was_open
 
-    def wait(self) -> None:
-        """Begin the guard again: the pop-up has just come into the user's sight."""
+    def restart_guard(self) -> None:
+        """Disable the answer keys briefly, because the pop-up has just become visible."""
         if self.question:
-            self._draft_aside = False
-            self._guard.wait(typing=False)
+            self._draft_paused = False
+            self._guard.restart(typing=False)
             self.update()
 
     @property
-    def _drafting(self) -> bool:
-        """However long the pause, the next key of a message belongs to the message."""
-        return bool(self._prompt.text) and not self._draft_aside
+    def _is_drafting(self) -> bool:
+        """Whether keys belong to an unfinished message, however long the user has paused."""
+        return bool(self._prompt.text) and not self._draft_paused
 
     def filter_keys(self, event: Key | Paste) -> list[Key | Paste]:
-        """Act on a key if it is an answer. Return those that should go their usual way."""
+        """Handle `event` if it is meant for the pop-up. Return the events to dispatch normally."""
         if not self.question or self.app.focused is not self._prompt:
             return [event]
         guard = self._guard
-        if isinstance(event, Key) and self._take(event):
+        if isinstance(event, Key) and self._handle_key(event):
             return []
         sending = isinstance(event, Key) and event.key == "enter"
         if not (sending or guard.holding or is_typing(event)):
             return [event]
-        stray = guard.take_back()
-        self._draft_aside = False
-        guard.wait(typing=not sending)
-        return [*stray, event]
+        held = guard.cancel_hold()
+        self._draft_paused = False
+        guard.restart(typing=not sending)
+        return [*held, event]
 
-    def _take(self, event: Key) -> bool:
-        """Act on a key if it is for the pop-up, and say whether it was."""
+    def _handle_key(self, event: Key) -> bool:
+        """Handle a key if it is meant for the pop-up, and return whether it was."""
         guard, key = self._guard, event.key
         if self._scroll(key):
             return True
-        if self._drafting:
-            if turning := key == "tab" and not self._prompt.completing:
-                self._draft_aside = True
-                guard.open(event.time)
-            return turning
+        if self._is_drafting:
+            if key != "tab" or self._prompt.completing:
+                return False
+            self._draft_paused = True
+            guard.enable(event.time)
+            return True
         if guard.holding and key == "enter":
             guard.release()
-        elif guard.holding or not guard.admits(event):
+        elif guard.holding or not guard.accepts(event):
             return False
         elif key == "enter":
             self.choose("a")
@@ -141,30 +142,30 @@ class Popup(Widget):
         option = self._keys.options.get(key)
         if not (self.question and option):
             return
-        if option.choice not in HINTS:
+        if option.choice not in TEXT_ANSWER_HINTS:
             self._answer(Answer(option.choice))
             return
         self._stop_countdown()
-        self._writing, self._field.display = option, True
-        self._field.placeholder = Content("Why not? (optional; it is remembered)")
+        self._text_answer, self._field.display = option, True
+        self._field.placeholder = Content("Reason (optional; it is remembered)")
         self._field.put(self.question.action.command if option.choice == "edit" else "")
         self.screen.set_focus(self._field)
         self.refresh(layout=True)
 
     def on_text_field_submitted(self, event: TextField.Submitted) -> None:
         event.stop()
-        if self._writing and (event.text.strip() or self._writing.choice == "no"):
-            self._answer(Answer(self._writing.choice, event.text.strip()))
+        if self._text_answer and (event.text.strip() or self._text_answer.choice == "no"):
+            self._answer(Answer(self._text_answer.choice, event.text.strip()))
 
     def on_text_area_changed(self, event: TextField.Changed) -> None:
         event.stop()
         self.refresh(layout=True)
 
     def on_pager_scrolled(self) -> None:
-        self._stop_countdown()  # Somebody is reading.
+        self._stop_countdown()  # The user is reading.
 
     def _scroll(self, key: str) -> bool:
-        rows = {"up": -1, "down": 1}.get(key) if not self._drafting else None
+        rows = {"up": -1, "down": 1}.get(key) if not self._is_drafting else None
         pages = {"pageup": -1, "pagedown": 1}.get(key) if self._body.overflows else None
         if rows:
             self._body.scroll_rows(rows)
@@ -173,15 +174,15 @@ class Popup(Widget):
         return bool(rows or pages)
 
     def _answer(self, answer: Answer) -> None:
-        for stray in self._guard.take_back():
-            self._prompt.type(stray.character or "")
+        for held in self._guard.cancel_hold():
+            self._prompt.type(held.character or "")
         self.close()
         self._reply(answer)
 
-    def _stop_writing(self) -> None:
+    def _close_field(self) -> None:
         if self.screen.focused is self._field:
             self.screen.set_focus(self._prompt)
-        self._writing, self._field.display = None, False
+        self._text_answer, self._field.display = None, False
         self.refresh(layout=True)
 
     def _tick(self) -> None:
@@ -197,15 +198,16 @@ class Popup(Widget):
         self.update()
 
     def update(self) -> None:
+        """Refresh the key bar's notice and the countdown."""
         focused = self.screen.focused or self._prompt  # None while the terminal has no focus.
-        if self._writing and focused is self._field:
-            self._keys.notice = HINTS[self._writing.choice]
+        if self._text_answer and focused is self._field:
+            self._keys.notice = TEXT_ANSWER_HINTS[self._text_answer.choice]
         elif focused is not self._prompt:
-            self._keys.notice = "ctrl+n comes back here to answer"
-        elif self._drafting:
-            self._keys.notice = DRAFTING
+            self._keys.notice = "Press ctrl+n to return here and answer."
+        elif self._is_drafting:
+            self._keys.notice = DRAFT_NOTICE
         else:
-            self._keys.notice = "" if self._guard.live else "…"
+            self._keys.notice = "" if self._guard.enabled else "…"
         self._keys.refresh()
         timer = f"accepts in {max(self._seconds, 0)}s · " if self._countdown else ""
         self.border_subtitle = f"{timer}esc interrupts"

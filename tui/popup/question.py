@@ -1,4 +1,4 @@
-"""How a question is put: its title, what must be seen before answering, and its keys."""
+"""The pop-up's content for a question: its title, its body and its answer keys."""
 
 import json
 from typing import NamedTuple
@@ -7,19 +7,21 @@ from textual.content import Content
 
 from remind.agent.questions import Choice, Question
 from remind.core.text import one_line
-from remind.tui.transcript.action_entry import CodeEntry, heading, highlight_command
+from remind.tui.transcript.action_entry import CodeEntry, action_heading, highlight_command
 from remind.tui.transcript.diffs import diff_entries
 from remind.tui.transcript.entries import KeyValueEntry, TextEntry
 from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import MUTED, escape_invisible, plain
 
-BINDING = "A person stands behind this, so you are asked again when the agent insists."
+BINDING_TEXT = (
+    "You or your team wrote or accepted this, so the agent cannot override it without asking you."
+)
 
 
-class Option(NamedTuple):
+class AnswerOption(NamedTuple):
     choice: Choice
     name: str
-    effect: str  # Always says whether the action runs.
+    effect: str  # States whether the action will run.
 
 
 def title(question: Question) -> str:
@@ -29,57 +31,58 @@ def title(question: Question) -> str:
     return f"{advice}, and needs approval" if question.approval else advice
 
 
-def options(question: Question) -> dict[str, Option]:
-    """Each key that answers the question."""
+def options(question: Question) -> dict[str, AnswerOption]:
+    """Return the answers that apply to the question, by key."""
     advisory = question.advisory
     always = one_line(", ".join(question.prefixes), 200)
-    for_good = f"run, and allow {always} in every repository"
+    always_effect = f"run, and allow {always} in every repository"
     table = (
-        ("a", advisory, Option("accept", "accept", "don't run")),
-        ("o", advisory, Option("override", "override", "run it")),
-        ("r", advisory and advisory.fix, Option("fix", "fix", "run that one")),
-        ("e", advisory and question.action.command, Option("edit", "edit", "then run")),
-        ("f", advisory, Option("forget", "forget", "and run it")),
-        ("y", not advisory, Option("once", "yes", "run it once")),
-        ("p", not advisory and always, Option("always", "always", for_good)),
-        ("n", question.approval, Option("no", "no", "don't run")),
+        ("a", advisory, AnswerOption("accept", "accept", "don't run")),
+        ("o", advisory, AnswerOption("override", "override", "run it")),
+        ("r", advisory and advisory.fix, AnswerOption("fix", "fix", "run what worked")),
+        ("e", advisory and question.action.command, AnswerOption("edit", "edit", "then run")),
+        ("f", advisory, AnswerOption("forget", "forget", "and run it")),
+        ("y", not advisory, AnswerOption("once", "yes", "run it once")),
+        ("p", not advisory and always, AnswerOption("always", "always", always_effect)),
+        ("n", question.approval, AnswerOption("no", "no", "don't run")),
     )
     return {key: option for key, offered, option in table if offered}
 
 
 def body(question: Question) -> list[PagerEntry]:
-    """A diff comes last, since a long one would push the reasons out of sight."""
+    """Return the pop-up's entries. The diff is last, so that it cannot hide the explanation."""
     entries: list[PagerEntry] = [proposal(question)]
-    facts: list[tuple[str, Content]] = []
+    pairs: list[tuple[str, Content]] = []
     if advisory := question.advisory:
         if advisory.earlier:
             when = plain(f"  {advisory.when}", MUTED)
-            facts.append(("Earlier", plain(one_line(advisory.earlier, 200)) + when))
+            pairs.append(("Earlier", plain(one_line(advisory.earlier, 200)) + when))
         error = plain(advisory.error or advisory.text, "$error" if advisory.earlier else "")
-        facts.append(("Error" if advisory.earlier else "Note", error))
+        pairs.append(("Error" if advisory.earlier else "Note", error))
         if advisory.why:
-            facts.append(("Why", plain(advisory.why)))
+            pairs.append(("Why", plain(advisory.why)))
         if advisory.fix:
-            facts.append(
+            pairs.append(
                 ("Worked", Content.styled("$ ", "$success") + highlight_command(advisory.fix))
             )
         if advisory.binding:
-            facts.append(("Binding", plain(BINDING, "$warning")))
-        entries.append(KeyValueEntry(facts))
+            pairs.append(("Binding", plain(BINDING_TEXT, "$warning")))
+        entries.append(KeyValueEntry(pairs))
     if question.approval:
         why = question.approval.rstrip(".")
-        both = ". A key that runs it approves it once" if advisory else ""
+        hint = ". Choosing to run it also approves it, this time only" if advisory else ""
         entries.append(
-            TextEntry(plain(f"Needs approval: {why}{both}.", "$warning"), spaced=not facts)
+            TextEntry(plain(f"Needs approval: {why}{hint}.", "$warning"), spaced=not pairs)
         )
     return [*entries, *(diff_entries(question.diff, titled=False) if question.diff else ())]
 
 
 def proposal(question: Question) -> PagerEntry:
+    """Show the whole action: its summary if that or the diff is complete, or else its input."""
     action = question.action
-    if question.diff or action.tool in ("bash", "read_file"):
-        return CodeEntry(heading(action))
+    reads_a_file = action.kind == "read" and action.path
+    if question.diff or action.kind == "shell" or reads_a_file:
+        return CodeEntry(action_heading(action))
     arguments = json.dumps(action.input, indent=2, ensure_ascii=False)
-    return CodeEntry(
-        escape_invisible(action.tool, "bold $secondary") + " " + escape_invisible(arguments)
-    )
+    name = escape_invisible(action.tool, "bold $secondary")
+    return CodeEntry(name + " " + escape_invisible(arguments))

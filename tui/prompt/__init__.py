@@ -1,1 +1,1 @@
-"""Where the user types: the draft, its history and its completions."""
+"""The message input, with its history and completions."""

@@ -1,4 +1,4 @@
-"""A place to type in which Enter sends."""
+"""A multi-line text input that submits on Enter."""
 
 from dataclasses import dataclass
 
@@ -9,17 +9,22 @@ from textual.widgets import TextArea
 
 from remind.core.text import printable
 
-NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")
-EDITING = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
+NEWLINE_KEYS = ("ctrl+j", "shift+enter", "alt+enter")
+EDITING_ACTIONS = {
+    binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)
+}
 
 
-def typed(text: str) -> str:
-    """Pasted or loaded text as it may stand in a field. Terminals paste line ends as returns."""
+def normalise_input(text: str) -> str:
+    """Remove control characters, and convert line endings (terminals paste CR) to LF."""
     return printable(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def is_text(key: events.Key) -> bool:
-    """Textual's own test leaves out the ideographic space, and the joiners in emoji and Persian."""
+    """Return whether a key types a character.
+
+    Textual's `is_printable` misses the ideographic space, and the joiners in emoji and Persian.
+    """
     return key.is_printable or (key.character or "") >= "\xa0"
 
 
@@ -33,8 +38,10 @@ class TextField(TextArea):
         self.cursor_blink = False  # A blink would wake an idle app twice a second.
 
     def put(self, text: str) -> None:
-        """Replace the text, in a way that Ctrl+Z takes back."""
-        self.move_cursor(self.replace(typed(text), (0, 0), self.document.end).end_location)
+        """Replace all the text. Ctrl+Z undoes the replacement."""
+        self.move_cursor(
+            self.replace(normalise_input(text), (0, 0), self.document.end).end_location
+        )
 
     def type(self, text: str) -> None:
         self.move_cursor(self.replace(text, *self.selection).end_location)
@@ -43,25 +50,25 @@ class TextField(TextArea):
         self.type(text)
 
     def press(self, key: str) -> bool:
-        """Act on a key that is not plain editing; say whether it was one."""
+        """Handle Enter and the newline keys. Return whether `key` was handled."""
         if key == "enter":
             self.post_message(self.Submitted(self.text))
-        elif key in NEW_LINE:
+        elif key in NEWLINE_KEYS:
             self.type("\n")
-        return key == "enter" or key in NEW_LINE
+        return key == "enter" or key in NEWLINE_KEYS
 
     async def on_key(self, event: events.Key) -> None:
         if is_text(event) and not event.is_printable:
             self.type(event.character or "")
         elif not self.press(event.key):
-            if event.key not in EDITING:
+            if event.key not in EDITING_ACTIONS:
                 return
-            # As a binding it would act once it had bubbled up, by when later keys may be typed.
-            await self.run_action(EDITING[event.key])
+            # Run it now: as a binding, it could run after keys that were typed later.
+            await self.run_action(EDITING_ACTIONS[event.key])
         event.stop()
         event.prevent_default()
 
     def on_paste(self, event: events.Paste) -> None:
         event.stop()
         event.prevent_default()
-        self.paste(typed(event.text))
+        self.paste(normalise_input(event.text))

@@ -1,4 +1,4 @@
-"""Finding a file from a few of its letters, quickly enough to do it at every key."""
+"""Fuzzy search of the repository's paths, fast enough to run on every keystroke."""
 
 import os
 import re
@@ -9,12 +9,12 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-MOST_FILES = 500_000
-SKIPPED = ("node_modules", "__pycache__")
+MAX_FILES = 500_000
+SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 
 
 class FileIndex:
-    """Every path on a line of one string, shortest first, so a search is one scan in C."""
+    """All paths, shortest first, joined into one string so that a search is one regex scan."""
 
     def __init__(self, root: Path) -> None:
         files = [path for path in listed_by_git(root) or walk(root) if path.isprintable()]
@@ -28,7 +28,11 @@ class FileIndex:
         self.search = lru_cache(maxsize=32)(self._search)
 
     def _search(self, query: str, limit: int) -> list[str]:
-        """Paths with a part that begins so; then that hold it; then that hold its letters."""
+        """Return up to `limit` paths that match `query`, best first.
+
+        The order is: a path component starts with the query; the path contains the query; the path
+        contains the query's letters in order.
+        """
         query = query.lower().removeprefix("./")
         letters = "".join(rf"[^\n{letter}]*+{letter}" for letter in map(re.escape, query))
         found: dict[str, None] = {}
@@ -58,15 +62,19 @@ def listed_by_git(root: Path) -> list[str]:
             capture_output=True,
             timeout=30,
         )
-        return os.fsdecode(listed.stdout).split("\0")[:-1][:MOST_FILES]
+        return os.fsdecode(listed.stdout).split("\0")[:-1][:MAX_FILES]
     return []
 
 
 def walk(root: Path) -> Iterator[str]:
+    """Yield the relative paths of the files in a folder that is not a git repository."""
+
     def files() -> Iterator[str]:
         for folder, folders, names in os.walk(root):
-            folders[:] = [name for name in folders if name[0] != "." and name not in SKIPPED]
+            folders[:] = [
+                name for name in folders if name[0] != "." and name not in SKIPPED_FOLDERS
+            ]
             inside = f"{folder}/".removeprefix(str(root)).lstrip("/")
             yield from (inside + name for name in names)
 
-    return islice(files(), MOST_FILES)
+    return islice(files(), MAX_FILES)

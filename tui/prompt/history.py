@@ -1,4 +1,4 @@
-"""What the user has sent in this repository, kept across sessions, one JSON object a line."""
+"""The lines that the user has submitted in this repository, stored as JSON Lines."""
 
 import json
 import os
@@ -11,11 +11,11 @@ READ_BYTES = 2_000_000  # Only the end of the file is read.
 
 
 class PromptHistory:
-    """It is a convenience, so a file that cannot be read or written is passed over."""
+    """Navigates and extends the history. Read and write errors are ignored: it is not essential."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._back = 0  # How many entries before the draft the user is looking.
+        self._back = 0  # How many entries back the user has navigated; 0 is the draft.
         self._draft = ""
 
     @cached_property
@@ -41,7 +41,11 @@ class PromptHistory:
                 file.write(json.dumps({"version": VERSION, "text": text}) + "\n")
 
     def step(self, back: int, shown: str) -> str | None:
-        """The entry before (1) or after (-1) the one shown. After the last comes the draft."""
+        """Return the older (`back` 1) or newer (-1) entry, or None if there is none.
+
+        `shown` is the prompt's current text. It is saved as the draft, which follows the newest
+        entry.
+        """
         if not 0 <= self._back + back <= len(self.entries):
             return None
         if self._back == 0:

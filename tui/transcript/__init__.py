@@ -1,1 +1,1 @@
-"""What has happened in a session, drawn a screenful at a time."""
+"""The transcript pane, which shows the messages, actions and notices of a session."""

@@ -1,4 +1,4 @@
-"""An action in the transcript: what it is, how it ended, and its output or diff."""
+"""The transcript entry for an action: its summary, its status, and its output or diff."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -7,7 +7,7 @@ from textual.content import Content
 
 from remind.core.actions import Action, Outcome
 from remind.core.text import clip, plural, printable
-from remind.tui.transcript.diffs import diff_lines, diff_rows, diff_size
+from remind.tui.transcript.diffs import diff_rows, diff_size, parse_diff
 from remind.tui.transcript.entries import fold_hint
 from remind.tui.transcript.highlighting import highlight_code
 from remind.tui.transcript.pager import PagerEntry
@@ -21,12 +21,14 @@ from remind.tui.transcript.rows import (
     wrap,
 )
 
-LIVE_CHARACTERS = 20_000  # Of a running command's output, the last that are kept to show.
+LIVE_CHARACTERS = 20_000  # How much of the end of a running command's output is kept.
 LIVE_LINES = 200
-FOLDED_COMMAND, FOLDED_OUTPUT, FOLDED_DIFF = 4, 5, 16
-ENDINGS = {
+UNFOLDED_CHARACTERS = 200_000
+# The rows that each part takes while the entry is folded.
+FOLDED_COMMAND, FOLDED_OUTPUT, FOLDED_USER_OUTPUT, FOLDED_LAST_LINE, FOLDED_DIFF = 4, 5, 20, 3, 16
+ENDING_LABELS = {
     "timeout": ("timed out", "$error"),
-    "input": ("wanted input", "$error"),
+    "input": ("stopped: waited for input", "$error"),
     "blocked": ("blocked by the sandbox", "$error"),
     "background": ("in the background", "$secondary"),
     "interrupted": ("interrupted", "$warning"),
@@ -37,15 +39,18 @@ ENDINGS = {
 
 
 def highlight_command(command: str) -> Content:
+    """Highlight a shell command. If it has invisible characters, highlight only those."""
     text = escape_invisible(command)
     return text if text.spans else highlight_code(command, "bash")
 
 
-def heading(action: Action, limit: int | None = None) -> Content:
-    """The action in words; with `limit`, only that many characters of it."""
+def action_heading(action: Action, limit: int | None = None) -> Content:
+    """Return the action's styled summary, cut to `limit` characters if a limit is given."""
     verb, _, rest = str(action).partition(" ")
     text = (
-        highlight_command(rest[:limit]) if action.tool == "bash" else escape_invisible(rest[:limit])
+        highlight_command(rest[:limit])
+        if action.kind == "shell"
+        else escape_invisible(rest[:limit])
     )
     return escape_invisible(verb, "bold $secondary") + " " + text
 
@@ -55,7 +60,7 @@ class ActionEntry(PagerEntry):
     action: Action
     outcome: Outcome | None = None  # None while it runs.
     by_user: bool = False
-    live: str = ""
+    live: str = ""  # The output so far, while the action runs.
 
     def add_output(self, text: str) -> None:
         self.live = (self.live + text)[-LIVE_CHARACTERS:]
@@ -69,54 +74,67 @@ class ActionEntry(PagerEntry):
         return indent(self._heading(status, width - 2) + body, Content.styled(f"{mark} ", colour))
 
     def _status(self) -> tuple[Content, str]:
+        """Return the status text that follows the summary, and the colour of the bullet."""
         outcome = self.outcome
         if outcome is None:
             return Content.styled("running", "$primary"), "$primary"
-        if outcome.ending in ENDINGS:
-            return Content.styled(*ENDINGS[outcome.ending]), ENDINGS[outcome.ending][1]
-        words = f"exit {outcome.exit_code}" if self.action.tool == "bash" else ""
+        if outcome.ending in ENDING_LABELS:
+            return Content.styled(*ENDING_LABELS[outcome.ending]), ENDING_LABELS[outcome.ending][1]
+        label = f"exit {outcome.exit_code}" if self.action.kind == "shell" else ""
         if not outcome.ok:
             step = f"step {self.step} · " if self.step else ""
-            return Content.assemble((step, FAINT), (words or "failed", "$error")), "$error"
+            return Content.assemble((step, FAINT), (label or "failed", "$error")), "$error"
         if outcome.diff:
-            return diff_size(diff_lines(outcome.diff)), "$success"
-        if self.action.tool == "read_file":
-            words = "image" if outcome.image else plural(len(outcome.output.splitlines()), "line")
-        return Content.styled(words, FAINT), "$success"
+            return diff_size(parse_diff(outcome.diff)), "$success"
+        if self.action.kind == "read":
+            label = "image" if outcome.image else plural(len(outcome.output.splitlines()), "line")
+        return Content.styled(label, FAINT), "$success"
 
     def _heading(self, status: Content, width: int) -> list[ScreenRow]:
         if self.by_user:
             status = Content.styled("you · ", FAINT) + status
-        text = heading(self.action, None if self.unfolded else (FOLDED_COMMAND + 2) * width)
+        text = action_heading(self.action, None if self.unfolded else (FOLDED_COMMAND + 2) * width)
         first, *rest = wrap(text, width - status.cell_length - 2)
         if len(rest) > FOLDED_COMMAND and not self.unfolded:
-            rest = [*rest[: FOLDED_COMMAND - 1], fold_hint("more of it")]
+            rest = [*rest[: FOLDED_COMMAND - 1], fold_hint("rest of the command")]
         return [first._replace(suffix=status), *rest]
 
     def _output(self, width: int) -> list[ScreenRow]:
         outcome = self.outcome
         output = printable(outcome.output if outcome else self.live).strip("\n").rstrip()
-        quiet = outcome and (not outcome.ran or (outcome.ok and self.action.path))
-        if not output or (quiet and not self.unfolded):
+        if not output:
             return []
-        if self.unfolded and outcome:
-            return wrap(Content.styled(clip(output, 200_000), MUTED), width, words=False)
-        keep = LIVE_LINES if self.unfolded else FOLDED_OUTPUT * (4 if self.by_user else 1)
+        if outcome is None:
+            return self._output_tail(output, width)
+        if self.unfolded:
+            text = Content.styled(clip(output, UNFOLDED_CHARACTERS), MUTED)
+            return wrap(text, width, words=False)
+        file_access_succeeded = outcome.ok and self.action.path
+        if file_access_succeeded or not outcome.ran:  # The status already says enough.
+            return []
+        return self._output_tail(output, width)
+
+    def _output_tail(self, output: str, width: int) -> list[ScreenRow]:
+        """Return the last lines of the output, with a hint if any text is hidden."""
+        folded_limit = FOLDED_USER_OUTPUT if self.by_user else FOLDED_OUTPUT
+        limit = LIVE_LINES if self.unfolded else folded_limit
         lines = output.split("\n")
-        shown = lines if len(lines) <= keep + 1 else lines[-keep:]
+        shown = lines if len(lines) <= limit + 1 else lines[-limit:]
         rows = [
             ScreenRow(truncate(Content.styled(line[: 2 * width], MUTED), width))
             for line in shown[:-1]
         ]
-        last = wrap(Content.styled(shown[-1][: 4 * width], MUTED), width)  # It often says why.
-        rows += last[:3]
+        # The last line often holds the error message, so it is wrapped instead of truncated.
+        last = wrap(Content.styled(shown[-1][: (FOLDED_LAST_LINE + 1) * width], MUTED), width)
+        rows += last[:FOLDED_LAST_LINE]
         if len(shown) < len(lines):
-            earlier = plural(len(lines) - keep, "earlier line") if outcome else "earlier lines"
-            return [fold_hint(earlier), *rows]
-        return [*rows, fold_hint("more")] if len(last) > 3 else rows
+            count = len(lines) - limit
+            hidden = plural(count, "earlier line") if self.outcome else "earlier lines"
+            return [fold_hint(hidden), *rows]
+        return [*rows, fold_hint("more")] if len(last) > FOLDED_LAST_LINE else rows
 
     def _diff(self, diff: str, width: int) -> list[ScreenRow]:
-        lines = diff_lines(diff)
+        lines = parse_diff(diff)
         if self.unfolded:
             return diff_rows(list(lines), width)
         shown = [line._replace(text=line.text[: 20 * width]) for line in islice(lines, FOLDED_DIFF)]
@@ -129,7 +147,7 @@ class ActionEntry(PagerEntry):
 
 @dataclass(eq=False)
 class CodeEntry(PagerEntry):
-    """Text that must be seen exactly: nothing is folded, and no character is hidden."""
+    """Text that is always shown in full, such as a command that needs approval."""
 
     text: Content
 

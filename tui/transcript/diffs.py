@@ -1,4 +1,4 @@
-"""Unified diffs as numbered, tinted lines."""
+"""Parses unified diffs and renders them with line numbers and coloured backgrounds."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,9 +14,10 @@ from remind.tui.transcript.highlighting import highlight_code
 from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import FAINT, MUTED, ScreenRow, escape_invisible, indent, wrap
 
-PART_LINES = 200
-HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-SIGNS = {
+LINES_PER_ENTRY = 200
+MAX_HIGHLIGHTED_LINES = 1_000
+HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+SIGN_STYLES = {
     "+": ("$success", "on $success 13%"),
     "-": ("$error", "on $error 13%"),
     " ": (FAINT, ""),
@@ -30,25 +31,28 @@ class DiffLine(NamedTuple):
     number: int = 0
 
 
-def diff_lines(diff: str) -> Iterator[DiffLine]:
-    """Read a unified diff. Hunks are counted out, since a removed line can look like a header."""
+def parse_diff(diff: str) -> Iterator[DiffLine]:
+    """Yield the lines of a unified diff.
+
+    Each hunk ends after the number of lines that its header gives, because a removed line can look
+    like a file header.
+    """
     path, old, new, old_left, new_left = "", 0, 0, 0, 0
     for line in diff.removesuffix("\n").split("\n"):
-        if (old_left > 0 or new_left > 0) and line[:1] in SIGNS:
+        if (old_left > 0 or new_left > 0) and line[:1] in SIGN_STYLES:
             sign = line[0]
             yield DiffLine(sign, line[1:], path, old if sign == "-" else new)
             if sign != "+":
                 old, old_left = old + 1, old_left - 1
             if sign != "-":
                 new, new_left = new + 1, new_left - 1
-        elif hunk := HUNK.match(line):
+        elif hunk := HUNK_HEADER.match(line):
             if old or new:
                 yield DiffLine("@", "", path)
             old, old_left, new, new_left = (int(number or 1) for number in hunk.groups())
         elif line.startswith(("--- ", "+++ ")):
             old = new = 0
-            if line[4:] != "/dev/null":
-                path = re.sub(r"^[ab]/", "", line[4:])
+            path = path if line[4:] == "/dev/null" else re.sub(r"^[ab]/", "", line[4:])
         elif line.startswith("diff --git "):
             path = line.rpartition(" b/")[2]
         elif not line.startswith("index "):
@@ -56,18 +60,21 @@ def diff_lines(diff: str) -> Iterator[DiffLine]:
 
 
 def diff_size(lines: Iterable[DiffLine]) -> Content:
+    """Return the counts of added and removed lines, such as `+3 -1`."""
     signs = [line.sign for line in lines]
     added, removed = signs.count("+"), signs.count("-")
     return Content.assemble((f"+{added}", "$success"), " ", (f"-{removed}", "$error"))
 
 
 def diff_rows(lines: list[DiffLine], width: int) -> list[ScreenRow]:
-    """Numbered, tinted lines, with hidden characters spelt out."""
+    """Render diff lines, with invisible characters shown as escape sequences."""
     digits = len(str(max((line.number for line in lines), default=0)))
     rows: list[ScreenRow] = []
-    for in_hunk, group in groupby(lines, lambda line: line.sign in SIGNS):
+    for in_hunk, group in groupby(lines, lambda line: line.sign in SIGN_STYLES):
         if in_hunk:
-            rows += hunk_rows(list(group), width, digits, colour=len(lines) <= 5 * PART_LINES)
+            rows += hunk_rows(
+                list(group), width, digits, highlight=len(lines) <= MAX_HIGHLIGHTED_LINES
+            )
             continue
         for line in group:
             if not line.sign:
@@ -77,16 +84,18 @@ def diff_rows(lines: list[DiffLine], width: int) -> list[ScreenRow]:
     return rows
 
 
-def hunk_rows(lines: list[DiffLine], width: int, digits: int, *, colour: bool) -> list[ScreenRow]:
+def hunk_rows(
+    lines: list[DiffLine], width: int, digits: int, *, highlight: bool
+) -> list[ScreenRow]:
     texts = [line.text for line in lines]
-    if all(text.endswith("\r") for text in texts):  # The file's own line ends hide nothing.
+    if all(text.endswith("\r") for text in texts):  # CRLF line endings need not be pointed out.
         texts = [text[:-1] for text in texts]
     code = escape_invisible("\n".join(texts))
-    if colour and not code.spans:
+    if highlight and not code.spans:
         code = highlight_code(code.plain, printable(PurePath(lines[0].path).suffix[1:]))
     rows = []
     for line, text in zip(lines, code.split(allow_blank=True), strict=True):
-        style, background = SIGNS[line.sign]
+        style, background = SIGN_STYLES[line.sign]
         margin = Content.assemble((f"{line.number:>{digits}} ", FAINT), (f"{line.sign} ", style))
         rows += indent(wrap(text, width - digits - 3, words=False, background=background), margin)
     return rows
@@ -113,10 +122,10 @@ class DiffTitleEntry(PagerEntry):
 
 
 def diff_entries(diff: str, *, titled: bool) -> Iterator[PagerEntry]:
-    """A whole diff, in parts that are small enough to lay out as they come into sight."""
-    for path, group in groupby(diff_lines(diff), lambda line: line.path):
+    """Split a diff into entries that are small enough to lay out while scrolling."""
+    for path, group in groupby(parse_diff(diff), lambda line: line.path):
         lines = list(group)
         if titled:
             yield DiffTitleEntry(path, diff_size(lines))
-        for start in range(0, len(lines), PART_LINES):
-            yield DiffEntry(lines[start : start + PART_LINES], spaced=False)
+        for start in range(0, len(lines), LINES_PER_ENTRY):
+            yield DiffEntry(lines[start : start + LINES_PER_ENTRY], spaced=False)

@@ -1,4 +1,4 @@
-"""The kinds of entry that are only text."""
+"""Pager entries that consist of plain text."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,16 @@ from remind.core.text import plural
 from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import FAINT, MUTED, ScreenRow, indent, plain, with_bar, wrap
 
+FOLDED_MESSAGE_ROWS = 12
+
 
 def fold_hint(hidden: str) -> ScreenRow:
+    """Return the row that says what is hidden and how to show it."""
     return ScreenRow(Content.assemble((f"… {hidden}", MUTED), ("  click or ctrl+o", FAINT)))
 
 
-def folded(text: str, style: str, width: int, keep: int | None) -> list[ScreenRow]:
-    """The first `keep` rows of `text`, and a mark if there is more. Only those are laid out."""
+def folded_rows(text: str, style: str, width: int, keep: int | None) -> list[ScreenRow]:
+    """Lay out only the first `keep` rows of `text` (all if None), plus a hint if there is more."""
     if keep is None:
         return wrap(plain(text, style), width)
     rows = wrap(plain(text[: (keep + 2) * width], style), width)
@@ -34,16 +37,16 @@ class TextEntry(PagerEntry):
 
 @dataclass(eq=False)
 class KeyValueEntry(PagerEntry):
-    """Labels in one column, and what they label in another."""
+    """A table of two columns: labels and their values."""
 
-    facts: list[tuple[str, Content]]
+    pairs: list[tuple[str, Content]]
     label_style: str = MUTED
 
     def rows(self, width: int) -> list[ScreenRow]:
-        column = max(len(label) for label, _ in self.facts) + 2
+        column = max(len(label) for label, _ in self.pairs) + 2
         return [
             row
-            for label, value in self.facts
+            for label, value in self.pairs
             for row in indent(
                 wrap(value, width - column), plain(label.ljust(column), self.label_style)
             )
@@ -52,13 +55,15 @@ class KeyValueEntry(PagerEntry):
 
 @dataclass(eq=False)
 class UserMessageEntry(PagerEntry):
-    """What the user said."""
+    """A message from the user, with the paths of its attached files."""
 
     text: str
     attached: tuple[str, ...] = ()
 
     def rows(self, width: int) -> list[ScreenRow]:
-        rows = folded(self.text, "bold", width - 2, None if self.unfolded else 12)
+        rows = folded_rows(
+            self.text, "bold", width - 2, None if self.unfolded else FOLDED_MESSAGE_ROWS
+        )
         if self.attached:
             rows += wrap(plain(f"attached {', '.join(self.attached)}", MUTED), width - 2)
         background = "on $primary 12%"
@@ -71,6 +76,8 @@ class UserMessageEntry(PagerEntry):
 
 @dataclass(eq=False)
 class ThinkingEntry(PagerEntry):
+    """The model's reasoning. When folded, it shows its end while streaming, then its start."""
+
     text: str = ""
     streaming: bool = False
 
@@ -80,32 +87,36 @@ class ThinkingEntry(PagerEntry):
             start = text.rfind("\n", 0, max(len(text) - 3 * width, 0)) + 1
             rows = wrap(plain(text[start:][-5000:], style), width - 2)[-3:]
         else:
-            rows = folded(text, style, width - 2, None if self.unfolded else 2)
+            rows = folded_rows(text, style, width - 2, None if self.unfolded else 2)
         return indent(rows, Content.styled("∴ ", FAINT))
 
 
 @dataclass(eq=False)
 class CalloutEntry(PagerEntry):
-    """A word from memory, or from remind itself, set apart by a coloured bar."""
+    """A titled block with a coloured bar, such as an advisory or a reminder."""
 
     title: str
     detail: str
     text: str
     colour: str
-    keep: int | None = None  # The rows that show while it is folded; None for all.
+    keep: int | None = None  # How many rows are shown when folded; None for all.
 
     def rows(self, width: int) -> list[ScreenRow]:
         title = plain(self.title, f"bold {self.colour}") + plain(f"  {self.detail}", MUTED)
-        body = folded(self.text.strip(), "", width - 2, None if self.unfolded else self.keep)
+        body = folded_rows(self.text.strip(), "", width - 2, None if self.unfolded else self.keep)
         return with_bar(wrap(title, width - 2) + body, self.colour)
 
 
 @dataclass(eq=False)
 class NoticeEntry(PagerEntry):
+    """A short message from the app, after a one-character symbol."""
+
     mark: str
     text: str
     colour: str = MUTED
 
     def rows(self, width: int) -> list[ScreenRow]:
-        rows = folded(self.text, self.colour, width - 2, None if self.unfolded else 12)
+        rows = folded_rows(
+            self.text, self.colour, width - 2, None if self.unfolded else FOLDED_MESSAGE_ROWS
+        )
         return indent(rows, Content.styled(f"{self.mark} ", self.colour))

@@ -1,11 +1,11 @@
-"""Source code, in the theme's colours."""
+"""Syntax highlighting in the colours of the current theme."""
 
 from functools import lru_cache
 
 from textual.content import Content
 from textual.highlight import HighlightTheme, highlight
 
-COLOURED_CHARACTERS = 30_000  # Past this, colouring would hold up the screen.
+MAX_CHARACTERS = 30_000  # Highlighting longer code would block the UI.
 
 
 class SyntaxTheme(HighlightTheme):
@@ -28,8 +28,8 @@ class SyntaxTheme(HighlightTheme):
 
 @lru_cache(maxsize=1024)
 def highlight_code(code: str, language: str) -> Content:
-    """Colour `code`, which must be printable. Its characters stay exactly as they are."""
-    if not language or len(code) > COLOURED_CHARACTERS:
+    """Add colours to `code` without changing its text, which must already be printable."""
+    if not language or len(code) > MAX_CHARACTERS:
         return Content(code)
     spans = highlight(code, language=language, theme=SyntaxTheme, tab_size=0).spans
     return Content(code, [span for span in spans if span.style != "$text"])

@@ -1,4 +1,4 @@
-"""Markdown as rows. Each block is drawn once, so a growing answer costs only its last block."""
+"""Renders Markdown. Blocks are cached, so a streaming reply re-renders only its last block."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,36 +13,36 @@ from remind.tui.transcript.highlighting import highlight_code
 from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import EMPTY, FAINT, MUTED, ScreenRow, indent, plain, with_bar, wrap
 
-# With HTML on, `list<T>` would vanish. With references on, so would `[x]: y`.
+# HTML and link references are off, or `list<T>` and `[x]: y` would not be displayed.
 PARSER = MarkdownIt("js-default").disable("reference")
-OUTLINER = MarkdownIt("js-default").disable(["reference", "inline"])
+BLOCK_PARSER = MarkdownIt("js-default").disable(["reference", "inline"])
 EMPHASES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline $primary"}
 
 
 @dataclass(eq=False)
 class MarkdownEntry(PagerEntry):
-    """What the model said."""
+    """The text of a model's reply."""
 
     text: str = ""
     streaming: bool = False
-    _settled: list[str] = field(default_factory=list)  # Blocks that more text cannot change.
+    _complete_blocks: list[str] = field(default_factory=list)  # Further text cannot change these.
 
     def rows(self, width: int) -> list[ScreenRow]:
         text = printable(self.text)
-        # A half-written line may yet turn out to belong to the block above it.
-        whole_lines = text[sum(map(len, self._settled)) : text.rfind("\n") + 1]
-        self._settled += split_blocks(whole_lines)[:-1]
-        blocks = [markdown_rows(block, width - 2) for block in self._settled]
+        # An incomplete line may still turn out to belong to the previous block.
+        whole_lines = text[sum(map(len, self._complete_blocks)) : text.rfind("\n") + 1]
+        self._complete_blocks += split_blocks(whole_lines)[:-1]
+        blocks = [markdown_rows(block, width - 2) for block in self._complete_blocks]
         blocks.append(
-            markdown_rows(text[sum(map(len, self._settled)) :], width - 2, self.streaming)
+            markdown_rows(text[sum(map(len, self._complete_blocks)) :], width - 2, self.streaming)
         )
         return indent([row for block in blocks for row in (ScreenRow(), *block)][1:], "  ")
 
 
 def split_blocks(text: str) -> list[str]:
-    """Cut `text` before each top-level block. The pieces join up to `text` again."""
+    """Split `text` into its top-level blocks. Joining the blocks gives `text` back."""
     lines = text.split("\n")
-    starts = [token.map[0] for token in OUTLINER.parse(text) if token.level == 0 and token.map]
+    starts = [token.map[0] for token in BLOCK_PARSER.parse(text) if token.level == 0 and token.map]
     cuts = [0, *starts[1:]]
     whole = ["\n".join(lines[start:end]) + "\n" for start, end in zip(cuts, cuts[1:], strict=False)]
     return [*whole, "\n".join(lines[cuts[-1] :])]
@@ -69,7 +69,8 @@ def block_rows(node: Node, width: int, streaming: bool) -> list[ScreenRow]:
             return wrap(inline(node).stylize_before(style), width)
         case "fence" | "code_block":
             code, language = plain(node.content).plain.rstrip("\n"), node.info.partition(" ")[0]
-            pieces = code.split("\n") if streaming else [code]  # Lines so far are then all cached.
+            # While streaming, render line by line so that finished lines come from the cache.
+            pieces = code.split("\n") if streaming else [code]
             return [row for piece in pieces for row in code_rows(piece, language, width)]
         case "bullet_list" | "ordered_list":
             rows = []
@@ -111,10 +112,10 @@ def table_rows(table: Node, width: int) -> list[ScreenRow]:
     head = [cell.stylize_before("bold") for cell in head]
     columns = zip(head, *body, strict=True)
     widths = [max(4, *(cell.cell_length for cell in column)) for column in columns]
-    share = max(width, 4)
-    while share > 4 and sum(min(each, share) + 2 for each in widths) - 2 > width:
-        share -= 1
-    widths = [min(each, share) for each in widths]
+    max_column = max(width, 4)
+    while max_column > 4 and sum(min(each, max_column) + 2 for each in widths) - 2 > width:
+        max_column -= 1
+    widths = [min(each, max_column) for each in widths]
 
     def lay_out(cells: list[Content]) -> list[ScreenRow]:
         wrapped = (wrap(cell, each) for cell, each in zip(cells, widths, strict=True))

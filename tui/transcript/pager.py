@@ -1,4 +1,4 @@
-"""A scrolling view that lays out only the entries in sight, however many there are."""
+"""A scrolling view that lays out only its visible entries, so its length does not slow it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,15 +17,16 @@ from textual.widget import Widget
 
 from remind.tui.transcript.rows import ScreenRow
 
-ROWS_AN_ENTRY = 1 << 24  # Makes a place one number, which is how Textual holds a selection.
+# Textual stores a selection as y coordinates, so each position is packed into one integer.
+MAX_ROWS_PER_ENTRY = 1 << 24
 
 
 @dataclass(eq=False, kw_only=True)
 class PagerEntry:
-    """Something to show. A long one is folded until `unfolded` is set."""
+    """One item in a pager. A long entry is shortened until `unfolded` is set."""
 
     unfolded: bool = False
-    spaced: bool = True  # An empty row goes before it.
+    spaced: bool = True  # Whether a blank row precedes the entry.
     step: int | None = field(default=None, repr=False)
 
     def rows(self, width: int) -> list[ScreenRow]:
@@ -33,35 +34,40 @@ class PagerEntry:
 
 
 class RowPosition(NamedTuple):
+    """The index of an entry, and the index of a row within that entry."""
+
     entry: int
     row: int = 0
 
     @property
     def y(self) -> int:
-        return self.entry * ROWS_AN_ENTRY + self.row
+        return self.entry * MAX_ROWS_PER_ENTRY + self.row
 
 
 class Pager(Widget):
-    """Its position is an entry and a row of it, so nothing depends on the height of the rest."""
+    """A scrolling list of entries. With `follow`, it stays at the end as entries are added.
 
-    BELOW = " ↓ more "  # Shown in the corner while there are rows below.
+    The scroll position is a `RowPosition`, so the heights of off-screen entries are never needed.
+    """
+
+    MORE_LABEL = " ↓ more "  # Shown in the corner while there are rows below.
 
     class Scrolled(Message):
-        """The user moved it."""
+        """Posted when the user scrolls."""
 
     def __init__(self, entries: Sequence[PagerEntry] = (), *, follow: bool = False) -> None:
         super().__init__()
         self.entries = list(entries)
         self.marked: set[PagerEntry] = set()
         self._follow = follow
-        self._anchor = None if follow else RowPosition(0)  # The top row; None keeps to the end.
+        self._anchor = None if follow else RowPosition(0)  # The top row; None follows the end.
         self._layouts: LRUCache[PagerEntry, list[ScreenRow]] = LRUCache(512)
         self._width = 0
         self._strips: dict[RowPosition, tuple[ScreenRow, Strip]] = {}
         self._frame: list[Strip] = []
 
     def redraw(self, entry: PagerEntry | None = None) -> None:
-        """Show what changed in `entry`, or in any of them."""
+        """Lay out `entry` again, or every entry if none is given."""
         if entry:
             self._layouts.discard(entry)
         else:
@@ -73,14 +79,17 @@ class Pager(Widget):
         self._anchor = None if self._follow else RowPosition(0)
         self.redraw()
 
-    def go_to(self, place: RowPosition | None) -> None:
-        """Put that row at the top, or as near as it can come. None is the end."""
+    def go_to(self, position: RowPosition | None) -> None:
+        """Scroll so that `position` is as near the top as possible. None means the end."""
         end = self._end()
-        self._anchor = place if place and place < end else None if self._follow else end
+        if position is not None and position < end:
+            self._anchor = position
+        else:
+            self._anchor = None if self._follow else end
         self.refresh()
 
     def scroll_rows(self, count: int) -> None:
-        self.go_to(self._moved(self.top, count))
+        self.go_to(self._offset_by(self.top, count))
         self.post_message(self.Scrolled())
 
     def scroll_pages(self, count: int) -> None:
@@ -102,7 +111,7 @@ class Pager(Widget):
         return self._end() > RowPosition(0)
 
     def height_at(self, width: int, limit: int) -> int:
-        """The rows that the entries would take together, counted no further than `limit`."""
+        """Return the total height of the entries. Counting stops once it reaches `limit`."""
         heights = accumulate(len(self._rows(entry, width)) for entry in range(len(self.entries)))
         total = 0
         for total in heights:
@@ -121,11 +130,12 @@ class Pager(Widget):
         entry = self.entries[index]
         if (rows := self._layouts.get(entry)) is None:
             gap = [ScreenRow()] if index and entry.spaced else []
-            rows = self._layouts[entry] = gap + entry.rows(max(width - 2, 8)) or [ScreenRow()]
+            rows = (gap + entry.rows(max(width - 2, 8))) or [ScreenRow()]
+            self._layouts[entry] = rows
         return rows
 
-    def _moved(self, place: RowPosition, count: int) -> RowPosition:
-        entry, row = place.entry, place.row + count
+    def _offset_by(self, position: RowPosition, count: int) -> RowPosition:
+        entry, row = position.entry, position.row + count
         while row < 0 and entry > 0:
             entry -= 1
             row += len(self._rows(entry))
@@ -135,9 +145,10 @@ class Pager(Widget):
         return RowPosition(entry, max(row, 0))
 
     def _end(self) -> RowPosition:
-        return self._moved(RowPosition(len(self.entries)), -max(self.size.height, 1))
+        """Return the top row of the view when it is scrolled to the end."""
+        return self._offset_by(RowPosition(len(self.entries)), -max(self.size.height, 1))
 
-    def _walk(self, start: RowPosition) -> Iterator[tuple[RowPosition, ScreenRow]]:
+    def _rows_from(self, start: RowPosition) -> Iterator[tuple[RowPosition, ScreenRow]]:
         for entry in range(start.entry, len(self.entries)):
             rows = self._rows(entry)
             for row in range(start.row if entry == start.entry else 0, len(rows)):
@@ -145,11 +156,11 @@ class Pager(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         width, height = self.size
-        if self._follow and self.at_end:  # A fold or a resize may have brought it there.
+        if self._follow and self.at_end:  # Folding or resizing may have reached the end.
             self._anchor = None
-        seen = list(islice(self._walk(self.top), height))
-        self._strips = {place: (row, self._strip(place, row)) for place, row in seen}
-        thumb = self._thumb([place for place, _ in seen])
+        visible = list(islice(self._rows_from(self.top), height))
+        self._strips = {position: (row, self._strip(position, row)) for position, row in visible}
+        thumb = self._thumb([position for position, _ in visible])
         bar = Strip(Content.styled("▐", "$scrollbar").render_segments(self.visual_style))
         self._frame = [
             Strip.join([strip, bar])
@@ -158,7 +169,7 @@ class Pager(Widget):
             for y, (_, strip) in enumerate(self._strips.values())
         ]
         if self._frame and not self.at_end:
-            mark = Content.styled(self.BELOW, "bold $background on $primary")
+            mark = Content.styled(self.MORE_LABEL, "bold $background on $primary")
             last = self._frame[-1].crop(0, width - mark.cell_length)
             self._frame[-1] = last + Strip(mark.render_segments(self.visual_style))
         return super().render_lines(crop)
@@ -167,30 +178,30 @@ class Pager(Widget):
         in_frame = y < len(self._frame)
         return self._frame[y] if in_frame else Strip.blank(self.size.width, self.rich_style)
 
-    def _strip(self, place: RowPosition, row: ScreenRow) -> Strip:
-        if (drawn := self._strips.get(place)) and drawn[0] is row:
+    def _strip(self, position: RowPosition, row: ScreenRow) -> Strip:
+        if (drawn := self._strips.get(position)) and drawn[0] is row:
             return drawn[1]
         width, text, base = self.size.width, row.text, self.visual_style
-        if self.entries[place.entry] in self.marked:
+        if self.entries[position.entry] in self.marked:
             base += Style.parse("on $primary 14%")
-        if span := self._selected(self.text_selection, place, row):
+        if span := self._selected_span(self.text_selection, position, row):
             text = text.stylize("on $primary 35%", *span)
         room = max(width - 2 - row.margin.cell_length - row.suffix.cell_length, 0)
         line = row.margin + (text.truncate(room, pad=True) + row.suffix).stylize_before(
             row.background
         )
         strip = Strip(line.render_segments(base)).crop_extend(0, width - 1, self.rich_style)
-        return strip.apply_offsets(0, place.y)
+        return strip.apply_offsets(0, position.y)
 
-    def _thumb(self, seen: list[RowPosition]) -> range:
-        """The rows of the scroll bar's thumb. Entries out of sight count as equally tall."""
-        if not seen or not self.overflows:
+    def _thumb(self, visible: list[RowPosition]) -> range:
+        """Return the rows of the scroll bar's thumb, treating all entries as equally tall."""
+        if not visible or not self.overflows:
             return range(0)
         first, last = (
-            (entry + row / len(self._rows(entry))) / len(self.entries) * len(seen)
-            for entry, row in (seen[0], (seen[-1].entry, seen[-1].row + 1))
+            (entry + row / len(self._rows(entry))) / len(self.entries) * len(visible)
+            for entry, row in (visible[0], (visible[-1].entry, visible[-1].row + 1))
         )
-        start = min(int(first), len(seen) - 1)
+        start = min(int(first), len(visible) - 1)
         return range(start, max(round(last), start + 1))
 
     def restyle(self) -> None:
@@ -204,42 +215,44 @@ class Pager(Widget):
     def selection_updated(self, selection: Selection | None) -> None:
         self.restyle()
 
-    def _selected(
-        self, selection: Selection | None, place: RowPosition, row: ScreenRow
+    def _selected_span(
+        self, selection: Selection | None, position: RowPosition, row: ScreenRow
     ) -> tuple[int, int] | None:
-        if not selection or not (span := selection.get_span(place.y)):
+        if not selection or not (span := selection.get_span(position.y)):
             return None
         start, end = (max(x - len(row.margin), 0) for x in span)
         return start, len(row.text) if span[1] == -1 else end
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
-        """The text without its margins, and with wrapped lines made whole again."""
+        """Return the selected text without margins, and with wrapped lines rejoined."""
         start = selection.start or Offset(0, self.top.y)
-        last = selection.end.y if selection.end else self._moved(self.top, self.size.height - 1).y
+        last = (
+            selection.end.y if selection.end else self._offset_by(self.top, self.size.height - 1).y
+        )
         text = ""
-        for place, row in self._walk(RowPosition(*divmod(start.y, ROWS_AN_ENTRY))):
-            if place.y > last:
+        for position, row in self._rows_from(RowPosition(*divmod(start.y, MAX_ROWS_PER_ENTRY))):
+            if position.y > last:
                 break
-            text += row.text.plain[slice(*self._selected(selection, place, row) or (0, 0))]
-            text += row.separator if place.y < last else ""
+            text += row.text.plain[slice(*self._selected_span(selection, position, row) or (0, 0))]
+            text += row.separator if position.y < last else ""
         return text, "\n"
 
     def on_click(self, event: events.Click) -> None:
-        """Jump by the scroll bar, or fold and unfold an entry."""
-        event.prevent_default()  # A second click would select everything.
+        """Jump to the clicked point of the scroll bar, or fold or unfold the clicked entry."""
+        event.prevent_default()  # By default, a double click selects everything.
         offset = event.get_content_offset(self)
         if offset is None or self.text_selection or offset.y >= len(self._strips):
             return
         if offset.x == self.size.width - 1:
-            position = offset.y / self.size.height * len(self.entries)
-            self.go_to(
-                RowPosition(int(position), int(position % 1 * len(self._rows(int(position)))))
-            )
+            target = offset.y / self.size.height * len(self.entries)
+            index, fraction = int(target), target % 1
+            self.go_to(RowPosition(index, int(fraction * len(self._rows(index)))))
             return
         top, index = self.top, list(self._strips)[offset.y].entry
-        self.entries[index].unfolded ^= True
-        self.redraw(self.entries[index])
-        self.go_to(top if self.entries[index].unfolded else min(top, RowPosition(index)))
+        entry = self.entries[index]
+        entry.unfolded = not entry.unfolded
+        self.redraw(entry)
+        self.go_to(top if entry.unfolded else min(top, RowPosition(index)))
 
     def on_mouse_scroll_up(self) -> None:
         self.scroll_rows(-3)

@@ -1,4 +1,4 @@
-"""The screen's fold over the events: which entries each one adds or changes."""
+"""Turns session events into transcript entries."""
 
 from dataclasses import replace
 from typing import assert_never
@@ -15,12 +15,31 @@ from remind.tui.transcript.markdown import MarkdownEntry
 from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.view import TranscriptView
 
-ANSWERS = {
-    "accept": "accepted, so it was not run",
+# Every event belongs to one of these groups, or is one of the two that start and end a turn.
+ReplyEvent = e.TextStreamed | e.ModelReplied | e.Retried | e.ReplyDiscarded | e.Compacted
+ActionEvent = (
+    e.ActionStarted | e.OutputStreamed | e.ActionFinished | e.UserRan | e.Answered | e.Reminded
+)
+NoticeEvent = e.Recalled | e.Undone | e.Redone | e.ModelChanged | e.Warned | m.MemoryFailed
+HiddenEvent = (
+    e.SessionStarted
+    | e.Briefed
+    | e.Informed
+    | e.FilesChanged
+    | e.ThinkingDropped
+    | e.WaitBegan
+    | m.ReviewStarted
+    | m.Reviewed
+    | m.ReminderSettled
+    | m.BudgetChanged
+)
+
+CHOICE_LABELS = {
+    "accept": "accepted; the action was not run",
     "override": "overridden",
     "edit": "the command was edited",
     "fix": "the fix was run instead",
-    "forget": "forgotten",
+    "forget": "note deleted; the action was run",
     "no": "refused",
 }
 TURN_ENDINGS = {
@@ -31,103 +50,120 @@ TURN_ENDINGS = {
 }
 
 
-def gist(advisory: Advisory) -> str:
-    """What it said, without the words that are only for the model."""
-    earlier = (
-        advisory.earlier and f"Failed before ({advisory.when}): {one_line(advisory.earlier, 200)}"
-    )
-    fix = advisory.fix and f"What worked: {advisory.fix}"
-    return "\n".join(filter(None, (earlier, advisory.error or advisory.text, fix)))
+def summarise_advisory(advisory: Advisory) -> str:
+    """Return the advisory's text for the user, without the instructions meant for the model."""
+    lines = []
+    if advisory.earlier:
+        lines.append(f"Failed before ({advisory.when}): {one_line(advisory.earlier, 200)}")
+    lines.append(advisory.error or advisory.text)
+    if advisory.fix:
+        lines.append(f"What worked: {advisory.fix}")
+    return "\n".join(lines)
+
+
+def notice_for(event: NoticeEvent) -> PagerEntry:
+    """Return the entry for an event that only adds one message to the transcript."""
+    match event:
+        case e.Recalled(text):
+            return CalloutEntry("Recalled", "from the notes", text, "$secondary", keep=4)
+        case e.Undone(step, paths, reason):
+            why = f"\nRemembered as a mistake: {reason}" if reason else ""
+            return NoticeEntry("↶", f"Undid step {step}: {', '.join(paths)}{why}", "$secondary")
+        case e.Redone(step, paths):
+            return NoticeEntry("↷", f"Redid step {step}: {', '.join(paths)}", "$secondary")
+        case e.ModelChanged(model):
+            return NoticeEntry("•", f"The model is now {model}.")
+        case e.Warned(text):
+            return NoticeEntry("!", text, "$warning")
+        case m.MemoryFailed(message):
+            return NoticeEntry("!", f"Memory: {message}", "$warning")
+        case _:
+            assert_never(event)
 
 
 class TranscriptPresenter:
+    """Adds and updates the entries of a `TranscriptView` as events arrive."""
+
     def __init__(self, view: TranscriptView) -> None:
         self._view = view
-        self._step = 0
+        self._step = 0  # From the latest `ModelReplied`.
         self._streamed: list[
             MarkdownEntry | ThinkingEntry
-        ] = []  # Shown, though the reply may yet be void.
+        ] = []  # The reply in progress, which a retry may still discard.
         self._running: ActionEntry | None = None
-        self._after_call: list[PagerEntry] = []  # Said about an action that has no entry yet.
+        self._deferred: list[PagerEntry] = []  # Entries to show after the next action's entry.
         self.last_answer = ""
 
     def replay(self, history: list[e.Event]) -> None:
+        """Show the logged events of a resumed session."""
         for event in history:
             self.apply(event)
         self._close_turn()
 
     def apply(self, event: e.Event) -> None:
+        if isinstance(event, ReplyEvent):
+            self._apply_reply_event(event)
+        elif isinstance(event, ActionEvent):
+            self._apply_action_event(event)
+        elif isinstance(event, NoticeEvent):
+            self._view.add(notice_for(event))
+        elif isinstance(event, e.MessageSent):
+            paths = tuple(attachment.path for attachment in event.attachments)
+            self._view.add(UserMessageEntry(event.text, paths))
+        elif isinstance(event, e.TurnEnded):
+            self._close_turn()
+            if event.ending != "done":
+                mark, default, colour = TURN_ENDINGS[event.ending]
+                self._view.add(NoticeEntry(mark, event.message or default, colour))
+        elif not isinstance(event, HiddenEvent):
+            assert_never(event)
+
+    def _apply_reply_event(self, event: ReplyEvent) -> None:
+        if isinstance(event, e.TextStreamed):
+            self._stream(MarkdownEntry if event.kind == "text" else ThinkingEntry, event.text)
+            return
+        self._discard_streamed()
         add = self._view.add
         match event:
-            case e.TextStreamed(kind, text):
-                self._stream(MarkdownEntry if kind == "text" else ThinkingEntry, text)
-            case e.OutputStreamed(_, text):
+            case e.ModelReplied(step, reply):
+                self._step = step
+                self._show_reply(reply)
+            case e.Retried(reason, attempt, wait):
+                retry = f"Retrying in {wait:.0f}s (attempt {attempt} failed)."
+                add(NoticeEntry("↻", f"{reason.rstrip('.')}. {retry}", "$warning"))
+            case e.ReplyDiscarded(reason):
+                add(NoticeEntry("↻", f"The model's reply was discarded ({reason}).", "$warning"))
+            case e.Compacted(summary):
+                detail = "this summary replaces the earlier messages"
+                add(CalloutEntry("Compacted", detail, summary, "$primary", keep=3))
+            case _:
+                assert_never(event)
+
+    def _apply_action_event(self, event: ActionEvent) -> None:
+        match event:
+            case e.ActionStarted(call_id, action):
+                self._running = self._add_action(action, by_user=not call_id)
+            case e.OutputStreamed(text=text):
                 if self._running:
                     self._running.add_output(text)
                     self._view.redraw(self._running)
-            case e.MessageSent(text, attachments):
-                add(UserMessageEntry(text, tuple(each.path for each in attachments)))
-            case e.ModelReplied(step, reply):
-                self._step = step
-                self._reply(reply)
-            case e.ActionStarted(call, action):
-                self._running = self._add_call(action, by_user=not call)
             case e.ActionFinished(action=action, outcome=outcome):
-                self._finish(action, outcome, by_user=False)
+                self._finish_action(action, outcome, by_user=False)
             case e.UserRan(action, outcome):
-                self._finish(action, outcome, by_user=True)
+                self._finish_action(action, outcome, by_user=True)
             case e.Answered():
-                self._answered(event)
-            case e.Recalled(text):
-                add(CalloutEntry("Recalled", "from the notes", text, "$secondary", keep=4))
-            case e.Reminded(text, call):
+                self._show_answer(event)
+            case e.Reminded(text, held_call_id):
                 reminder = CalloutEntry("Reminder", "from memory", text, "$accent")
-                (self._after_call.append if call else add)(reminder)
-            case e.Retried(reason, attempt, wait):
-                self._void()
-                again = f"Trying again in {wait:.0f}s (attempt {attempt} failed)."
-                add(NoticeEntry("↻", f"{reason.rstrip('.')}. {again}", "$warning"))
-            case e.ReplyDiscarded(reason):
-                self._void()
-                add(NoticeEntry("↻", f"A reply could not be used ({reason}).", "$warning"))
-            case e.Undone(step, paths, reason):
-                why = f"\nRemembered as a mistake: {reason}" if reason else ""
-                add(NoticeEntry("↶", f"Undid step {step}: {', '.join(paths)}{why}", "$secondary"))
-            case e.Redone(step, paths):
-                add(NoticeEntry("↷", f"Redid step {step}: {', '.join(paths)}", "$secondary"))
-            case e.Compacted(summary):
-                self._void()
-                add(
-                    CalloutEntry(
-                        "Compacted", "the model now sees this", summary, "$primary", keep=3
-                    )
-                )
-            case e.ModelChanged(model):
-                add(NoticeEntry("•", f"The model is now {model}."))
-            case e.Warned(text):
-                add(NoticeEntry("!", text, "$warning"))
-            case m.MemoryFailed(message):
-                add(NoticeEntry("!", f"Memory: {message}", "$warning"))
-            case e.TurnEnded(ending, message):
-                self._close_turn()
-                if ending != "done":
-                    mark, default, colour = TURN_ENDINGS[ending]
-                    add(NoticeEntry(mark, message or default, colour))
-            case (
-                e.SessionStarted()
-                | e.Briefed()
-                | e.Informed()
-                | e.FilesChanged()
-                | e.ThinkingDropped()
-                | e.WaitBegan()
-                | m.ReviewStarted()
-                | m.Reviewed()
-                | m.ReminderSettled()
-                | m.BudgetChanged()
-            ):
-                pass
+                self._add_or_defer(reminder, defer=bool(held_call_id))
             case _:
                 assert_never(event)
+
+    def _add_or_defer(self, entry: PagerEntry, *, defer: bool) -> None:
+        if defer:
+            self._deferred.append(entry)
+        else:
+            self._view.add(entry)
 
     def _stream(self, kind: type[MarkdownEntry | ThinkingEntry], text: str) -> None:
         if not (self._streamed and isinstance(self._streamed[-1], kind)):
@@ -136,12 +172,11 @@ class TranscriptPresenter:
         self._streamed[-1].text += text
         self._view.redraw(self._streamed[-1])
 
-    def _void(self) -> None:
+    def _discard_streamed(self) -> None:
         while self._streamed:
-            self._view.drop(self._streamed.pop())
+            self._view.discard(self._streamed.pop())
 
-    def _reply(self, reply: Reply) -> None:
-        self._void()
+    def _show_reply(self, reply: Reply) -> None:
         thought = "\n\n".join(block.get("thinking", "") for block in reply.content)
         if thought.strip():
             self._view.add(ThinkingEntry(thought, step=self._step))
@@ -149,37 +184,39 @@ class TranscriptPresenter:
             self.last_answer = text
             self._view.add(MarkdownEntry(text, step=self._step))
 
-    def _add_call(self, action: Action, *, by_user: bool) -> ActionEntry:
+    def _add_action(self, action: Action, *, by_user: bool) -> ActionEntry:
         last = self._view.entries[-1] if self._view.entries else None
-        reads = isinstance(last, ActionEntry) and last.action.tool == action.tool == "read_file"
-        call = ActionEntry(
-            action, by_user=by_user, spaced=not reads, step=None if by_user else self._step
-        )
-        self._view.add(call)
-        return call
+        follows_a_read = isinstance(last, ActionEntry) and last.action.kind == "read"
+        grouped = follows_a_read and action.kind == "read"
+        step = None if by_user else self._step
+        entry = ActionEntry(action, by_user=by_user, spaced=not grouped, step=step)
+        self._view.add(entry)
+        return entry
 
-    def _finish(self, action: Action, outcome: Outcome, *, by_user: bool) -> None:
-        call = self._running or self._add_call(action, by_user=by_user)
-        call.outcome, call.live, self._running = outcome, "", None
-        self._view.redraw(call)
-        while self._after_call:
-            self._view.add(replace(self._after_call.pop(0), spaced=False))
+    def _finish_action(self, action: Action, outcome: Outcome, *, by_user: bool) -> None:
+        entry = self._running or self._add_action(action, by_user=by_user)
+        entry.outcome, entry.live, self._running = outcome, "", None
+        self._view.redraw(entry)
+        while self._deferred:
+            self._view.add(replace(self._deferred.pop(0), spaced=False))
         if outcome.ending == "blocked":
             self._view.add(
-                NoticeEntry("!", "If that needs the network, F3 allows it.", spaced=False)
+                NoticeEntry("!", "If it needs the network, press F3 to allow that.", spaced=False)
             )
 
-    def _answered(self, event: e.Answered) -> None:
+    def _show_answer(self, event: e.Answered) -> None:
         advisory, answer = event.question.advisory, event.answer
         held = answer.choice in ("accept", "no")
         if advisory:
-            how = ANSWERS.get(answer.choice, "overridden") + ("" if answer.by_user else " (timer)")
-            entry = CalloutEntry(
-                "Advisory", how, gist(advisory), "$warning", keep=6, step=self._step
+            label = CHOICE_LABELS.get(answer.choice, "overridden") + (
+                "" if answer.by_user else " (countdown)"
             )
-            (self._after_call.append if held else self._view.add)(entry)
+            entry = CalloutEntry(
+                "Advisory", label, summarise_advisory(advisory), "$warning", keep=6, step=self._step
+            )
+            self._add_or_defer(entry, defer=held)
         if answer.choice == "no" and answer.text:
-            self._after_call.append(NoticeEntry("↳", answer.text))
+            self._deferred.append(NoticeEntry("↳", answer.text))
         if answer.choice == "always":
             prefixes = ", ".join(event.question.prefixes)
             self._view.add(
@@ -187,10 +224,10 @@ class TranscriptPresenter:
             )
 
     def _close_turn(self) -> None:
-        """Whatever a turn left half done stays in sight, but no longer as if it were running."""
+        """Mark a running action as interrupted, and a streaming reply as complete."""
         if self._running:
             outcome = Outcome(self._running.live, ending="interrupted")
-            self._finish(self._running.action, outcome, by_user=self._running.by_user)
+            self._finish_action(self._running.action, outcome, by_user=self._running.by_user)
         while self._streamed:
             self._streamed[-1].streaming = False
             self._view.redraw(self._streamed.pop())

@@ -1,4 +1,7 @@
-"""Rows of styled text, cut to a width. Text from outside enters by `plain` or `revealed`."""
+"""Rows of styled text, and functions that wrap and indent them.
+
+Untrusted text must pass through `plain` or `escape_invisible` before it is displayed.
+"""
 
 import re
 from collections.abc import Iterable
@@ -11,41 +14,44 @@ from remind.core.text import printable
 MUTED = "$foreground 62%"
 FAINT = "$foreground 40%"
 EMPTY = Content("")
-UNUSUAL = re.compile(r"([^\n\t -~])")
-BLANK_LETTERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"  # Printable, by Unicode, but drawn empty.
+NOT_PLAIN_ASCII = re.compile(r"([^\n\t -~])")
+# Unicode calls these printable, but they are drawn blank.
+BLANK_LETTERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 
 
 class ScreenRow(NamedTuple):
+    """One line of a pager entry, as it appears on the screen."""
+
     text: Content = EMPTY
-    margin: Content = EMPTY  # Drawn before the text, and never copied with it.
-    suffix: Content = EMPTY  # Drawn at the right edge, and not copied either.
-    background: str = ""  # The background, from the margin to the right edge.
-    separator: str = "\n"  # What joins it to the next row in a copy.
+    margin: Content = EMPTY  # Drawn before the text; not copied.
+    suffix: Content = EMPTY  # Drawn at the right edge; not copied.
+    background: str = ""  # A style that applies from the margin to the right edge.
+    separator: str = "\n"  # Joins this row to the next in copied text.
 
 
 def plain(text: str, style: str = "") -> Content:
-    """`text` as it stands: no markup is parsed, and escape sequences are dropped."""
+    """Return `text` with terminal escape sequences removed and no markup interpreted."""
     return Content.styled(printable(text), style) if style else Content(printable(text))
 
 
 def escape_invisible(text: str, style: str = "") -> Content:
-    """`text` with every character that a terminal would hide or obey spelt out."""
+    """Return `text` with control and invisible characters shown as highlighted escapes."""
     return Content.assemble(
         *(
-            (ascii(part)[1:-1], "reverse $warning") if index % 2 and is_hidden(part) else part
-            for index, part in enumerate(UNUSUAL.split(text))
+            (ascii(part)[1:-1], "reverse $warning") if index % 2 and is_invisible(part) else part
+            for index, part in enumerate(NOT_PLAIN_ASCII.split(text))
         )
     ).stylize_before(style)
 
 
-def is_hidden(character: str) -> bool:
+def is_invisible(character: str) -> bool:
     return not character.isprintable() or character in BLANK_LETTERS or character >= "\U000e0000"
 
 
 def wrap(
     content: Content, width: int, *, words: bool = True, background: str = ""
 ) -> list[ScreenRow]:
-    """Break prose between words, and code at the edge, as a terminal would."""
+    """Wrap `content` to `width`: between words, or at any character if `words` is false."""
     width = max(width, 4)
     rows = []
     for line in content.split(allow_blank=True):
@@ -63,7 +69,7 @@ def wrap(
 def indent(
     rows: Iterable[ScreenRow], first: Content | str, rest: Content | None = None
 ) -> list[ScreenRow]:
-    """Put a margin before each row. `rest` is as many spaces as `first` is wide, if not given."""
+    """Add the margin `first` to the first row, and `rest` (default: spaces) to the others."""
     first = Content(first) if isinstance(first, str) else first
     rest = rest or Content(" " * first.cell_length)
     return [
@@ -73,6 +79,7 @@ def indent(
 
 
 def with_bar(rows: Iterable[ScreenRow], colour: str) -> list[ScreenRow]:
+    """Add a coloured vertical bar to the left of the rows."""
     bar = Content.styled("▎ ", colour)
     return indent(rows, bar, bar)
 

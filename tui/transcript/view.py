@@ -1,10 +1,10 @@
-"""The transcript: a pager that keeps to its end while entries arrive."""
+"""The transcript widget: a pager that follows new entries and can jump to a step."""
 
 from remind.tui.transcript.pager import Pager, PagerEntry, RowPosition
 
 
 class TranscriptView(Pager):
-    BELOW = " ↓ ctrl+end "
+    MORE_LABEL = " ↓ ctrl+end "
 
     def __init__(self) -> None:
         super().__init__(follow=True)
@@ -15,10 +15,10 @@ class TranscriptView(Pager):
         self.entries.append(entry)
         self.refresh()
 
-    def drop(self, entry: PagerEntry) -> None:
-        """Take out an entry, which is one of the last."""
-        behind = next(n for n, each in enumerate(reversed(self.entries), 1) if each is entry)
-        del self.entries[-behind]
+    def discard(self, entry: PagerEntry) -> None:
+        """Remove an entry. The search starts from the end, where streamed entries are."""
+        from_end = next(n for n, each in enumerate(reversed(self.entries), 1) if each is entry)
+        del self.entries[-from_end]
         self.refresh()
 
     def toggle_folds(self) -> None:
@@ -27,14 +27,14 @@ class TranscriptView(Pager):
             entry.unfolded = self._unfolded
         self.redraw()
 
-    def go_to(self, place: RowPosition | None) -> None:
+    def go_to(self, position: RowPosition | None) -> None:
         if self.marked:
             self.marked = set()
             self.restyle()
-        super().go_to(place)
+        super().go_to(position)
 
     def go_to_step(self, step: int) -> bool:
-        """Bring a step into sight, and mark it; say whether there is one."""
+        """Scroll to a step and highlight its entries. Return whether the step was found."""
         found = {index: entry for index, entry in enumerate(self.entries) if entry.step == step}
         if found:
             self.go_to(RowPosition(min(found)))
@@ -43,7 +43,7 @@ class TranscriptView(Pager):
         return bool(found)
 
     def go_to_next(self, kind: type[PagerEntry], direction: int) -> None:
-        """Go to the nearest entry of that kind above the top (-1), or below it (1)."""
+        """Scroll to the previous (`direction` -1) or next (1) entry of the given type."""
         top = self.top
         start = top.entry if direction < 0 and top.row else top.entry + direction
         indexes = range(start, len(self.entries) if direction > 0 else -1, direction)

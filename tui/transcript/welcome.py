@@ -1,4 +1,4 @@
-"""The entry with which every transcript begins."""
+"""The first entry of every transcript: the logo, the version and the working directory."""
 
 import os
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ LOGO = """\
 ┏━┓┏━╸┏┳┓╻┏┓╻╺┳┓
 ┣┳┛┣╸ ┃┃┃┃┃┗┫ ┃┃
 ╹┗╸┗━╸╹ ╹╹╹ ╹╺┻┛"""
-MOTTO = "It does not make the same mistake twice."
+TAGLINE = "It does not make the same mistake twice."
 
 
 @dataclass(eq=False)
@@ -21,7 +21,7 @@ class WelcomeEntry(PagerEntry):
 
     def rows(self, width: int) -> list[ScreenRow]:
         home = Path(os.path.expanduser("~"))
-        place = f"~/{self.root.relative_to(home)}" if home in self.root.parents else str(self.root)
+        folder = f"~/{self.root.relative_to(home)}" if home in self.root.parents else str(self.root)
         logo = plain(LOGO, "$primary") + plain(f"  {__version__}", FAINT)
-        words = plain(f"{MOTTO}\n", MUTED) + plain(place, FAINT)
-        return indent([ScreenRow(), *wrap(logo, width - 2), *wrap(words, width - 2)], "  ")
+        caption = plain(f"{TAGLINE}\n", MUTED) + plain(folder, FAINT)
+        return indent([ScreenRow(), *wrap(logo, width - 2), *wrap(caption, width - 2)], "  ")

@@ -23,7 +23,7 @@ def advised(start, server, repo):
     return lambda **settings: start("ship it", memory__agent=False, **settings)
 
 
-def heard(server):
+def last_message(server):
     return json.dumps(server.requests[-1]["messages"][-1])
 
 
@@ -55,7 +55,7 @@ async def test_the_known_fix_is_shown_and_run(start, server, repo):
     (repo / "hello.py").write_text("print('hello', 6 * 7)\n")
     server.script(bash("hello.py"), bash("python hello.py"), bash("hello.py"))
     async with start("greet") as user:
-        await user.sees("Worked   $ python hello.py", "fix: run that one")
+        await user.sees("Worked   $ python hello.py", "fix: run what worked")
         user.press("r")
         await user.finishes("the fix was run instead", "What worked: python hello.py", "Done.")
         assert user.screen.count("│ hello 42") == 2
@@ -68,7 +68,7 @@ async def test_the_countdown_accepts_even_where_approval_is_needed_too(advised, 
         user.press("enter", "y")
         await user.sees("This failed before", "Needs approval", "accepts in 9")
         user.main.chat.popup._seconds = 1
-        await user.finishes("Done.", "(timer)")
+        await user.finishes("Done.", "(countdown)")
         assert tries() == 1
 
 
@@ -86,7 +86,7 @@ async def test_a_message_that_begins_with_a_key_never_answers(advised, tries, se
         user.press("a", "enter")
         await user.finishes("Done.")
         assert tries() == 1
-        assert all(message in heard(server) for message in messages)
+        assert all(message in last_message(server) for message in messages)
 
 
 async def test_no_pause_in_a_message_makes_a_key_live_but_tab_does(start, server, repo):
@@ -96,7 +96,7 @@ async def test_no_pause_in_a_message_makes_a_key_live_but_tab_does(start, server
         user.paste("also, ")
         for typed in ("also, ", "also, p", "also, py"):
             await user.until(lambda typed=typed: user.draft == typed)
-            await user.until(lambda: user.main.chat.popup._guard.live)
+            await user.until(lambda: user.main.chat.popup._guard.enabled)
             await user.sees("Press tab to answer")
             user.press("p" if typed == "also, " else "y")
         await user.until(lambda: user.draft == "also, pyy")
@@ -111,9 +111,9 @@ async def test_an_advisory_that_the_user_accepted_is_marked_when_it_returns(advi
     server.script(bash("./ship.sh"))
     async with advised() as user:
         await user.sees("accept: don't run")
-        assert "asked again" not in user.screen
+        assert "cannot override" not in user.screen
         user.press("a")
-        await user.sees("Binding", "asked again", "accept: don't run")
+        await user.sees("Binding", "cannot override", "accept: don't run")
 
 
 async def test_a_key_pressed_as_the_pop_up_opens_goes_to_the_draft(advised, tries, monkeypatch):
@@ -133,7 +133,7 @@ async def test_keys_meant_for_a_note_never_answer(advised, tries):
     async with advised(size=(70, 30)) as user:
         await user.sees("override: run it")
         user.press("ctrl+n")
-        await user.sees("ctrl+n comes back here", "FAILURES")
+        await user.sees("Press ctrl+n to return", "FAILURES")
         user.press("n")
         await user.until(lambda: user.main.chat.notes.typing)
         user.press(*"of a ford", "enter")
@@ -167,7 +167,7 @@ async def test_approval_once_always_and_no_with_a_reason(start, server, repo):
         await user.sees("enter refuses")
         user.press(*"a is mine", "enter")
         await user.sees("refused", "↳ a is mine", "$ mkdir b", "allow mkdir in every repository")
-        assert "a is mine" in heard(server)
+        assert "a is mine" in last_message(server)
         user.press("p")
         await user.finishes("Done.")
         assert [path.name for path in sorted(repo.glob("?"))] == ["a", "b", "c"]

@@ -39,7 +39,7 @@ async def test_what_a_failed_attempt_streamed_is_taken_back(start, server):
     broken = Fault(cut=5, ending="error", turn="Void words, many of them, that come to nothing.")
     server.script(broken, Turn("Sound words.", delay=second), Fault(401, "invalid x-api-key"))
     async with start("speak") as user:
-        await user.sees("Trying again")
+        await user.sees("Retrying")
         second.set()
         await user.finishes("Sound words.")
         await user.sees_no("Void")
