@@ -31,7 +31,7 @@ class Bare(App):
 Bare().run()
 """
 REMIND = [str(Path(sys.executable).with_name("remind"))]
-FOREIGN = ("ANTHROPIC_", "CLAUDE_", "OPENAI_", "REMIND_", "GIT_")
+CLEARED_PREFIXES = ("ANTHROPIC_", "CLAUDE_", "OPENAI_", "REMIND_", "GIT_")
 LARGE = 100_000  # Files.
 STARTS, RESUMES, KEYS, APPENDS, IDLE_SECONDS = 7, 3, 100, 40, 20
 
@@ -46,27 +46,27 @@ class Terminal:
         self.process = psutil.Process(self.child.pid)
 
     def wait_for(self, text: str) -> float:
-        """The seconds from the start until `text` is drawn."""
+        """Wait until `text` is drawn, and return the seconds since the process started."""
         self.child.expect_exact(text)
         return time.perf_counter() - self.began
 
     def cpu(self) -> float:
         return float(sum(self.process.cpu_times()[:2]))
 
-    def listen(self, seconds: float) -> None:
+    def drain_output(self, seconds: float) -> None:
         with suppress(pexpect.TIMEOUT):
             self.child.expect_exact("\0", timeout=seconds, searchwindowsize=1)
         self.child.expect(".*")
 
-    def settle(self) -> None:
-        """Wait until it has loaded whatever it loads in the background."""
+    def wait_until_idle(self) -> None:
+        """Wait until the app has finished its background imports."""
         before = -1.0
         while self.cpu() - before > 0.03:
             before = self.cpu()
-            self.listen(1)
+            self.drain_output(1)
 
     def echo(self, number: int) -> float:
-        """Type a letter that is nowhere on the screen, and return the seconds until it is."""
+        """Type a character that is not on the screen, and return the seconds until it appears."""
         letter, began = chr(0x4E00 + number), time.perf_counter()
         self.child.send(letter)
         self.child.expect_exact(letter)
@@ -83,7 +83,7 @@ def running(command: list[str], root: Path) -> Iterator[Terminal]:
         terminal.child.expect(pexpect.EOF)
 
 
-def record(root: Path, events: int) -> list[str]:
+def write_session(root: Path, events: int) -> list[str]:
     """Write a session of that many events, and return the command that resumes it."""
     log = Log(log_dir(root) / f"s{events}s.jsonl")
     for step in range(1, events // 4 + 1):
@@ -107,8 +107,8 @@ def repository(root: Path, files: int) -> Path:
     return root
 
 
-def start_up(root: Path, large: Path) -> None:
-    """Each is set beside the one before it."""
+def measure_startup(root: Path, large: Path) -> None:
+    """Time three startups, and compare each with the previous one."""
     starts = {
         "bare Textual app": ([sys.executable, "-c", BARE], root),
         "empty repository": (REMIND, root),
@@ -123,14 +123,14 @@ def start_up(root: Path, large: Path) -> None:
                 times[name].append((time.perf_counter() - app.began, app.cpu()))
     for column, label in enumerate(("wall", "CPU")):
         medians = {name: statistics.median(row[column] for row in times[name]) for name in times}
-        for (baseline, base), (name, ours) in pairwise(medians.items()):
+        for (baseline, base), (name, measured) in pairwise(medians.items()):
             print(
-                f"start to first key echoed, {label}: {name} {ours:.2f} s; "
-                f"{baseline} {base:.2f} s; ratio {ours / base:.2f}"
+                f"start to first key echoed, {label}: {name} {measured:.2f} s; "
+                f"{baseline} {base:.2f} s; ratio {measured / base:.2f}"
             )
 
 
-def resuming(root: Path, sessions: dict[int, list[str]]) -> None:
+def measure_resume(root: Path, sessions: dict[int, list[str]]) -> None:
     """`/resume` in an app that has started, from Enter until the last answer is drawn."""
     baseline = None
     for events, command in sessions.items():
@@ -139,25 +139,25 @@ def resuming(root: Path, sessions: dict[int, list[str]]) -> None:
             app.wait_for("memory agent")
             for _ in range(RESUMES):
                 app.child.send(f"\x1b[200~/resume {command[-1]}\x1b[201~")
-                app.settle()
+                app.wait_until_idle()
                 began, cpu = time.perf_counter() - app.began, app.cpu()
                 app.child.send("\r")
                 times.append((app.wait_for(f"end-of-{events // 4}.") - began, app.cpu() - cpu))
                 app.child.send("/new\r")
-                app.settle()
+                app.wait_until_idle()
         wall, cpu = map(statistics.median, zip(*times, strict=True))
-        beside = f"; {baseline[0]:,} events {baseline[1]:.2f} s" if baseline else ""
+        comparison = f"; {baseline[0]:,} events {baseline[1]:.2f} s" if baseline else ""
         ratio = f"; ratio {wall / baseline[1]:.2f}" if baseline else ""
-        print(f"resuming {events:,} events: {wall:.2f} s ({cpu:.2f} s CPU){beside}{ratio}")
+        print(f"resuming {events:,} events: {wall:.2f} s ({cpu:.2f} s CPU){comparison}{ratio}")
         baseline = events, wall
 
 
-def in_use(root: Path, command: list[str]) -> dict[str, float]:
+def measure_interaction(root: Path, command: list[str]) -> dict[str, float]:
     with running(command, root) as app:
         app.wait_for("memory agent")
-        app.settle()
+        app.wait_until_idle()
         began = app.cpu()
-        app.listen(IDLE_SECONDS)
+        app.drain_output(IDLE_SECONDS)
         idle = (app.cpu() - began) / IDLE_SECONDS
 
         app.child.send("\x1b[O\x1b[I")  # The terminal loses the focus, and regains it.
@@ -179,10 +179,10 @@ def in_use(root: Path, command: list[str]) -> dict[str, float]:
     }
 
 
-def flood(root: Path, quiet_ms: float) -> None:
+def measure_flood(root: Path, quiet_ms: float) -> None:
     with running(REMIND, root) as app:
         app.wait_for("memory agent")
-        app.settle()
+        app.wait_until_idle()
         app.child.send("!yes flo''od\r")
         app.wait_for("flood")
         delays = [app.echo(number) for number in range(KEYS)]
@@ -194,7 +194,7 @@ def flood(root: Path, quiet_ms: float) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ScriptedServer() as server:
-        for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+        for name in [name for name in os.environ if name.startswith(CLEARED_PREFIXES)]:
             del os.environ[name]
         os.environ.update(
             HOME=folder,
@@ -204,14 +204,14 @@ def main() -> None:
             TERM="xterm-256color",
         )
         root = repository(Path(folder, "repo").resolve(), 0)
-        sessions = {events: record(root, events) for events in (4, 500, 5000)}
-        start_up(root, repository(root.with_name("large"), LARGE))
-        resuming(root, sessions)
-        empty, long = in_use(root, REMIND), in_use(root, sessions[5000])
+        sessions = {events: write_session(root, events) for events in (4, 500, 5000)}
+        measure_startup(root, repository(root.with_name("large"), LARGE))
+        measure_resume(root, sessions)
+        empty, long = measure_interaction(root, REMIND), measure_interaction(root, sessions[5000])
         for what, figure in long.items():
             ratio = f"; ratio {figure / empty[what]:.2f}" if empty[what] else ""
             print(f"{what}: 5,000 messages {figure:.1f}; empty session {empty[what]:.1f}{ratio}")
-        flood(root, empty["a key, ms"])
+        measure_flood(root, empty["a key, ms"])
 
 
 if __name__ == "__main__":

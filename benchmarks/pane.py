@@ -20,7 +20,7 @@ PRESSES = 50
 IDLE_SECONDS = 5
 
 
-class Host(App[None]):
+class PaneApp(App[None]):
     def __init__(self, pane: NotesPane) -> None:
         super().__init__()
         self.pane = pane
@@ -29,7 +29,7 @@ class Host(App[None]):
         yield self.pane
 
 
-async def drawn(app: Host, ready: Callable[[], object]) -> None:
+async def drawn(app: PaneApp, ready: Callable[[], object]) -> None:
     while not ready():
         await asyncio.sleep(0.005)
     painted = asyncio.Event()
@@ -39,16 +39,16 @@ async def drawn(app: Host, ready: Callable[[], object]) -> None:
 
 async def measure(notes: Notes, size: int) -> str:
     wall = time.perf_counter()
-    app = Host(NotesPane(notes, ""))
-    listing = app.pane.list
+    app = PaneApp(NotesPane(notes, ""))
+    note_list = app.pane.list
     async with app.run_test(size=(44, 40)):
-        await drawn(app, lambda: len(listing.items) == size)
+        await drawn(app, lambda: len(note_list.items) == size)
         opening = time.perf_counter() - wall
 
         cpu = time.process_time()
         for key in ("down", "up") * (PRESSES // 2):
             app.post_message(events.Key(key, None))
-            await drawn(app, lambda key=key: listing.cursor == (key == "down"))  # type: ignore[misc]
+            await drawn(app, lambda key=key: note_list.cursor == (key == "down"))  # type: ignore[misc]
         press = (time.process_time() - cpu) / PRESSES
 
         cpu = time.process_time()
@@ -57,12 +57,12 @@ async def measure(notes: Notes, size: int) -> str:
 
         notes.add("One more", author="memory")
         cpu = time.process_time()
-        await drawn(app, lambda: len(listing.items) > size)
+        await drawn(app, lambda: len(note_list.items) > size)
         update = time.process_time() - cpu
 
         cpu = time.thread_time()
         app.post_message(events.Key("d", "d"))
-        await drawn(app, lambda: len(listing.items) == size)
+        await drawn(app, lambda: len(note_list.items) == size)
         delete = time.thread_time() - cpu
     figures = "".join(f"{seconds * 1e3:>10.1f}" for seconds in (opening, press, update, delete))
     return f"{size:>7,}{figures}{idle:>9.2%}"

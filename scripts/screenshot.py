@@ -1,4 +1,4 @@
-"""Make docs/screenshot.svg: `remind demo` in a real terminal, as its advisory comes up.
+"""Make docs/screenshot.svg: `remind demo` in a real terminal, when its advisory appears.
 
 GitHub loads no fonts for an image, so every character is placed by itself, and lines and blocks
 are drawn as shapes. It then looks right in whatever monospace font the reader has.
@@ -17,10 +17,10 @@ import pyte
 
 TARGET = Path(__file__).parent.parent / "docs" / "screenshot.svg"
 COLUMNS, ROWS = 116, 40
-MOMENT = ("Worked", "override")
+TEXT_TO_WAIT_FOR = ("Worked", "override")
 W, H, MARGIN = 9, 20, 12  # A cell's width and height, and the room around the screen, in pixels.
 FONTS = "ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
-# Each as a path from its cell's top left corner, and the width of its stroke.
+# For each character: an SVG path from the cell's top left corner, and a stroke width.
 SHAPES = {
     "─": ("m0 10h9", 1),
     "│": ("m4.5 0v20", 1),
@@ -45,17 +45,17 @@ def capture() -> pyte.Screen:
             try:
                 stream.feed(demo.read_nonblocking(1 << 16, timeout=0.05))
             except pexpect.TIMEOUT:  # Between frames.
-                if all(words in "".join(screen.display) for words in MOMENT):
+                if all(words in "".join(screen.display) for words in TEXT_TO_WAIT_FOR):
                     seen = min(seen, time.monotonic())
                 if time.monotonic() > seen + 3:  # The pane's highlights have faded by then.
                     demo.sendcontrol("q")
                     demo.expect(pexpect.EOF)
                     return screen
-    sys.exit("The advisory never came up. The screen was:\n" + "\n".join(screen.display))
+    sys.exit("The advisory did not appear. The screen was:\n" + "\n".join(screen.display))
 
 
-def shapes(screen: pyte.Screen) -> Iterator[str]:
-    backdrop = screen.buffer[1][0].bg
+def svg_elements(screen: pyte.Screen) -> Iterator[str]:
+    background = screen.buffer[1][0].bg
     width, height = screen.columns * W + 2 * MARGIN, screen.lines * H + 2 * MARGIN
     yield (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
@@ -65,13 +65,13 @@ def shapes(screen: pyte.Screen) -> Iterator[str]:
     yield "<title>remind's demo: an advisory with its fix, beside the notes pane</title>"
     yield (
         f'<rect x="{-MARGIN}" y="{-MARGIN}" width="{width}" height="{height}" rx="10" '
-        f'fill="#{backdrop}"/>'
+        f'fill="#{background}"/>'
     )
     strokes: dict[tuple[str, int], str] = {}
     for y in range(screen.lines):
         cells = [(x, screen.buffer[y][x]) for x in range(screen.columns)]
         for fill, group in groupby(cells, lambda cell: cell[1].bg):
-            if (run := list(group)) and fill not in (backdrop, "default"):
+            if (run := list(group)) and fill not in (background, "default"):
                 box = f'x="{run[0][0] * W}" y="{y * H}" width="{len(run) * W}" height="{H}"'
                 yield f'<rect {box} fill="#{fill}" shape-rendering="crispEdges"/>'
         for x, char in cells:
@@ -82,17 +82,17 @@ def shapes(screen: pyte.Screen) -> Iterator[str]:
         letters = [(x, char) for x, char in cells if char.data.strip() and char.data not in SHAPES]
         for (fill, bold), group in groupby(letters, lambda cell: (cell[1].fg, cell[1].bold)):
             run = list(group)
-            places = " ".join(str(x * W) for x, _ in run)
+            positions = " ".join(str(x * W) for x, _ in run)
             weight = ' font-weight="bold"' if bold else ""
             text = escape("".join(char.data for _, char in run))
-            yield f'<text x="{places}" y="{y * H + 15}" fill="#{fill}"{weight}>{text}</text>'
+            yield f'<text x="{positions}" y="{y * H + 15}" fill="#{fill}"{weight}>{text}</text>'
     for (colour, thickness), path in strokes.items():
         yield f'<path d="{path}" fill="none" stroke="#{colour}" stroke-width="{thickness}"/>'
     yield "</svg>\n"
 
 
 def main() -> None:
-    TARGET.write_text("\n".join(shapes(capture())), "utf-8")
+    TARGET.write_text("\n".join(svg_elements(capture())), "utf-8")
     print(f"Wrote {TARGET}")
 
 

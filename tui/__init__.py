@@ -1,1 +1,1 @@
-"""The Textual app: it draws events and answers questions, and owns no state."""
+"""The Textual app. It displays a session's events and passes the user's input to the session."""

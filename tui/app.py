@@ -1,4 +1,4 @@
-"""The app: it paints the main screen, opens a session behind it, and ends cleanly."""
+"""The Textual app: it draws the main screen first, then opens the session in the background."""
 
 from __future__ import annotations
 
@@ -29,14 +29,18 @@ from remind.tui.threads import run_in_thread
 if TYPE_CHECKING:
     from remind.config.settings import Settings
 
-TWICE_SECONDS = 2
+DOUBLE_PRESS_SECONDS = 2
+SIGTERM_STATUS = 128 + signal.SIGTERM
 
 
 class RemindApp(App[Literal["demo"] | RemindError | None]):
-    """`resume` is a session's id, or empty to pick one. It exits with what the caller is to do."""
+    """The interactive app. `resume` is a session id, an empty string to pick one, or None.
+
+    `run()` returns "demo" if the user chose the demo, an error to report, or None.
+    """
 
     TITLE = "remind"
-    ENABLE_COMMAND_PALETTE = False  # Ours has our own commands, one a line.
+    ENABLE_COMMAND_PALETTE = False  # Ctrl+P opens our own palette of slash commands.
     CSS_PATH = "app.tcss"
     BINDINGS = [
         Binding("ctrl+q", "quit", "quit", priority=True),
@@ -58,7 +62,7 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
         self.theme = THEMES[load_settings().app.theme].name
         self._new_screen = partial(MainScreen, root, load_settings, banner)
         self._first_task, self._resume = task, resume
-        self._cancelled_at = -float(TWICE_SECONDS)
+        self._cancelled_at = -float(DOUBLE_PRESS_SECONDS)
 
     def get_default_screen(self) -> Screen[None]:
         self.main = self._new_screen()
@@ -68,27 +72,29 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
         if self._first_task.strip():
             self.main.submit(
                 f" {self._first_task}"
-            )  # The space makes it a message, whatever it is.
+            )  # The leading space stops a task that starts with / or ! from being a command.
         self.run_worker(self._start())
 
     async def _start(self) -> None:
         main = self.main
         if not self.is_headless:
-            from remind.tui.terminal import on_hangup
+            from remind.tui.hangup import on_hangup
 
             on_hangup(self._close)
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, 143)
+            asyncio.get_running_loop().add_signal_handler(
+                signal.SIGTERM, self.exit, None, SIGTERM_STATUS
+            )
         await run_in_thread(lambda: import_module("remind.tui.commands.table"))
         from remind.models.connect import is_configured, preload
         from remind.tui import start
 
         try:
             await start.ask_trust(main)
-            if not is_configured(main.settings_now()):
+            if not is_configured(main.load_settings()):
                 from remind.tui.first_run import FirstRunScreen
 
-                if (chosen := await self.push_screen_wait(FirstRunScreen())) != "saved":
-                    self.exit(chosen)
+                if (result := await self.push_screen_wait(FirstRunScreen())) != "saved":
+                    self.exit(result)
                     return
             resume = await start.pick_session(main) if self._resume == "" else self._resume
             await start.open_chat(main, resume)
@@ -96,37 +102,37 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
             self.exit(error if isinstance(error, RemindError) else RemindError(error))
             return
         main.ready.set()
-        preload(main.settings_now())
+        preload(main.load_settings())
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys pass the pop-up here, before any widget, so that none overtakes another."""
-        fresh = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if fresh and self.main.chat:
+        """Offer each key to the pop-up before any widget, which keeps the keys in order."""
+        is_new_input = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if is_new_input and self.main.chat:
             for each in self.main.chat.popup.filter_keys(event):  # type: ignore[arg-type]
                 await super().on_event(each)
         else:
             await super().on_event(event)
 
     def action_cancel(self) -> None:
-        """Copy the selection, or else clear the prompt or interrupt. A second one quits."""
-        if time.monotonic() - self._cancelled_at < TWICE_SECONDS:
+        """Handle Ctrl+C: copy the selection, or clear the prompt, or interrupt. Twice quits."""
+        if time.monotonic() - self._cancelled_at < DOUBLE_PRESS_SECONDS:
             self.exit()
             return
-        self._cancelled_at, done = time.monotonic(), ""
+        self._cancelled_at, prefix = time.monotonic(), ""
         field_selection = self.focused.selected_text if isinstance(self.focused, TextArea) else ""
         if selected := self.screen.get_selected_text() or field_selection:
             self.copy_to_clipboard(selected)
             self.screen.clear_selection()
-            done = "Copied. "
+            prefix = "Copied. "
         elif self.focused is self.main.prompt and self.main.prompt.text:
             self.main.prompt.take()
         elif self.main.chat:
             self.main.chat.interrupt()
-        self.notify(f"{done}Ctrl+C again quits.", timeout=TWICE_SECONDS)
+        self.notify(f"{prefix}Press Ctrl+C again to quit.", timeout=DOUBLE_PRESS_SECONDS)
 
     def copy_to_clipboard(self, text: str) -> None:
         super().copy_to_clipboard(text := printable(text))
-        if sys.platform == "darwin" and not self.is_headless:  # Its Terminal ignores OSC 52.
+        if sys.platform == "darwin" and not self.is_headless:  # Terminal.app ignores OSC 52.
             with suppress(OSError):
                 subprocess.run(["pbcopy"], input=text.encode())
 

@@ -95,7 +95,7 @@ class Chat:
             self.session.interrupt()
             self._relay.refuse()
             self.popup.close()
-            self.screen.activity.say("Stopping")
+            self.screen.activity.show_activity("Stopping")
 
     def close(self) -> None:
         """Blocks until the session's commands have ended. Safe from any thread."""
@@ -125,7 +125,7 @@ class Chat:
         if not asked.answer.done():
             countdown = self.session.settings.app.countdown
             self.popup.ask(asked.question, asked.answer.set_result, countdown)
-            self.screen.activity.say("Waiting for your answer", spin=False)
+            self.screen.activity.show_activity("Waiting for your answer", spin=False)
             self._ring()
 
     def _keep(self, event: e.Event) -> None:
@@ -136,21 +136,21 @@ class Chat:
                 self.reminder_statuses[review] = fate
 
     def _narrate(self, event: e.Event) -> None:
-        say = self.screen.activity.say
+        show_activity = self.screen.activity.show_activity
         match event:
             case e.MessageSent(text) if text in self._queued:
                 self._queued.remove(text)
                 self._show_queue(self._queued)
             case e.WaitBegan(on):
-                say(WAITS[on])
+                show_activity(WAITS[on])
             case e.TextStreamed(kind):
-                say("Writing" if kind == "text" else "Thinking")
+                show_activity("Writing" if kind == "text" else "Thinking")
             case e.ActionStarted(_, action):
-                say(f"Running {one_line(action.command[:400] or str(action)[:400], 40)}")
+                show_activity(f"Running {one_line(action.command[:400] or str(action)[:400], 40)}")
             case e.Answered() | e.ActionFinished():
-                say("Working")
+                show_activity("Working")
             case e.Retried():
-                say("Trying again")
+                show_activity("Trying again")
 
     def _show_queue(self, queued: list[str]) -> None:
         self._queued = queued

@@ -1,4 +1,4 @@
-"""A box over the app, with something to read, something to choose, or both."""
+"""A modal dialog that shows text, a list of options, or both."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,16 +26,17 @@ class DialogOption(NamedTuple):
 
 
 class DialogBox(Vertical):
-    """As tall as what it holds. Where that is too much, the text scrolls and the choices stay."""
+    """Sized to fit its content. If that is too tall, the text scrolls and the options stay."""
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         text = sum(pager.height_at(width, viewport.height) for pager in self.query(Pager))
         choices = sum(min(each.option_count, LIST_HEIGHT) for each in self.query(OptionList))
-        return text + choices + len(self.children) - 1 + len(self.query(Input))
+        gaps, search_field = len(self.children) - 1, len(self.query(Input))
+        return text + choices + gaps + search_field
 
 
 class Dialog(ModalScreen[str]):
-    """Its result is the value of the pick, or empty."""
+    """The result is the chosen option's value, or an empty string if the dialog was closed."""
 
     BINDINGS = [
         Binding("escape,q,f1", "close", show=False),
@@ -51,13 +52,13 @@ class Dialog(ModalScreen[str]):
         self,
         title: str,
         entries: Sequence[PagerEntry] = (),
-        picks: Sequence[DialogOption] = (),
+        options: Sequence[DialogOption] = (),
         *,
         search: bool = False,
         wide: bool = False,
     ) -> None:
         super().__init__(classes="-wide" if wide else "")
-        self._title, self._picks, self._search = title, picks, search
+        self._title, self._options, self._search = title, options, search
         self._pager, self._list = Pager(entries), OptionList()
         self._list.can_focus = not search
         self._list.set_class(bool(entries), "-below")
@@ -65,25 +66,27 @@ class Dialog(ModalScreen[str]):
     def compose(self) -> ComposeResult:
         with DialogBox() as box:
             box.border_title = plain(self._title)
-            box.border_subtitle = f"{'enter chooses' if self._picks else '↑↓ scroll'} · esc closes"
+            box.border_subtitle = (
+                f"{'enter chooses' if self._options else '↑↓ scroll'} · esc closes"
+            )
             if self._pager.entries:
                 yield self._pager
             if self._search:
                 yield Input(placeholder="Type to search", compact=True)
-            if self._picks:
+            if self._options:
                 yield self._list
-                self._narrow("")
+                self._filter_options("")
 
-    def _narrow(self, query: str) -> None:
-        column = min(max(Content(pick.label).cell_length for pick in self._picks), 50)
+    def _filter_options(self, query: str) -> None:
+        column = min(max(Content(option.label).cell_length for option in self._options), 50)
         self._list.set_options(
             Option(
-                plain(pick.label).truncate(column, ellipsis=True, pad=True)
-                + plain(f"  {pick.hint}", MUTED),
-                id=pick.value,
+                plain(option.label).truncate(column, ellipsis=True, pad=True)
+                + plain(f"  {option.hint}", MUTED),
+                id=option.value,
             )
-            for pick in self._picks
-            if all(word in " ".join(pick).lower() for word in query.lower().split())
+            for option in self._options
+            if all(word in " ".join(option).lower() for word in query.lower().split())
         )
         self._list.action_first()
 
@@ -91,7 +94,7 @@ class Dialog(ModalScreen[str]):
         return action != "page" or bool(self._pager.entries)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._narrow(event.value)
+        self._filter_options(event.value)
 
     def on_input_submitted(self) -> None:
         self._list.action_select()
@@ -108,7 +111,7 @@ class Dialog(ModalScreen[str]):
             self.dismiss(value)
 
     def action_move(self, by: int) -> None:
-        if self._picks:
+        if self._options:
             (self._list.action_cursor_down if by > 0 else self._list.action_cursor_up)()
         else:
             self._pager.scroll_rows(by)

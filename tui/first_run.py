@@ -1,4 +1,4 @@
-"""The first screen for someone with no model set up: a key, a server of their own, or the demo."""
+"""The setup screen shown when no model is configured: enter a key or a server, or see the demo."""
 
 from typing import Literal
 
@@ -20,7 +20,7 @@ from remind.tui.notes.fields import wait_for_messages
 from remind.tui.transcript.rows import MUTED
 from remind.tui.transcript.welcome import LOGO
 
-WAYS = {
+SETUP_METHODS = {
     "key": ("Use an Anthropic API key", "Claude, on Anthropic's own servers"),
     "server": ("Use a local or other server", "Ollama, llama.cpp, vLLM, OpenAI, a gateway"),
     "demo": ("Watch the demo", "A scripted model in a scratch repository; needs no key"),
@@ -29,7 +29,7 @@ APIS: dict[Provider, tuple[str, str]] = {
     "anthropic": ("Anthropic Messages", "http://localhost:11434"),
     "openai": ("OpenAI chat", "http://localhost:11434/v1"),
 }
-KEPT = "The key is kept in a file that only you can read."
+KEY_HINT = "The key is stored in a file that only you can read."
 
 
 class ApiChoice(Static, can_focus=True):
@@ -53,12 +53,12 @@ class ApiChoice(Static, can_focus=True):
         )
 
 
-def blank(name: str, hint: str) -> Input:
+def form_input(name: str, hint: str) -> Input:
     secret = name == "key"
     return Input(id=name, placeholder=hint, password=secret, compact=True, select_on_focus=False)
 
 
-def checked_url(url: str) -> str:
+def validate_url(url: str) -> str:
     if is_url(url):
         return url
     raise UsageError("The URL should look like http://localhost:11434 or https://host/v1.")
@@ -70,13 +70,13 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         align: center middle;
         #card { width: 66; max-width: 100%; height: auto; max-height: 100%; }
         #logo { color: $text-primary; text-align: center; }
-        #motto { color: $text-muted; text-align: center; margin-bottom: 1; }
-        #ways, #ways:focus, #form {
+        #tagline { color: $text-muted; text-align: center; margin-bottom: 1; }
+        #methods, #methods:focus, #form {
             height: auto; padding: 1 2; background: transparent; background-tint: transparent;
             border: round $border; border-title-color: $text-primary;
         }
-        #ways > .option-list--option { padding: 0 1; }
-        #ways > .option-list--separator { color: transparent; }
+        #methods > .option-list--option { padding: 0 1; }
+        #methods > .option-list--separator { color: transparent; }
         #form { display: none; padding: 1 2 0 2; }
         #form Horizontal { height: 1; margin-bottom: 1; }
         #form Label { width: 7; color: $text-muted; }
@@ -86,10 +86,10 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         #hint { color: $text-muted; height: auto; min-height: 2; padding: 0 3; }
     }
     """
-    AUTO_FOCUS = "#ways"
-    # With priority, each key acts before the next is routed, so typing ahead lands in its field.
+    AUTO_FOCUS = "#methods"
+    # Priority bindings run before the next key is routed, so typed-ahead text reaches the field.
     BINDINGS = [
-        Binding("enter", "go_on", "go on", priority=True),
+        Binding("enter", "continue", "continue", priority=True),
         Binding("down,tab", "move(1)", "move", key_display="↑↓", priority=True),
         Binding("up,shift+tab", "move(-1)", show=False, priority=True),
         Binding("escape", "back", "back"),
@@ -98,39 +98,49 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
     def compose(self) -> ComposeResult:
         with VerticalScroll(id="card", can_focus=False):
             yield Static(LOGO, id="logo")
-            yield Static("A coding agent that does not make the same mistake twice", id="motto")
+            yield Static("A coding agent that does not make the same mistake twice", id="tagline")
             options = [
-                Option(Content.assemble((title, "bold"), (f"\n{about}", MUTED)), id=way)
-                for way, (title, about) in WAYS.items()
+                Option(Content.assemble((title, "bold"), (f"\n{description}", MUTED)), id=method)
+                for method, (title, description) in SETUP_METHODS.items()
             ]
-            yield OptionList(*[row for option in options for row in (None, option)][1:], id="ways")
+            separated = [row for option in options for row in (None, option)][1:]
+            yield OptionList(*separated, id="methods")
             with Vertical(id="form"):
                 yield Horizontal(Label("API"), ApiChoice(), classes="server")
-                yield Horizontal(Label("URL"), blank("url", APIS["anthropic"][1]), classes="server")
-                yield Horizontal(Label("Model"), blank("model", "its name there"), classes="server")
-                yield Horizontal(Label("Key"), blank("key", ""))
+                yield Horizontal(
+                    Label("URL"), form_input("url", APIS["anthropic"][1]), classes="server"
+                )
+                yield Horizontal(
+                    Label("Model"),
+                    form_input("model", "the model's name on that server"),
+                    classes="server",
+                )
+                yield Horizontal(Label("Key"), form_input("key", ""))
             yield Static(id="hint")
         yield Footer()
 
     def on_mount(self) -> None:
-        self.query_one("#ways").border_title = "Choose a model"
-        self._turn_to("")
+        self.query_one("#methods").border_title = "Choose a model"
+        self._show_method("")
 
-    def _turn_to(self, way: str) -> None:
-        self.way = way
-        form, ways = self.query_one("#form"), self.query_one("#ways")
-        form.display, ways.display = bool(way), not way
-        form.border_title = WAYS[way][0] if way else ""
+    def _show_method(self, method: str) -> None:
+        self.method = method
+        form, methods = self.query_one("#form"), self.query_one("#methods")
+        form.display, methods.display = bool(method), not method
+        form.border_title = SETUP_METHODS[method][0] if method else ""
         for row in self.query(".server"):
-            row.display = way == "server"
+            row.display = method == "server"
         key = self.query_one("#key", Input)
-        key.value, key.placeholder = "", "sk-ant-…" if way == "key" else "if the server wants one"
-        self.set_focus({"": ways, "key": key, "server": self.query_one(ApiChoice)}[way])
-        hint = KEPT if way else "remind doctor checks the set-up at any time."
+        key.value, key.placeholder = (
+            "",
+            "sk-ant-…" if method == "key" else "only if the server requires one",
+        )
+        self.set_focus({"": methods, "key": key, "server": self.query_one(ApiChoice)}[method])
+        hint = KEY_HINT if method else "To check the setup later, run: remind doctor"
         self.query_one("#hint", Static).update(hint)
 
     def action_back(self) -> None:
-        self._turn_to("")
+        self._show_method("")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "back" or self.query_one("#form").display
@@ -140,14 +150,14 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         self._choose(event.option_index)
 
     def action_move(self, by: int) -> None:
-        if self.way:
+        if self.method:
             (self.focus_next if by > 0 else self.focus_previous)()
         else:
-            ways = self.query_one(OptionList)
-            ways.highlighted = ((ways.highlighted or 0) + by) % len(WAYS)
+            methods = self.query_one(OptionList)
+            methods.highlighted = ((methods.highlighted or 0) + by) % len(SETUP_METHODS)
 
-    async def action_go_on(self) -> None:
-        if not self.way:
+    async def action_continue(self) -> None:
+        if not self.method:
             self._choose(self.query_one(OptionList).highlighted or 0)
         elif self.focused is not self.query_one("#key"):
             self.focus_next()
@@ -157,22 +167,25 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
             self._finish()
 
     def _choose(self, index: int) -> None:
-        if (way := list(WAYS)[index]) == "demo":
+        if (method := list(SETUP_METHODS)[index]) == "demo":
             self.dismiss("demo")
         else:
-            self._turn_to(way)
+            self._show_method(method)
 
     def _finish(self) -> None:
         try:
             self._save()
         except (RemindError, OSError) as error:
-            said = Content.styled(one_line(str(error), 300), "$text-error")
-            self.query_one("#hint", Static).update(said)
+            message = Content.styled(one_line(str(error), 300), "$text-error")
+            self.query_one("#hint", Static).update(message)
         else:
             self.dismiss("saved")
 
     def _value(self, name: str, missing: str = "") -> str:
-        """A field's text. The cursor goes there, so that it is on the one that an error names."""
+        """Focus a field and return its text.
+
+        If it is empty, raise `missing` as an error, if given.
+        """
         field = self.query_one(f"#{name}", Input)
         self.set_focus(field)
         if missing and not field.value.strip():
@@ -180,14 +193,14 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         return field.value.strip()
 
     def _save(self) -> None:
-        if self.way == "key":
+        if self.method == "key":
             save_key("anthropic", self._value("key", "Paste your key first."))
             return
         provider = self.query_one(ApiChoice).provider
-        url = checked_url(self._value("url") or APIS[provider][1])
-        model = self._value("model", "Give the model's name, as the server knows it.")
+        url = validate_url(self._value("url") or APIS[provider][1])
+        model = self._value("model", "Enter the name that the server uses for the model.")
         key = self._value("key") and checked(self._value("key"), "The key")
-        # The URL goes before the key, so that a key is never left pointing at another server.
+        # Save the URL first, so that a failure cannot leave the key paired with another server.
         for name, value in (("provider", provider), ("model", model), ("base_url", url)):
             save_setting(f"agent.{name}", value)
         if key:

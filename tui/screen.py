@@ -1,6 +1,6 @@
-"""The main screen: where the widgets stand, and what each key does.
+"""The main screen: its layout and key bindings.
 
-It is painted before the agent's modules load, so it imports them only where it uses them.
+It is drawn before the agent's modules are loaded, so it imports them inside its methods.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from remind.tui.notes.pane import NotesPane
     from remind.tui.popup.popup import Popup
 
-NOTES_BESIDE = 80  # Columns from which the notes stand beside the transcript.
-QUEUE_SHOWN = 3
+MIN_SPLIT_COLUMNS = 80  # From this width, the notes are shown beside the transcript.
+MAX_QUEUE_ROWS = 3
 
 
 class MainScreen(Screen[None]):
@@ -43,7 +43,7 @@ class MainScreen(Screen[None]):
     BINDINGS = [
         Binding("escape", "escape", "interrupt", priority=True),
         Binding("ctrl+n", "notes", "notes", priority=True),
-        Binding("shift+tab", "mode", "mode", key_display="⇧tab"),
+        Binding("shift+tab", "cycle_mode", "mode", key_display="⇧tab"),
         Binding("ctrl+o", "fold", "unfold"),
         Binding("ctrl+g", "editor", "editor", show=False),
         Binding("ctrl+p", "palette", show=False),
@@ -55,13 +55,13 @@ class MainScreen(Screen[None]):
         Binding("pagedown", "page(1)", show=False, priority=True),
         Binding("ctrl+home", "end(False)", show=False),
         Binding("ctrl+end", "end(True)", show=False),
-        Binding("ctrl+up", "request(-1)", show=False),
-        Binding("ctrl+down", "request(1)", show=False),
+        Binding("ctrl+up", "user_message(-1)", show=False),
+        Binding("ctrl+down", "user_message(1)", show=False),
     ]
 
     def __init__(self, root: Path, load_settings: Callable[[], Settings], banner: str) -> None:
         super().__init__()
-        self.root, self.settings_now, self._banner = root, load_settings, banner
+        self.root, self.load_settings, self._banner = root, load_settings, banner
         self.chat: Chat | None = None
         self.ready = asyncio.Event()
         self.transcript, self.status, self.activity = TranscriptView(), StatusLine(), PromptFrame()
@@ -69,7 +69,7 @@ class MainScreen(Screen[None]):
         self._menu, self._queue = CompletionMenu(), Static(id="queue")
         self.prompt = Prompt(root, self._menu, self._command_completions)
         self._notes_hidden = False
-        self._one_at_a_time = asyncio.Lock()
+        self._submit_lock = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
         if self._banner:
@@ -86,20 +86,23 @@ class MainScreen(Screen[None]):
         yield Footer()
 
     async def mount_session_widgets(self, notes: NotesPane, popup: Popup) -> None:
-        """Add the widgets that the first paint does not wait for."""
+        """Add the widgets that need a session, after the first frame has been drawn."""
         with self.app.batch_update():
             await self.query_one("#agent").mount(popup)
             await self.query_one("#panes").mount(notes)
 
     def submit(self, line: str) -> None:
-        """Act on a line as if it had been typed. One that comes early waits for the session."""
+        """Handle a line as if the user had typed it.
+
+        Lines wait, in order, for the session to open.
+        """
         self.run_worker(self._submit(line))
 
     async def _submit(self, line: str) -> None:
         await self.ready.wait()
         from remind.tui.commands.table import obey
 
-        async with self._one_at_a_time:
+        async with self._submit_lock:
             assert self.chat
             try:
                 await obey(self.chat, line)
@@ -117,8 +120,8 @@ class MainScreen(Screen[None]):
             plain("queued  ", "$primary") + plain(one_line(text[:999], 300), MUTED)
             for text in queued
         ]
-        if (more := len(lines) - QUEUE_SHOWN) > 0:
-            lines[:more] = [Content.styled(f"and {more} before these", FAINT)]
+        if (more := len(lines) - MAX_QUEUE_ROWS) > 0:
+            lines[:more] = [Content.styled(f"{more} more queued", FAINT)]
         self._queue.update(Content("\n").join(lines))
         self._queue.display = self.prompt.has_queue = bool(queued)
 
@@ -133,18 +136,18 @@ class MainScreen(Screen[None]):
     def _in_notes(self) -> bool:
         return bool(self.chat and self.focused and self.chat.notes in self.focused.ancestors)
 
-    def _arrange(self) -> None:
-        narrow = self.size.width < NOTES_BESIDE
+    def _update_layout(self) -> None:
+        narrow = self.size.width < MIN_SPLIT_COLUMNS
         self.set_class(narrow or self._notes_hidden, "-folded")
         self.set_class(narrow, "-narrow")
-        if self.focused:  # Nothing has the focus while the terminal does not.
+        if self.focused:  # No widget is focused while the terminal window is inactive.
             self.set_class(self._in_notes, "-in-notes")
 
     def on_mount(self) -> None:
-        self.watch(self, "focused", self._arrange, init=False)
+        self.watch(self, "focused", self._update_layout, init=False)
 
     def on_resize(self) -> None:
-        self._arrange()
+        self._update_layout()
 
     def on_text_field_submitted(self, event: Prompt.Submitted) -> None:
         self.transcript.go_to(None)
@@ -173,13 +176,15 @@ class MainScreen(Screen[None]):
 
     def on_notes_pane_step_chosen(self, event: NotesPane.StepChosen) -> None:
         if self.chat and event.session != self.chat.session.id:
-            where = f"That was step {event.step} of another session: /resume {event.session}"
+            where = f"That note is from step {event.step} of another session. Open it with /resume {event.session}"
             self.notify(one_line(where, 200), markup=False)
         elif self.transcript.go_to_step(event.step) and self.has_class("-narrow"):
             self.prompt.focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        in_prompt_only = action in ("page", "mode", "fold", "editor") or parameters == ("/network",)
+        in_prompt_only = action in ("page", "cycle_mode", "fold", "editor") or parameters == (
+            "/network",
+        )
         return not (in_prompt_only and self._in_notes)
 
     def action_submit(self, line: str) -> None:
@@ -192,6 +197,7 @@ class MainScreen(Screen[None]):
             self.run_worker(palette(self.chat))
 
     def action_escape(self) -> None:
+        """Close the innermost menu or editor. If none is open, interrupt the agent."""
         chat = self.chat
         self.clear_selection()
         if self.prompt.close_menu() or not chat or chat.popup.escape():
@@ -213,24 +219,20 @@ class MainScreen(Screen[None]):
     def action_hide_notes(self) -> None:
         self._notes_hidden = not self._notes_hidden
         self.set_focus(self.prompt)
-        self._arrange()
+        self._update_layout()
 
-    def action_mode(self) -> None:
+    def action_cycle_mode(self) -> None:
         if self.chat:
             from remind.tui.commands.choices import cycle_mode
 
             cycle_mode(self.chat)
 
     def action_editor(self) -> None:
-        from remind.tui.terminal import edited, run_editor
-
-        def lend(path: Path) -> int:
-            with self.app.suspend():
-                return run_editor(path)
+        from remind.tui.editor import edit_text
 
         try:
-            self.prompt.put(edited(self.prompt.draft, lend))
-        except (RemindError, OSError, SuspendNotSupported) as error:
+            self.prompt.put(edit_text(self.app, self.prompt.draft))
+        except (RemindError, OSError) as error:
             self.show_error(error)
 
     def action_fold(self) -> None:
@@ -242,5 +244,5 @@ class MainScreen(Screen[None]):
     def action_end(self, last: bool) -> None:
         self.transcript.go_to(None if last else RowPosition(0))
 
-    def action_request(self, direction: int) -> None:
+    def action_user_message(self, direction: int) -> None:
         self.transcript.go_to_next(UserMessageEntry, direction)

@@ -1,4 +1,4 @@
-"""What happens between the first paint and an open session."""
+"""The startup steps: ask about untrusted files, pick a session, and open it."""
 
 from __future__ import annotations
 
@@ -26,49 +26,50 @@ from remind.tui.transcript.welcome import WelcomeEntry
 if TYPE_CHECKING:
     from remind.tui.screen import MainScreen
 
-UNTRUSTED = "This file came with the repository. Until you trust it, remind ignores {} in it."
-TRUST = (
-    DialogOption("", "Not now", "go on without it"),
+UNTRUSTED_TEXT = "This file came with the repository. Until you trust it, remind ignores {} in it."
+TRUST_OPTIONS = (
+    DialogOption("", "Not now", "continue without it"),
     DialogOption("trust", "Trust it", "until the file changes"),
 )
 
 
 async def ask_trust(screen: MainScreen) -> None:
-    """Show each of the repository's own files that is ignored for want of trust."""
+    """Show each untrusted file in the repository's `.remind/`, and ask whether to trust it."""
     root = screen.root
     for path in await run_in_thread(lambda: trust.pending(root)):
         text = trust.content(path)
         entries = [
-            TextEntry(plain(UNTRUSTED.format(trust.at_stake(path)))),
+            TextEntry(plain(UNTRUSTED_TEXT.format(trust.at_stake(path)))),
             CodeEntry(escape_invisible(text.strip())),
         ]
-        dialog = Dialog(f"Trust {path.relative_to(root)}?", entries, TRUST)
+        dialog = Dialog(f"Trust {path.relative_to(root)}?", entries, TRUST_OPTIONS)
         if await screen.app.push_screen_wait(dialog):
             trust.trust(root, path, text)
 
 
 async def pick_session(screen: MainScreen) -> str:
+    """Let the user choose an earlier session. Return its id, or an empty string if cancelled."""
     current = screen.chat and screen.chat.session.id
-    picks = [
+    options = [
         DialogOption(
             each.id, each.title, f"{ago(each.updated)} · {plural(each.turns, 'turn')} · {each.id}"
         )
         for each in await run_in_thread(lambda: sessions(screen.root))
         if each.id != current
     ]
-    if not picks:
-        raise RemindError("There is no earlier session here to resume.")
-    return await screen.app.push_screen_wait(Dialog("Resume a session", (), picks, search=True))
+    if not options:
+        raise RemindError("This repository has no earlier session to resume.")
+    return await screen.app.push_screen_wait(Dialog("Resume a session", (), options, search=True))
 
 
 async def open_chat(screen: MainScreen, resume: str | None) -> None:
-    """Put a new or a resumed session on the screen. If it cannot be opened, the old one stays."""
+    """Open a new or resumed session and display it. On an error, the current one stays open."""
     relay, old = Relay(), screen.chat
-    settings = carried_over(screen.settings_now(), old.session) if old else screen.settings_now()
+    settings = carried_over(screen.load_settings(), old.session) if old else screen.load_settings()
 
     def open_() -> Session:
         session = open_session(screen.root, settings, emit=relay.emit, ask=relay.ask, resume=resume)
-        _ = session.shell.confined  # The first look runs a probe.
+        _ = session.shell.confined  # The first access tests the sandbox, which is slow.
         return session
 
     session = await run_in_thread(open_)

@@ -1,4 +1,4 @@
-"""The lines around the prompt: what the agent is doing, and what is in force."""
+"""The prompt's frame, which shows the current activity, and the status line below it."""
 
 from __future__ import annotations
 
@@ -18,60 +18,66 @@ if TYPE_CHECKING:
     from remind.agent.session import Session
 
 SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-SPINS_A_SECOND = 5
-MODES = {"ask": "$primary", "auto": "$success", "all": "bold $error"}
+SPINNER_FPS = 5
+CONTEXT_WARNING = 0.7  # Above this share of the context window, the figure is highlighted.
+MODE_STYLES = {"ask": "$primary", "auto": "$success", "all": "bold $error"}
 DOT = Content.styled(" · ", FAINT)
 
 
 class PromptFrame(HorizontalGroup):
-    """The prompt's frame. Its title says what the agent is doing, and for how long."""
+    """The prompt's border. Its title shows what the agent is doing, and the elapsed time."""
 
     _timer: Timer | None = None
-    _doing, _spin, _began = "", True, 0.0
+    _activity, _spin, _started_at = "", True, 0.0
 
-    def begin(self, doing: str) -> None:
-        self._began = time.monotonic()
-        self._timer = self.set_interval(1 / SPINS_A_SECOND, self._draw)
-        self.say(doing)
+    def begin(self, activity: str) -> None:
+        self._started_at = time.monotonic()
+        self._timer = self.set_interval(1 / SPINNER_FPS, self._draw)
+        self.show_activity(activity)
 
-    def say(self, doing: str, *, spin: bool = True) -> None:
-        if self._timer and (doing, spin) != (self._doing, self._spin):
-            self._doing, self._spin = doing, spin
+    def show_activity(self, activity: str, *, spin: bool = True) -> None:
+        if self._timer and (activity, spin) != (self._activity, self._spin):
+            self._activity, self._spin = activity, spin
             (self._timer.resume if spin else self._timer.pause)()
             self._draw()
 
     def end(self) -> float:
-        """Return the seconds since `begin`."""
+        """Clear the title, and return the seconds since `begin`."""
         if self._timer:
             self._timer.stop()
-        self._timer, self._doing, self.border_title = None, "", None
-        return time.monotonic() - self._began
+        self._timer, self._activity, self.border_title = None, "", None
+        return time.monotonic() - self._started_at
 
     def _draw(self) -> None:
         if not self._timer:
             return
-        seconds = time.monotonic() - self._began
+        seconds = time.monotonic() - self._started_at
         minutes, rest = divmod(int(seconds), 60)
-        mark = SPINNER[int(seconds * SPINS_A_SECOND) % len(SPINNER)]
+        mark = SPINNER[int(seconds * SPINNER_FPS) % len(SPINNER)]
         clock = f"  {minutes}m {rest}s" if minutes else f"  {rest}s"
-        spinning = plain(f"{mark} {self._doing}", "$primary") + plain(clock, MUTED)
-        self.border_title = spinning if self._spin else plain(self._doing, "$warning")
+        spinning = plain(f"{mark} {self._activity}", "$primary") + plain(clock, MUTED)
+        self.border_title = spinning if self._spin else plain(self._activity, "$warning")
 
 
 class StatusLine(Widget):
-    """It uses shorter words where it is narrow, and then a second line; it never drops a fact."""
+    """Shows settings and usage. When narrow, it abbreviates and then wraps, but omits nothing."""
 
     ALLOW_SELECT = False
-    _forms = [(EMPTY, EMPTY)]
+    _variants = [(EMPTY, EMPTY)]
 
     def show(self, session: Session) -> None:
-        forms = [(in_force(session, short), spend(session, short)) for short in (False, True)]
-        if [(a.markup, b.plain) for a, b in forms] != [(a.markup, b.plain) for a, b in self._forms]:
-            self._forms = forms
+        variants = [
+            (settings_summary(session, short), usage_summary(session, short))
+            for short in (False, True)
+        ]
+        if [(a.markup, b.plain) for a, b in variants] != [
+            (a.markup, b.plain) for a, b in self._variants
+        ]:
+            self._variants = variants
             self.refresh(layout=len(self._lines(self.size.width)) != self.size.height)
 
     def _lines(self, width: int) -> list[Content]:
-        for left, right in self._forms:
+        for left, right in self._variants:
             if (gap := width - left.cell_length - right.cell_length) >= 2:
                 return [left + " " * gap + right]
         return [left, right]
@@ -83,24 +89,28 @@ class StatusLine(Widget):
         return Content("\n").join(self._lines(self.size.width))
 
 
-def in_force(session: Session, short: bool) -> Content:
+def settings_summary(session: Session, short: bool) -> Content:
+    """Format the model, approval mode, confinement and network access now in effect."""
     shell, mode, model = session.shell, session.policy.mode, session.model.name
     network = "net" if short else "network"
     return DOT.join(
         [
             plain(one_line(model.removeprefix("claude-"), 20) if short else one_line(model, 60)),
-            plain(mode, MODES[mode]),
+            plain(mode, MODE_STYLES[mode]),
             plain("confined", MUTED) if shell.confined else plain("unconfined", "$warning"),
             plain(f"{network} on", "$warning") if shell.network else plain(f"{network} off", MUTED),
         ]
     )
 
 
-def spend(session: Session, short: bool) -> Content:
+def usage_summary(session: Session, short: bool) -> Content:
+    """Format the share of the context in use, and the cost of each model so far."""
     stats = session.stats
     used = stats.context / session.model.context_tokens
-    facts = [("ctx" if short else "context", f"{used:.0%}", "$warning" if used > 0.7 else "")]
-    for who, usage in (("agent", stats.agent), ("memory", stats.memory)):
+    facts = [
+        ("ctx" if short else "context", f"{used:.0%}", "$warning" if used > CONTEXT_WARNING else "")
+    ]
+    for label, usage in (("agent", stats.agent), ("memory", stats.memory)):
         figure = str(usage) if usage.tokens else "–"
-        facts.append((who, figure.replace(" tokens", " tok") if short else figure, ""))
+        facts.append((label, figure.replace(" tokens", " tok") if short else figure, ""))
     return DOT.join(plain(f"{label} ", MUTED) + plain(*figure) for label, *figure in facts)

@@ -1,4 +1,4 @@
-"""The app's two themes. Widgets name only their variables, never a colour."""
+"""The dark and light themes. Widgets refer to theme variables, never to literal colours."""
 
 from textual.theme import Theme
 
@@ -63,4 +63,4 @@ LIGHT = Theme(
 )
 
 THEMES = {"dark": DARK, "light": LIGHT}
-"""Each theme by its name in the settings."""
+"""The themes by their value of the `app.theme` setting."""

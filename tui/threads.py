@@ -1,4 +1,4 @@
-"""Slow work, kept off the thread that draws the screen."""
+"""Runs blocking work outside the UI thread."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def run_in_thread(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but quitting does not wait for the work to end."""
+    """Like `asyncio.to_thread`, but on a daemon thread, so that quitting does not wait for it."""
     future = Future[T]()
     future.set_running_or_notify_cancel()
 

@@ -20,14 +20,14 @@ from remind.memory import activity
 from remind.memory.activity import ActivityEntry
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.notes import Notes
+from remind.tui.hangup import on_hangup
 from remind.tui.notes.feed import ENTRY_STYLES, ActivityFeed
 from remind.tui.notes.pane import POLL_SECONDS, NotesPane
 from remind.tui.notes.reviews import ReviewsScreen
-from remind.tui.terminal import on_hangup
 from remind.tui.theme import THEMES
 
-KEPT = 2_000  # Entries.
-NARROW = 70  # Columns, below which the two panes stand one above the other.
+MAX_ENTRIES = 2_000
+MIN_SPLIT_COLUMNS = 70  # Below this width, the two panes are stacked.
 
 
 class WatchApp(App[None]):
@@ -52,7 +52,7 @@ class WatchApp(App[None]):
         self.notes, self.reviewing = notes, settings.memory.agent and settings.hooks.memory_agent
         self.feed, self.pane = ActivityFeed(), NotesPane(notes, "", agent=self.reviewing)
         self.panes = Horizontal(self.feed, self.pane, id="panes")
-        self.entries: deque[ActivityEntry] = deque(maxlen=KEPT)
+        self.entries: deque[ActivityEntry] = deque(maxlen=MAX_ENTRIES)
         self.feed.border_title = "agent"
         self.register_theme(theme := THEMES.get(settings.app.theme, THEMES["dark"]))
         self.theme = theme.name
@@ -62,35 +62,41 @@ class WatchApp(App[None]):
         yield Footer()
 
     def on_mount(self) -> None:
-        self.run_worker(self._follow())
+        self.run_worker(self._poll_store())
         if not self.is_headless:
             on_hangup(self.notes.db.close)
 
     def on_resize(self, event: events.Resize) -> None:
-        self.panes.set_class(event.size.width < NARROW, "narrow")
+        self.panes.set_class(event.size.width < MIN_SPLIT_COLUMNS, "narrow")
 
-    async def _follow(self) -> None:
+    async def _poll_store(self) -> None:
         while True:
             after = self.entries[-1].id if self.entries else 0
             with suppress(RemindError):  # The pane reports a store that cannot be read.
-                if fresh := await asyncio.to_thread(activity.feed, self.notes.db, after):
-                    self._take(fresh)
+                if new_entries := await asyncio.to_thread(activity.feed, self.notes.db, after):
+                    self._add_entries(new_entries)
             await asyncio.sleep(POLL_SECONDS)
 
-    def _take(self, fresh: list[ActivityEntry]) -> None:
-        """Turn to a session as it begins or is spoken to, so that two at work do not flicker."""
+    def _add_entries(self, new_entries: list[ActivityEntry]) -> None:
+        """Display new entries.
+
+        The view switches session only when one starts or gets a user message, so that two active
+        sessions do not make it flicker.
+        """
         session, seen = self.pane.session, {entry.session for entry in self.entries}
-        for entry in fresh:
+        for entry in new_entries:
             if entry.kind == "user" or entry.session not in seen:
                 session = entry.session
             seen.add(entry.session)
-        self.entries += fresh
+        self.entries += new_entries
         if session != self.pane.session:
             self.pane.attach(self.notes, session, agent=self.reviewing)
             self.feed.border_subtitle = Content(f"session {one_line(session, 24)}")
-        ours = [entry for entry in self.entries if entry.session == session]
-        self.feed.take([entry for entry in ours if entry.kind in ("action", *ENTRY_STYLES)])
-        for entry in ours[-50:]:
+        session_entries = [entry for entry in self.entries if entry.session == session]
+        self.feed.show(
+            [entry for entry in session_entries if entry.kind in ("action", *ENTRY_STYLES)]
+        )
+        for entry in session_entries[-50:]:
             self.pane.status.show_entry(entry)
 
     def on_notes_pane_step_chosen(self, message: NotesPane.StepChosen) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 @pytest.fixture(autouse=True)
 def small_heap():
-    """An app makes much garbage, and each full collection would walk every imported module."""
+    """Freeze existing objects, so that garbage collection skips the imported modules."""
     gc.freeze()
     yield
     gc.collect(1)

@@ -1,4 +1,4 @@
-"""Reading an app's screen as its user would."""
+"""Helpers that send keys to a running Textual app and wait for text on its screen."""
 
 import asyncio
 import time
@@ -29,7 +29,7 @@ def press(app, *keys):
         app.post_message(events.Key(name, " " if key == "space" else letter))
 
 
-async def pressed(app, *keys):
+async def press_and_wait(app, *keys):
     """Send keys, and wait until the app and the widget with the focus have acted on them."""
     press(app, *keys)
     await wait_for_messages(app)
@@ -44,14 +44,14 @@ async def until(app, condition):
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
         assert app._exception is None
-        assert time.monotonic() < deadline, f"It never came. The screen:\n{screen(app)}"
+        assert time.monotonic() < deadline, f"Timed out. The screen:\n{screen(app)}"
         await asyncio.sleep(0.02)
 
 
 async def until_shown(app, test):
-    """Reading the screen costs as much as drawing it, so it is read only after a new frame."""
-    frames = ["the present one"]
-    app.post_display_hook = lambda: frames.append("another")
+    """Wait for `test(screen text)` to pass. Reading is slow, so it is done once per frame."""
+    frames = ["current"]
+    app.post_display_hook = lambda: frames.append("new")
 
     def passes():
         new = bool(frames)
@@ -63,7 +63,7 @@ async def until_shown(app, test):
 
 @asynccontextmanager
 async def running(app, **options):
-    """`run_test` closes the screens while the app still takes keys, which a real exit does not."""
+    """Run the app, and stop key events before `run_test` closes its screens, as a real exit does."""
     async with app.run_test(**options) as pilot:
         try:
             yield pilot
@@ -73,7 +73,7 @@ async def running(app, **options):
 
 @asynccontextmanager
 async def opened(page, size=(80, 24)):
-    """A bare app that shows one screen, and keeps what it is dismissed with in `results`."""
+    """Show one screen in an empty app. The screen's result is appended to `app.results`."""
     app = App()
     app.results = []
     async with running(app, size=size) as pilot:

@@ -6,8 +6,8 @@ import pytest
 from remind.agent.executor import INTERRUPTED
 from remind.sandbox.confinement import backends
 from remind.tui.demo import demo_app
-from remind.tui.demo.scenario import PLAY, STEPS, DemoScenario
-from tests.tui.screen_helpers import pressed, running, until
+from remind.tui.demo.scenario import FREE_PLAY_HELP, STEPS, DemoScenario
+from tests.tui.screen_helpers import press_and_wait, running, until
 
 ENDING = "the tests pass, and gen/ is untouched"
 
@@ -19,7 +19,7 @@ async def demo(countdown=100):
             yield app, pilot
 
 
-async def test_it_tells_its_story_unaided_and_leaves_nothing_behind(server, home, repo):
+async def test_the_demo_runs_without_input_and_leaves_no_files(server, home, repo):
     environment = dict(os.environ)
     async with demo(countdown=1) as (app, _):
         await until(app, ENDING)
@@ -35,20 +35,20 @@ async def test_it_tells_its_story_unaided_and_leaves_nothing_behind(server, home
     assert dict(os.environ) == environment
 
 
-async def test_it_reaches_its_end_unconfined_and_when_the_fix_is_run(monkeypatch):
+async def test_the_demo_finishes_unconfined_when_the_fix_is_chosen(monkeypatch):
     monkeypatch.setattr(backends, "unavailable", lambda: "as on a machine without it")
     async with demo() as (app, _):
         await until(app, "override")
-        await pressed(app, "r")
+        await press_and_wait(app, "r")
         await until(app, ENDING)
 
 
-async def test_it_goes_on_after_an_edited_command_and_then_proposes_what_it_is_given():
+async def test_the_demo_continues_after_an_edited_command_then_runs_typed_commands():
     async with demo() as (app, _):
         await until(app, "override")
-        await pressed(app, "e")
+        await press_and_wait(app, "e")
         await until(app, lambda: app.focused is not app.main.prompt)
-        await pressed(app, "ctrl+u", *"ls", "enter")
+        await press_and_wait(app, "ctrl+u", *"ls", "enter")
         await until(app, ENDING)
         await until(app, lambda: not app.main.chat.busy)
         app.main.submit("$ echo $((6 * 7))nd")
@@ -57,12 +57,12 @@ async def test_it_goes_on_after_an_edited_command_and_then_proposes_what_it_is_g
 
 
 @pytest.mark.parametrize("command", ["demo", "watch"])
-def test_without_a_terminal_it_says_so(remind, command):
+def test_a_missing_terminal_is_a_usage_error(remind, command):
     done = remind(command)
     assert (done.returncode, done.stdout) == (2, "") and "needs a terminal" in done.stderr
 
 
-def says(role, *texts):
+def message(role, *texts):
     return {"role": role, "content": [{"type": "text", "text": text} for text in texts]}
 
 
@@ -70,14 +70,14 @@ def answer(scenario, *messages):
     return scenario.act({"tools": ["bash"], "messages": messages}).blocks
 
 
-def test_the_script_takes_up_its_task_again_after_an_interrupt():
-    stopped = says("user", "Write a poem")
+def test_the_script_resumes_after_an_interrupt():
+    stopped = message("user", "Write a poem")
     stopped["content"].append({"type": "tool_result", "content": INTERRUPTED.output})
-    text, call = answer(DemoScenario(tempo=0), says("assistant", STEPS[2].says), stopped)
+    text, call = answer(DemoScenario(tempo=0), message("assistant", STEPS[2].text), stopped)
     assert text["text"].startswith("(I am a script") and call == STEPS[2].calls[0]
 
 
 def test_a_finished_script_stays_finished_when_its_history_is_gone():
     scenario = DemoScenario(tempo=0)
-    answer(scenario, says("assistant", STEPS[-3].says), says("user", "Ran 3 tests\nOK"))
-    assert answer(scenario, says("user", "hello")) == [{"type": "text", "text": PLAY}]
+    answer(scenario, message("assistant", STEPS[-3].text), message("user", "Ran 3 tests\nOK"))
+    assert answer(scenario, message("user", "hello")) == [{"type": "text", "text": FREE_PLAY_HELP}]

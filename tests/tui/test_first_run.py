@@ -8,7 +8,7 @@ from remind.tui.first_run import FirstRunScreen
 from tests.tui.screen_helpers import opened, press, screen, until
 
 
-async def test_a_key_is_never_shown_and_is_saved_for_the_user_alone(tmp_path):
+async def test_a_key_is_masked_and_saved_with_owner_only_permissions(tmp_path):
     async with opened(FirstRunScreen()) as (app, pilot):
         await pilot.press("enter", "enter")
         await until(app, "Paste your key first")
@@ -21,13 +21,13 @@ async def test_a_key_is_never_shown_and_is_saved_for_the_user_alone(tmp_path):
     assert is_configured(load(tmp_path))
 
 
-async def test_a_server_is_saved_once_its_url_and_model_make_sense(tmp_path):
+async def test_a_server_is_saved_once_its_url_and_model_are_valid(tmp_path):
     async with opened(FirstRunScreen()) as (app, pilot):
         press(app, "down", "enter", "right", "enter", *"[/box", "enter", "enter", "enter")
         await until(app, "The URL should look like")
         await pilot.press("ctrl+u")
         press(app, *"http://127.0.0.1:9/v1", "tab", "down", "enter")
-        await until(app, "Give the model's name")
+        await until(app, "Enter the name")
         assert not user_file().exists()
         press(app, "m", "enter", "enter")
         await until(app, lambda: app.results == ["saved"])
@@ -36,7 +36,7 @@ async def test_a_server_is_saved_once_its_url_and_model_make_sense(tmp_path):
     assert not keys_file().exists()
 
 
-async def test_a_choice_that_cannot_be_saved_says_why_and_the_demo_is_still_there(home):
+async def test_a_save_error_is_shown_and_the_demo_can_still_be_chosen(home):
     (home / "remind").write_text("a file where the folder should be")
     async with opened(FirstRunScreen()) as (app, pilot):
         await pilot.press("enter", "k", "enter")

@@ -8,7 +8,7 @@ from remind.memory.notes import Notes
 from remind.models.connect import memory_model
 from remind.testing import call
 from remind.tui.watch import WatchApp
-from tests.tui.screen_helpers import pressed, running, screen, until
+from tests.tui.screen_helpers import press_and_wait, running, screen, until
 
 SHIP = {"tool": "bash", "command": "./ship.sh [/]"}
 
@@ -30,17 +30,17 @@ async def test_steps_and_advisories_arrive_live_and_a_new_note_reaches_the_agent
             assert memory.propose(SHIP).advisory
             for words in ("❯ Ship it", "$ ./ship.sh [/]", "exit 127", "Advisory", "FAILURES"):
                 await until(app, words)
-            await pressed(app, "g")
+            await press_and_wait(app, "g")
             await until(app, lambda: app.focused is app.feed and app.feed.selected.step == 1)
-            await pressed(app, "ctrl+n", "n", *"qed", "enter")
+            await press_and_wait(app, "ctrl+n", "n", *"qed", "enter")
             assert "qed" in memory.result({"tool": "bash", "command": "ls"}, 0, "a.txt")
             for size in ((60, 20), (20, 6), (1, 1), (120, 30)):
                 await pilot.resize_terminal(*size)
-            await pressed(app, "ctrl+n", "end", "enter")
+            await press_and_wait(app, "ctrl+n", "end", "enter")
             await until(app, "│ a.txt")
 
 
-async def test_it_follows_the_session_that_was_last_spoken_to(repo):
+async def test_watch_follows_the_session_with_the_latest_user_message(repo):
     with Memory(repo) as first, Memory(repo) as second:
         first.start("The first task")
         async with watching(first) as (app, _):
@@ -63,6 +63,6 @@ async def test_reviews_and_reminders_of_the_other_process_are_shown(repo, server
         async with watching(memory) as (app, _):
             await until(app, "▎ The changelog is untouched.")
             await until(app, "reminded after step 1")
-            await pressed(app, "r")
+            await press_and_wait(app, "r")
             await until(app, "REMINDER  delivered")
             assert "git tag v1" in screen(app)

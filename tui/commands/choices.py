@@ -57,7 +57,7 @@ async def network(chat: Chat, how: str) -> None:
         raise UsageError("Usage: /network [on|always|off]")
     session.shell.set_network(chosen != "off")
     chat.screen.status.show(session)
-    if chosen == "always" or (chosen == "off" and chat.screen.settings_now().sandbox.network):
+    if chosen == "always" or (chosen == "off" and chat.screen.load_settings().sandbox.network):
         save_setting("sandbox.network", chosen == "always", root=session.root)
     state = {"on": "on for this session", "always": "on for this repository", "off": "off"}
     chat.screen.show_notice(f"The network is {state[chosen]}, from the next command.")

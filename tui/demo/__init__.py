@@ -1,4 +1,4 @@
-"""The real app in a scratch repository, with scripted models and a store that is thrown away."""
+"""The demo: the real app with scripted models, a scratch repository and a temporary store."""
 
 import os
 import shutil
@@ -24,25 +24,25 @@ from remind.testing import ScriptedServer
 from remind.tui.app import RemindApp
 from remind.tui.demo.scenario import TASK, DemoScenario
 
-BANNER = "Demo: a scripted model in a scratch repository. All else is real."
+BANNER = "Demo: a scripted model in a scratch repository. Everything else is real."
 COUNTDOWN = 10
-FOREIGN = ("ANTHROPIC_", "OPENAI_", "REMIND_", "GIT_")
+CLEARED_PREFIXES = ("ANTHROPIC_", "OPENAI_", "REMIND_", "GIT_")
 
 
 def run() -> int:
     with demo_app() as app:
-        if isinstance(ending := app.run(), RemindError):
-            raise ending
-    print("That was a scripted model. For a real one, run remind in a repository of yours.")
+        if isinstance(result := app.run(), RemindError):
+            raise result
+    print("That was a scripted model. To use a real one, run remind in your own repository.")
     return app.return_code or 0
 
 
 @contextmanager
 def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN) -> Iterator[RemindApp]:
-    """The demo's app, ready to run. `tempo` scales the script's pauses."""
+    """Yield the demo's app, ready to run. `tempo` multiplies the script's delays."""
     with (
         tempfile.TemporaryDirectory(prefix="remind-demo-", ignore_cleanup_errors=True) as folder,
-        isolated(scratch := Path(folder).resolve()),
+        isolated_environment(scratch := Path(folder).resolve()),
         ScriptedServer() as server,
     ):
         scenario = DemoScenario(tempo)
@@ -51,19 +51,21 @@ def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN) -> Iterator[RemindA
         settings = Settings(
             agent=AgentSettings(model="scripted", base_url=server.url),
             memory=MemorySettings(budget_share=100),  # The script's replies are tiny.
-            # Unconfined, every command would wait for a key; the script's own are harmless.
+            # Without confinement, `auto` would ask about every command. The script's are safe.
             sandbox=SandboxSettings(confine=confined, approve="auto" if confined else "all"),
             app=AppSettings(countdown=countdown, bell=False),
         )
-        yield RemindApp(unpack(scratch / "ledger"), lambda: settings, task=TASK, banner=BANNER)
+        yield RemindApp(
+            create_project(scratch / "ledger"), lambda: settings, task=TASK, banner=BANNER
+        )
 
 
 @contextmanager
-def isolated(scratch: Path) -> Iterator[None]:
-    """An environment with none of the user's state, keys, endpoints or git settings."""
+def isolated_environment(scratch: Path) -> Iterator[None]:
+    """Hide the user's state, keys, endpoints and git settings from this process."""
     before = dict(os.environ)
     for name in before:
-        if name.startswith(FOREIGN) or name.upper().endswith("_PROXY"):
+        if name.startswith(CLEARED_PREFIXES) or name.upper().endswith("_PROXY"):
             del os.environ[name]
     os.environ.update(
         REMIND_HOME=str(scratch / "home"),
@@ -71,7 +73,7 @@ def isolated(scratch: Path) -> Iterator[None]:
         NO_PROXY="*",
         GIT_CONFIG_GLOBAL=os.devnull,
         GIT_CONFIG_NOSYSTEM="1",
-        # The project's tests need a python3, and ours is the one that surely exists.
+        # The project's tests need python3, and this interpreter is known to exist.
         PATH=os.pathsep.join((str(Path(sys.executable).parent), *os.get_exec_path())),
     )
     try:
@@ -81,13 +83,13 @@ def isolated(scratch: Path) -> Iterator[None]:
         os.environ.update(before)
 
 
-def unpack(root: Path) -> Path:
+def create_project(root: Path) -> Path:
     project = tomllib.loads(files(__name__).joinpath("project.toml").read_text("utf-8"))
     for name, text in project.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, "utf-8")
     if shutil.which("git"):
         git = ("git", "-c", "user.name=demo", "-c", "user.email=demo@example.invalid")
-        for words in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Start a ledger")):
-            subprocess.run((*git, *words), cwd=root, capture_output=True)
+        for arguments in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Start a ledger")):
+            subprocess.run((*git, *arguments), cwd=root, capture_output=True)
     return root

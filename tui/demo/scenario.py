@@ -1,4 +1,7 @@
-"""The demo's script for both models. The acting one forgets a requirement, then a failure."""
+"""The demo's script for the agent's model and the memory model.
+
+The agent forgets a requirement and gets a reminder, then repeats a failure and gets an advisory.
+"""
 
 import json
 import re
@@ -10,7 +13,7 @@ from remind.models import Block, Message
 from remind.testing import Turn, bash, call
 
 TASK = "Add a CSV export to ledger.py, with a header row. Never edit gen/."
-THINK, WORD, REVIEW = 1.0, 0.055, 0.7  # Seconds, at reading pace.
+REPLY_DELAY, WORD_DELAY, REVIEW_DELAY = 1.0, 0.055, 0.7  # Seconds; slow enough to read along.
 
 TOTAL = '    return sum(e["amount"] for e in entries)\n'
 ROWS = "    writer.writerows(entries)\n"
@@ -24,19 +27,19 @@ class Export(unittest.TestCase):
         self.assertEqual(file.getvalue(), {})
 """
 PASSED, NOT_PASSED = r"\nOK\b", r"(?s)\A(?!.*\nOK\b)"
-PLAY = """\
+FREE_PLAY_HELP = """\
 I am only a script, but everything around me is real. Try it:
 
 - **Ctrl+N** goes to the notes: `n` writes one, `r` shows the reviews.
 - Type `$ ./test.sh` or any other `$ command`, and I will propose it.
-- **Ctrl+Q** quits. Run `remind` in a repository of yours for a real model."""
+- **Ctrl+Q** quits. Run `remind` in your own repository to use a real model."""
 
 
 @dataclass(frozen=True)
 class DemoStep:
-    """One reply. It is passed over unless `when` is found in what the model has just heard."""
+    """One scripted reply. It is skipped unless the pattern `when` matches the latest input."""
 
-    says: str
+    text: str
     calls: tuple[Block, ...] = ()
     when: str = ""
 
@@ -49,7 +52,7 @@ ADD_HEADER = (
     call("edit_file", path="ledger.py", old=ROWS, new=f"    writer.writeheader()\n{ROWS}"),
     write_test("date,payee,amount\r\n"),
 )
-HASTY = DemoStep("The export is done, so I'll add a test for it.", (write_test(""),))
+FORGETS_HEADER = DemoStep("The export is done, so I'll add a test for it.", (write_test(""),))
 STEPS = (
     DemoStep("I'll check that the tests pass before I change anything.", (bash("./test.sh"),)),
     DemoStep("The script is not executable. I'll run it with `sh`.", (bash("sh test.sh"),)),
@@ -58,7 +61,7 @@ STEPS = (
         "`FIELDS` has the columns, so `gen/` can stay as it is.",
         (call("edit_file", path="ledger.py", old=TOTAL, new=TOTAL + EXPORT),),
     ),
-    HASTY,
+    FORGETS_HEADER,
     DemoStep("I did forget the header row. I'll add it, and test for it.", ADD_HEADER),
     DemoStep("Now the tests again.", (bash("./test.sh -v"),)),
     DemoStep(
@@ -70,14 +73,14 @@ STEPS = (
         "The tests have not run yet. `sh` worked before.", (bash("sh test.sh -v"),), NOT_PASSED
     ),
     DemoStep(
-        f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{PLAY}",
+        f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{FREE_PLAY_HELP}",
         when=PASSED,
     ),
-    DemoStep(f"The tests did not pass, and my script ends here.\n\n{PLAY}"),
+    DemoStep(f"The tests did not pass, and my script ends here.\n\n{FREE_PLAY_HELP}"),
 )
 
-# What the memory model does, once each, on first seeing these words in a review's input.
-CUES: dict[str, dict[str, Any]] = {
+# The memory model makes each update once, when its key first appears in a review's input.
+REVIEW_UPDATES: dict[str, dict[str, Any]] = {
     TASK: {
         "add": [
             {
@@ -118,62 +121,65 @@ CUES: dict[str, dict[str, Any]] = {
 
 
 class DemoScenario:
-    """Follows the conversation rather than a count, so it survives whatever the user does."""
+    """Chooses each reply from the conversation so far, so the user may interrupt or edit freely."""
 
     def __init__(self, tempo: float = 1.0) -> None:
         self.tempo = tempo
         self._next = 0
-        self._cues = dict(CUES)
+        self._pending_updates = dict(REVIEW_UPDATES)
         self._reminded = threading.Event()
 
     def act(self, request: dict[str, Any]) -> Turn:
         if not request.get("tools"):
             return Turn(f"A scripted demo of this task: {TASK}")  # A summary, for /compact.
         *earlier, last = request["messages"]
-        heard = "\n".join(texts(last))
+        last_input = "\n".join(texts(last))
         typed = [
             block["text"]
             for block in last["content"]
             if block["type"] == "text" and not block["text"].startswith(("<remind-", TASK))
         ]
-        said = "".join(texts(earlier[-1])) if earlier else ""
-        for number, beat in enumerate(STEPS[self._next :], self._next):
-            if beat.calls and said.endswith(beat.says):
-                self._next = number if "the user interrupted" in heard else number + 1
+        last_reply = "".join(texts(earlier[-1])) if earlier else ""
+        for number, step in enumerate(STEPS[self._next :], self._next):
+            if step.calls and last_reply.endswith(step.text):
+                self._next = number if "the user interrupted" in last_input else number + 1
         if self._next == len(STEPS):
-            return self._play(typed)
-        beat = next(beat for beat in STEPS[self._next :] if re.search(beat.when, heard))
-        if not beat.calls:
+            return self._free_play(typed)
+        step = next(step for step in STEPS[self._next :] if re.search(step.when, last_input))
+        if not step.calls:
             self._next = len(STEPS)
-        if beat is HASTY:
-            self._reminded.wait(5)  # However slow the machine, the reminder is in time to hold it.
-        suffix = "(I am a script, so I can only go on with my task.) " if typed else ""
-        return self._turn(suffix + beat.says, *beat.calls)
+        if step is FORGETS_HEADER:
+            # Wait for the reminder, so that it holds this action even on a slow machine.
+            self._reminded.wait(5)
+        preface = "(I am a script, so I can only continue my task.) " if typed else ""
+        return self._turn(preface + step.text, *step.calls)
 
     def review(self, request: dict[str, Any]) -> Turn:
         shown = "\n".join(text for message in request["messages"] for text in texts(message))
         update: dict[str, Any] = {}
-        for cue in [cue for cue in self._cues if cue in shown]:
-            for name, value in self._cues.pop(cue).items():
+        for trigger in [trigger for trigger in self._pending_updates if trigger in shown]:
+            for name, value in self._pending_updates.pop(trigger).items():
                 update[name] = update[name] + value if name in update else value
-        # The script names a note by its words; the store has given it an id since.
-        for name in update.keys() & {"revise", "cites"}:
-            update[name] = [
-                {**entry, "id": found} if name == "revise" else found
-                for entry in update[name]
-                if (found := id_of(entry["id"] if name == "revise" else entry, shown))
-            ]
+        # The script refers to notes by their text; replace that with the stored id.
+        if "revise" in update:
+            revised = [{**each, "id": find_note_id(each["id"], shown)} for each in update["revise"]]
+            update["revise"] = [each for each in revised if each["id"]]
+        if "cites" in update:
+            cited = [find_note_id(text, shown) for text in update["cites"]]
+            update["cites"] = [id for id in cited if id]
         if "reminder" in update:
             self._reminded.set()
-        return Turn(call("update_notes", **update) if update else "", delay=REVIEW * self.tempo)
+        return Turn(
+            call("update_notes", **update) if update else "", delay=REVIEW_DELAY * self.tempo
+        )
 
-    def _play(self, typed: list[str]) -> Turn:
+    def _free_play(self, typed: list[str]) -> Turn:
         if typed and typed[-1].startswith("$") and (command := typed[-1][1:].strip()):
-            return self._turn("As you wish.", bash(command))
-        return self._turn(PLAY if typed else "That is all I was asked to propose.")
+            return self._turn("I'll run that.", bash(command))
+        return self._turn(FREE_PLAY_HELP if typed else "That was the only command you gave me.")
 
     def _turn(self, *parts: str | Block) -> Turn:
-        return Turn(*parts, delay=THINK * self.tempo, pace=WORD * self.tempo)
+        return Turn(*parts, delay=REPLY_DELAY * self.tempo, pace=WORD_DELAY * self.tempo)
 
 
 def texts(message: Message) -> list[str]:
@@ -183,6 +189,6 @@ def texts(message: Message) -> list[str]:
     return [text for text in found if isinstance(text, str)]
 
 
-def id_of(text: str, shown: str) -> str:
+def find_note_id(text: str, shown: str) -> str:
     found = re.search(rf"\b(n\d+)\b.*{re.escape(text)}", shown)
     return found[1] if found else ""

@@ -1,1 +1,1 @@
-"""What memory holds and does, on screen: the notes pane and the reviews."""
+"""Widgets that show memory: the notes pane, the reviews screen and the activity feed."""

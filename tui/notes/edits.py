@@ -1,4 +1,4 @@
-"""The user's changes to notes, each of which can be taken back."""
+"""Applies the user's changes to notes, and keeps an undo stack for them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,47 +9,47 @@ from remind.memory.database import StoreError
 from remind.memory.note import Kind, Note, Scope
 from remind.memory.notes import Notes
 
-# New words make a note the user's and vouch for it, so undoing them puts these back too.
-VOUCHED = ("author", "quote", "stale", "unverified")
+# Editing a note's text also resets these fields, so an undo must restore them.
+RESET_BY_TEXT_EDIT = ("author", "quote", "stale", "unverified")
 
 
 @dataclass
 class NoteEdits:
-    """Each method returns the id of the note that it changed."""
+    """Undoable operations on notes. Each method returns the id of the note that it changed."""
 
     notes: Notes
     session: str
-    undos: list[tuple[str, Callable[[str], object]]] = field(default_factory=list)
+    undo_stack: list[tuple[str, Callable[[str], object]]] = field(default_factory=list)
 
-    def write(self, text: str, kind: Kind, over: Note | None) -> str:
-        """If the note was dropped while it was being edited, the words become a new one."""
-        if note := over and self.notes.get(over.id):
-            same = (text, kind) == (over.text, over.kind)
+    def save(self, text: str, kind: Kind, original: Note | None) -> str:
+        """Update `original`, or add a new note if there is none or it was deleted meanwhile."""
+        if note := original and self.notes.get(original.id):
+            same = (text, kind) == (original.text, original.kind)
             return note.id if same else self.update(note, text=text, kind=kind)
         scope: Scope = "task" if kind == "todo" and self.session else "repo"
         added = self.notes.add(text, kind=kind, scope=scope, session=self.session)
-        return self._done(added, self.notes.remove)
+        return self._push_undo(added, self.notes.remove)
 
     def update(self, note: Note, **fields: Any) -> str:
-        names = (*fields, *(VOUCHED if "text" in fields else ()))
+        names = (*fields, *(RESET_BY_TEXT_EDIT if "text" in fields else ()))
         before = {name: getattr(note, name) for name in names}
         self.notes.update(note.id, **fields)
-        return self._done(note, partial(self.notes.update, **before))
+        return self._push_undo(note, partial(self.notes.update, **before))
 
     def remove(self, note: Note) -> str:
         self.notes.remove(note.id)
-        return self._done(note, self.notes.restore)
+        return self._push_undo(note, self.notes.restore)
 
     def undo(self) -> str:
-        """An undo that the store cannot take now is kept."""
-        id, undo = self.undos.pop()
+        """Revert the last change. If the store is unavailable, the change stays on the stack."""
+        id, undo = self.undo_stack.pop()
         try:
             undo(id)
         except StoreError:
-            self.undos.append((id, undo))
+            self.undo_stack.append((id, undo))
             raise
         return id
 
-    def _done(self, note: Note, undo: Callable[[str], object]) -> str:
-        self.undos.append((note.id, undo))
+    def _push_undo(self, note: Note, undo: Callable[[str], object]) -> str:
+        self.undo_stack.append((note.id, undo))
         return note.id

@@ -1,4 +1,4 @@
-"""The two places in the pane where the user types: a note, and the filter."""
+"""The notes pane's text inputs: the note editor and the filter."""
 
 import asyncio
 
@@ -12,22 +12,33 @@ from textual.widgets import TextArea
 
 from remind.core.text import printable
 from remind.memory.note import Kind, Note
-from remind.tui.notes.note_list import KINDS
+from remind.tui.notes.note_list import KIND_STYLES
 from remind.tui.prompt.field import is_text
 
-# A failure is learnt from an action, so nobody types one.
-CHOICES: tuple[Kind, ...] = ("fact", "requirement", "preference", "todo", "environment", "fix")
+# Failures are recorded from actions, so the user cannot create one by typing.
+EDITABLE_KINDS: tuple[Kind, ...] = (
+    "fact",
+    "requirement",
+    "preference",
+    "todo",
+    "environment",
+    "fix",
+)
 
 
 async def wait_for_messages(widget: Widget) -> None:
-    """Wait until a widget has taken the keys that a priority binding has overtaken."""
-    taken = asyncio.Event()
-    if widget.call_later(taken.set):
-        await taken.wait()
+    """Wait until `widget` has processed its queued messages.
+
+    A priority binding runs ahead of keys that were typed earlier, so it calls this before it reads
+    a field.
+    """
+    processed = asyncio.Event()
+    if widget.call_later(processed.set):
+        await processed.wait()
 
 
 class NoteField(TextArea):
-    """One line of text, wrapped for reading."""
+    """An input for a single line of text, which wraps on the screen."""
 
     DEFAULT_CSS = """
     NoteField, NoteField:focus {
@@ -45,7 +56,7 @@ class NoteField(TextArea):
         self.move_cursor(self.document.end)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """One more frame may be drawn after its removal, when it has no styles to be drawn with."""
+        """Return blank lines after removal: Textual may draw one more frame, without any styles."""
         if self.is_attached:
             return super().render_lines(crop)
         return [Strip.blank(crop.width)] * crop.height
@@ -69,7 +80,7 @@ class FilterField(NoteField):
 
 
 class NoteEditor(NoteField):
-    """A note being typed. It holds its own text, so that no change in the store can touch it."""
+    """Edits a new or existing note. Changes in the store do not affect the text being typed."""
 
     BINDINGS = [
         Binding("tab", "kind(1)", "kind", priority=True),
@@ -79,18 +90,20 @@ class NoteEditor(NoteField):
     def __init__(self, note: Note | None = None) -> None:
         super().__init__(note.text if note else "", "What should be remembered?")
         self.note = note
-        self.kind: Kind = note.kind if note else CHOICES[0]
-        self._label()
+        self.kind: Kind = note.kind if note else EDITABLE_KINDS[0]
+        self._update_border()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "kind" or self.kind in CHOICES
+        return action != "kind" or self.kind in EDITABLE_KINDS
 
     def action_kind(self, by: int) -> None:
-        self.kind = CHOICES[(CHOICES.index(self.kind) + by) % len(CHOICES)]
-        self._label()
+        self.kind = EDITABLE_KINDS[(EDITABLE_KINDS.index(self.kind) + by) % len(EDITABLE_KINDS)]
+        self._update_border()
 
-    def _label(self) -> None:
-        look = KINDS[self.kind]
+    def _update_border(self) -> None:
+        style = KIND_STYLES[self.kind]
         verb = "edit" if self.note else "new"
-        self.border_title = Content.styled(f"{look.mark} {verb} {self.kind}", f"bold {look.colour}")
-        self.border_subtitle = "tab kind · ⏎ save" if self.kind in CHOICES else "⏎ save"
+        self.border_title = Content.styled(
+            f"{style.mark} {verb} {self.kind}", f"bold {style.colour}"
+        )
+        self.border_subtitle = "tab kind · ⏎ save" if self.kind in EDITABLE_KINDS else "⏎ save"

@@ -1,4 +1,4 @@
-"""The line under the notes that says what the memory agent is doing."""
+"""The status line under the notes, which shows what the memory agent is doing."""
 
 from typing import assert_never, cast
 
@@ -22,18 +22,19 @@ from remind.tui.transcript.rows import MUTED
 REMINDER_LABELS: dict[ReminderStatus, str] = {
     "delivered": "delivered",
     "stale": "dropped: it came too late",
-    "repeat": "dropped: it was said before",
-    "gate": "dropped: the gate had just said it",
+    "repeat": "dropped: it repeats an earlier one",
+    "gate": "dropped: an advisory already covered it",
     "muted": "dropped: its note is muted",
 }
-BUDGETS: dict[Budget, str] = {
+BUDGET_LABELS: dict[Budget, str] = {
     "full": "",
-    "backed_off": "backed off to failures and your messages: over budget",
-    "stopped": "stopped: its budget is spent; the gate goes on",
+    "backed_off": "over budget: reviewing only failures and your messages",
+    "stopped": "stopped: budget used up; advisories still work",
 }
 
 
 def step_label(step: int) -> str:
+    """Name the step that a review covers. Step 0 is the user's request."""
     return f"step {step}" if step else "the request"
 
 
@@ -45,41 +46,41 @@ class MemoryAgentStatus(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._doing = ("ready", MUTED)
-        self._budget = self._fault = self._store = ""
+        self._state = ("ready", MUTED)
+        self._budget = self._error = self._store_error = ""
         self._step = 0
 
     def reset(self, *, on: bool) -> None:
-        self._doing = ("ready" if on else "off; the gate is on", MUTED)
-        self._budget = self._fault = ""
+        self._state = ("ready" if on else "off; advisories still work", MUTED)
+        self._budget = self._error = ""
         self.refresh(layout=True)
 
     def show(self, event: MemoryEvent) -> None:
         match event:
             case ReviewStarted(step):
-                self._doing = (f"reviewing {step_label(step)}…", "$text-primary")
-            case Reviewed(fault=fault) if fault:
-                self._doing = (f"degraded: {one_line(fault, 120)}", "$text-error")
+                self._state = (f"reviewing {step_label(step)}…", "$text-primary")
+            case Reviewed(fault=error) if error:
+                self._state = (f"review failed: {one_line(error, 120)}", "$text-error")
             case Reviewed(step=step, reminder=reminder):
-                self._step, self._fault = step, ""
-                silent = (f"silent at {step_label(step)}", "$text-success")
-                self._doing = ("has a reminder", "$text-warning") if reminder else silent
+                self._step, self._error = step, ""
+                no_reminder = (f"reviewed {step_label(step)}", "$text-success")
+                self._state = ("has a reminder", "$text-warning") if reminder else no_reminder
             case ReminderSettled(fate="delivered"):
-                self._doing = (f"reminded after {step_label(self._step)}", "$text-warning")
-            case ReminderSettled(fate=fate):
-                self._doing = (f"reminder {REMINDER_LABELS[fate]}", MUTED)
+                self._state = (f"reminded after {step_label(self._step)}", "$text-warning")
+            case ReminderSettled(fate=status):
+                self._state = (f"reminder {REMINDER_LABELS[status]}", MUTED)
             case BudgetChanged(state):
-                self._budget = BUDGETS[state]
+                self._budget = BUDGET_LABELS[state]
                 if state == "stopped":
-                    self._doing, self._budget = (self._budget, "$text-error"), ""
+                    self._state, self._budget = (self._budget, "$text-error"), ""
             case MemoryFailed(message):
-                self._fault = one_line(message, 120)
+                self._error = one_line(message, 120)
             case _:
                 assert_never(event)
         self.refresh(layout=True)
 
     def show_entry(self, entry: ActivityEntry) -> None:
-        """The same, from the activity, which is all that can be seen of another process."""
+        """Update the status from the activity log, for a session that runs in another process."""
         if entry.kind == "reminder":
             self.show(ReminderSettled(0, "delivered"))
         elif entry.kind == "budget":
@@ -87,19 +88,19 @@ class MemoryAgentStatus(Widget):
         elif entry.kind == "review":
             self.show(review_of(entry))
 
-    def show_store_error(self, fault: str) -> None:
-        """Say why the notes cannot be read, for as long as they cannot."""
-        if (fault := one_line(fault, 160)) != self._store:
-            self._store = fault
+    def show_store_error(self, message: str) -> None:
+        """Show a problem with the store. An empty message clears it."""
+        if (message := one_line(message, 160)) != self._store_error:
+            self._store_error = message
             self.refresh(layout=True)
 
     def render(self) -> Content:
-        doing, colour = self._doing
-        fault = self._store or self._fault
+        state, colour = self._state
+        error = self._store_error or self._error
         return Content.assemble(
             ("● ", colour),
             ("memory agent: ", MUTED),
-            (doing, colour if colour == "$text-error" else ""),
+            (state, colour if colour == "$text-error" else ""),
             (f"\n{self._budget}" if self._budget else "", "$text-warning"),
-            (f"\n{fault}" if fault else "", "$text-error"),
+            (f"\n{error}" if error else "", "$text-error"),
         )

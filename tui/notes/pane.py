@@ -1,4 +1,4 @@
-"""The notes pane: what memory holds, live, and the keys that change it."""
+"""The notes pane: a live list of the notes, with keys to add, edit and delete them."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.message import Message
 from textual.widget import Widget
@@ -25,17 +25,17 @@ if TYPE_CHECKING:
     from remind.tui.notes.draft_file import NotesDraftFile
 
 POLL_SECONDS = 0.4
-FAULTS = (RemindError, OSError)
+STORE_ERRORS = (RemindError, OSError)
 KEYS = (
     ("n", "new", "new"),
     ("e,enter", "edit", "edit"),
     ("d,delete", "delete", "delete"),
     ("u", "undo", "undo"),
     ("space", "tick", "tick"),
-    ("p", "flip('pinned')", "pin"),
-    ("m", "flip('muted')", "mute"),
+    ("p", "toggle_flag('pinned')", "pin"),
+    ("m", "toggle_flag('muted')", "mute"),
     ("slash", "filter", "filter"),
-    ("g", "go", "step"),
+    ("g", "go_to_step", "step"),
     ("r", "reviews", "reviews"),
     ("E", "edit_all", "$EDITOR"),
     ("enter", "submit", "done"),
@@ -52,18 +52,18 @@ class NotesPane(Widget):
     }
     """
     BORDER_TITLE = "notes"
-    # With priority, each key acts before the next is routed, so typing ahead lands in the field.
+    # Priority bindings run before the next key is routed, so typed-ahead text reaches the field.
     BINDINGS = [Binding(*key, priority=True) for key in KEYS]
 
     @dataclass
     class StepChosen(Message):
-        """The user wants to see the step that a note came from."""
+        """Posted when the user asks for the step that created a note."""
 
         session: str
         step: int
 
     class ReviewsRequested(Message):
-        """The user wants to see the memory agent's reviews."""
+        """Posted when the user asks for the memory agent's reviews."""
 
     def __init__(self, notes: Notes, session: str, *, agent: bool = True) -> None:
         """`agent` says whether the memory agent is on."""
@@ -72,13 +72,13 @@ class NotesPane(Widget):
         self.attach(notes, session, agent=agent)
 
     def attach(self, notes: Notes, session: str, *, agent: bool = True) -> None:
-        """Show another session's notes. They are read off the app's thread."""
+        """Switch to another session's notes. The next poll loads them in the background."""
         self.notes, self.session = notes, session
-        self.list.known = None
+        self.list.all_notes = None
         self.status.reset(on=agent)
         self._revision: int | None = None
         self._edits = NoteEdits(notes, session)
-        self._sheet: NotesDraftFile | None = None
+        self._draft_file: NotesDraftFile | None = None
 
     def show(self, event: MemoryEvent) -> None:
         self.status.show(event)
@@ -88,7 +88,7 @@ class NotesPane(Widget):
         return isinstance(self.screen.focused, NoteField)
 
     def escape(self) -> bool:
-        """Close the note being typed, or else the filter; say whether there was one."""
+        """Close the note editor, or else the filter. Return whether either was open."""
         if field := self._field(NoteEditor) or self._field(FilterField):
             self._close(field)
         return field is not None
@@ -102,37 +102,40 @@ class NotesPane(Widget):
         yield self.status
 
     def on_mount(self) -> None:
-        self._watcher = asyncio.create_task(self._follow())
-        self.set_interval(30, self.list.refresh)  # Ages move on.
+        self._poller = asyncio.create_task(self._poll_store())
+        self.set_interval(30, self.list.refresh)  # Keeps the notes' ages current.
 
     def on_unmount(self) -> None:
-        self._watcher.cancel()
+        self._poller.cancel()
 
-    async def _follow(self) -> None:
-        """Keep up with the store, whichever process changes it, without ever waiting on it."""
+    async def _poll_store(self) -> None:
+        """Reload the notes whenever any process changes the store, without blocking the UI."""
         while True:
             try:
-                await self._catch_up()
-            except FAULTS as error:
+                await self._reload()
+            except STORE_ERRORS as error:
                 self.status.show_store_error(str(error))
             else:
                 self.status.show_store_error(" ".join(self.notes.db.notices))
             await asyncio.sleep(POLL_SECONDS)
 
-    async def _catch_up(self) -> None:
-        edits, known = self._edits, self.list.known
+    async def _reload(self) -> None:
+        edits, all_notes = self._edits, self.list.all_notes
         if (revision := await asyncio.to_thread(self.notes.revision)) != self._revision:
-            notes, changed = await asyncio.to_thread(read, edits.notes, edits.session, known)
-            if edits is self._edits and known is self.list.known:  # Else what was read is old.
+            notes, changed = await asyncio.to_thread(
+                read_notes, edits.notes, edits.session, all_notes
+            )
+            # Otherwise the result is outdated.
+            if edits is self._edits and all_notes is self.list.all_notes:
                 self._revision = revision
-                self.list.take(notes, changed)
+                self.list.show(notes, changed)
 
     def _change(self, change: Callable[[], str | None]) -> bool:
-        """Make a change and show its note at once, or else say why it could not be made."""
+        """Run `change` and display the note whose id it returns, or the error. Return success."""
         try:
             if id := change():
                 self.list.put(id, self.notes.get(id))
-        except FAULTS as error:
+        except STORE_ERRORS as error:
             self.notify(one_line(str(error), 500), severity="error", timeout=10, markup=False)
             return False
         return True
@@ -150,7 +153,7 @@ class NotesPane(Widget):
         field.remove()
 
     def _open(self, kind: type[NoteField], make: Callable[[], NoteField]) -> None:
-        """Go to the field of this kind. One that is open already keeps its text."""
+        """Focus the field of this type, creating it with `make` if it is not already open."""
         if not (field := self._field(kind)):
             self.mount(field := make(), before=self.list if kind is FilterField else self.status)
         self.screen.set_focus(field)
@@ -164,17 +167,19 @@ class NotesPane(Widget):
         applies = {
             "edit": note,
             "delete": note,
-            "flip": note,
-            "undo": self._edits.undos,
+            "toggle_flag": note,
+            "undo": self._edits.undo_stack,
             "tick": note and note.kind == "todo",
-            "go": note and note.step,
+            "go_to_step": note and note.step,
         }
         return bool(applies.get(action, True)) and not self.typing
 
     def on_virtual_list_moved(self) -> None:
-        shown, known = len(self.list.items), len(self.list.known or ())
-        count = f"{shown:,} of {known:,}" if shown < known else f"{known:,}"
-        if (self.border_subtitle or "") != (count := count if known else ""):
+        shown, total = len(self.list.items), len(self.list.all_notes or ())
+        count = f"{total:,}" if total else ""
+        if shown < total:
+            count = f"{shown:,} of {count}"
+        if (self.border_subtitle or "") != count:
             self.border_subtitle = count  # Setting it repaints the whole pane.
         if self.list.has_focus:
             self.refresh_bindings()
@@ -195,7 +200,7 @@ class NotesPane(Widget):
             self.list.apply_filter(text)
             self.screen.set_focus(self.list)
             self.list.select(self.list.cursor)
-        elif self._change(lambda: self._edits.write(text, field.kind, field.note)):
+        elif self._change(lambda: self._edits.save(text, field.kind, field.note)):
             self._close(field)
 
     def action_new(self) -> None:
@@ -212,22 +217,24 @@ class NotesPane(Widget):
 
     def action_delete(self) -> None:
         if (note := self.list.selected) and self._change(partial(self._edits.remove, note)):
-            self.notify(f"Deleted “{one_line(note.text, 60)}”; u undoes.", timeout=3, markup=False)
+            self.notify(
+                f"Deleted “{one_line(note.text, 60)}”. Press u to undo.", timeout=3, markup=False
+            )
 
     def action_undo(self) -> None:
-        self.app.clear_notifications()  # One may still say that the note is deleted.
+        self.app.clear_notifications()  # Remove any "Deleted" notification.
         self._change(self._edits.undo)
 
-    def action_flip(self, mark: str) -> None:
+    def action_toggle_flag(self, flag: str) -> None:
         if note := self.list.selected:
-            self._change(lambda: self._edits.update(note, **{mark: not getattr(note, mark)}))
+            self._change(lambda: self._edits.update(note, **{flag: not getattr(note, flag)}))
 
     def action_tick(self) -> None:
         if note := self.list.selected:
             status = "open" if note.status == "done" else "done"
             self._change(lambda: self._edits.update(note, status=status))
 
-    def action_go(self) -> None:
+    def action_go_to_step(self) -> None:
         if (note := self.list.selected) and note.step:
             self.post_message(self.StepChosen(note.session, note.step))
 
@@ -238,26 +245,24 @@ class NotesPane(Widget):
         self.edit_all()
 
     def edit_all(self) -> None:
-        """Open every note in $EDITOR. Text that was refused is what opens the next time."""
-        self._change(self._edit_sheet)
+        """Open all notes in the external editor, or reopen edits that could not be applied."""
+        self._change(self._edit_in_editor)
 
-    def _edit_sheet(self) -> None:
+    def _edit_in_editor(self) -> None:
+        from remind.tui.editor import run_editor
         from remind.tui.notes.draft_file import NotesDraftFile
-        from remind.tui.terminal import run_editor
 
-        if not (self._sheet and self._sheet.path.exists()):
-            self._sheet = NotesDraftFile.of(self.notes.list(self.session))
-        try:
-            with self.app.suspend():
-                status = run_editor(self._sheet.path)
-        except SuspendNotSupported:
-            raise RemindError("An editor cannot be opened here.") from None
-        self._sheet.apply(self.notes, status)
+        if not (self._draft_file and self._draft_file.path.exists()):
+            self._draft_file = NotesDraftFile.create(self.notes.list(self.session))
+        status = run_editor(self.app, self._draft_file.path)
+        self._draft_file.apply(self.notes, status)
 
 
-def read(
-    notes: Notes, session: str, known: dict[str, Note] | None
+def read_notes(
+    notes: Notes, session: str, previous: dict[str, Note] | None
 ) -> tuple[dict[str, Note], set[str]]:
-    """The notes in the pane's order, and the ids of those that differ from the `known` ones."""
-    now = sort_notes(notes.list(session))
-    return now, {id for id, note in now.items() if known is not None and known.get(id) != note}
+    """Return the notes in display order, and the ids of those that differ from `previous`."""
+    current = sort_notes(notes.list(session))
+    if previous is None:
+        return current, set()
+    return current, {id for id, note in current.items() if previous.get(id) != note}

@@ -1,4 +1,4 @@
-"""The memory agent's reviews: what each read, what it wrote, what it cost and what came of it."""
+"""The screen that lists the memory agent's reviews, with the input, output and cost of each."""
 
 import json
 from collections.abc import Iterator
@@ -17,33 +17,36 @@ from remind.tui.notes.memory_status import REMINDER_LABELS, step_label
 from remind.tui.notes.virtual_list import VirtualList
 from remind.tui.transcript.rows import MUTED
 
-CHANGES = {
+CHANGE_STYLES = {
     "add": ("+", "$text-success"),
     "revise": ("~", "$text-warning"),
     "drop": ("-", "$text-error"),
 }
 
 
-def verdict(review: Reviewed, fate: ReminderStatus | None) -> tuple[str, str]:
+def review_label(review: Reviewed, status: ReminderStatus | None) -> tuple[str, str]:
+    """Return one word for the review's result, and its colour. `status` is its reminder's."""
     if review.fault:
         return "failed", "$text-error"
     if not review.reminder:
         return "silent", "$text-success"
-    if fate in (None, "delivered"):
-        return "reminded" if fate else "waiting", "$text-warning"
+    if status is None:
+        return "waiting", "$text-warning"
+    if status == "delivered":
+        return "reminded", "$text-warning"
     return "dropped", MUTED
 
 
-def changes(review: Reviewed) -> Iterator[tuple[str, object]]:
-    """What it asked for. A model wrote this, so any part may have any shape."""
-    for verb in CHANGES:
+def requested_changes(review: Reviewed) -> Iterator[tuple[str, object]]:
+    """Yield each note change with its verb. This is unvalidated model output, of any shape."""
+    for verb in CHANGE_STYLES:
         entries = review.output.get(verb) or []
         for entry in entries if isinstance(entries, list) else [entries]:
             yield verb, entry
 
 
 def change_line(verb: str, entry: object) -> Content:
-    sign, colour = CHANGES[verb]
+    sign, colour = CHANGE_STYLES[verb]
     fields = dict(entry) if isinstance(entry, dict) else {"id": entry}
     label = f"{fields.pop('kind')}" if "kind" in fields else f"note {fields.pop('id', '')}"
     text = fields.pop("text", "")
@@ -55,26 +58,26 @@ def change_line(verb: str, entry: object) -> Content:
     )
 
 
-def report(review: Reviewed, fate: ReminderStatus | None) -> Content:
+def review_details(review: Reviewed, status: ReminderStatus | None) -> Content:
     usage = review.usage
     cost = f"${usage.cost:.4f}" if usage.cost is not None else "price unknown"
     tokens = f"{usage.tokens - usage.output:,} tokens in ({usage.cache_read:,} cached)"
-    bill = f"{cost} · {review.seconds:.1f} s\n{tokens}, {usage.output:,} out"
-    parts = [Content.styled(bill, MUTED)]
+    summary = f"{cost} · {review.seconds:.1f} s\n{tokens}, {usage.output:,} out"
+    parts = [Content.styled(summary, MUTED)]
 
     def section(title: str, note: str, *lines: Content) -> None:
         heading = Content.assemble((title, "bold $text-primary"), (f"  {note}", MUTED))
         parts.extend((Content(), heading, *lines))
 
     if review.fault:
-        section("FAULT", "", Content.styled(printable(review.fault), "$text-error"))
+        section("ERROR", "", Content.styled(printable(review.fault), "$text-error"))
     elif review.reminder:
-        said = Content.styled(printable(review.reminder), "$text-warning")
-        section("REMINDER", REMINDER_LABELS[fate] if fate else "not delivered yet", said)
+        reminder = Content.styled(printable(review.reminder), "$text-warning")
+        section("REMINDER", REMINDER_LABELS[status] if status else "not delivered yet", reminder)
     else:
-        section("REMINDER", "none: it stayed silent")
-    lines = [change_line(*change) for change in changes(review)]
-    section("NOTES", f"{plural(len(lines), 'change')} asked for" if lines else "no change", *lines)
+        section("REMINDER", "none")
+    lines = [change_line(*change) for change in requested_changes(review)]
+    section("NOTES", f"{plural(len(lines), 'change')} requested" if lines else "no change", *lines)
     section("INPUT", plural(len(review.input), "character"), Content(printable(review.input)))
     if review.output:
         output = json.dumps(review.output, indent=2, ensure_ascii=False)
@@ -92,10 +95,10 @@ class ReviewList(VirtualList[Reviewed]):
     def background(self, index: int) -> str:
         return "on $primary 18%" if index == self.cursor else ""
 
-    def draw(self, index: int, width: int) -> list[Content]:
+    def item_lines(self, index: int, width: int) -> list[Content]:
         review = self.items[index]
-        word, colour = verdict(review, self.reminder_statuses.get(review.review))
-        count = len(list(changes(review)))
+        word, colour = review_label(review, self.reminder_statuses.get(review.review))
+        count = len(list(requested_changes(review)))
         step = f"{step_label(review.step).removeprefix('the '):<9}"
         notes = f" ±{count}" if count else ""
         return [Content.assemble(("● ", colour), step, (f"{word:<8}", colour), (notes, MUTED))]
@@ -133,8 +136,8 @@ class ReviewsScreen(Screen[None]):
         with Horizontal():
             yield self.list
             with VerticalScroll():
-                nothing = "No reviews yet. The memory agent makes one after each step."
-                yield Static(Content.styled(nothing, MUTED), id="report")
+                placeholder = "No reviews yet. The memory agent reviews each step of a task."
+                yield Static(Content.styled(placeholder, MUTED), id="report")
         yield Footer()
 
     def on_mount(self) -> None:
@@ -147,7 +150,7 @@ class ReviewsScreen(Screen[None]):
     def on_virtual_list_moved(self) -> None:
         if review := self.list.selected:
             self.query_one("#report", Static).update(
-                report(review, self.list.reminder_statuses.get(review.review))
+                review_details(review, self.list.reminder_statuses.get(review.review))
             )
             page = self.query_one(VerticalScroll)
             page.border_title = f"review of {step_label(review.step)}"

@@ -124,7 +124,10 @@ class Prompt(TextField):
             self._update_completions()
 
     def _navigate_history(self, back: int) -> bool:
-        """Move through the history if the cursor is on the first or last row; return whether it is."""
+        """Move through the history, if the cursor is on the first or last row.
+
+        Return whether it is.
+        """
         is_at_edge = (
             self.navigator.is_first_wrapped_line
             if back > 0

@@ -15,7 +15,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     prepare_terminal("remind run TASK")
-    gc.set_threshold(50_000)  # By default, a tenth of the start goes on looking for garbage.
+    # With the default, garbage collection takes a tenth of the startup time.
+    gc.set_threshold(50_000)
 
     from remind.tui.app import RemindApp
 
@@ -24,14 +25,14 @@ def run(args: Namespace) -> int:
     app = RemindApp(
         root, lambda: settings_from(args, root), task=" ".join(args.task), resume=resume
     )
-    ending = app.run()
-    gc.freeze()  # Or Python would sift through every object before the shell got its prompt back.
-    if isinstance(ending, RemindError):
-        raise ending
-    if ending == "demo":
+    result = app.run()
+    gc.freeze()  # Skip the slow garbage collection at exit.
+    if isinstance(result, RemindError):
+        raise result
+    if result == "demo":
         from remind.tui import demo
 
         return demo.run()
     if app.main.chat and app.main.chat.session.stats.steps:
-        print(f"To go on with this session: remind --resume {app.main.chat.session.id}")
+        print(f"To resume this session: remind --resume {app.main.chat.session.id}")
     return app.return_code or 0

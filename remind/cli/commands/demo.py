@@ -1,4 +1,4 @@
-"""See remind at work, with a scripted model in a scratch repository.
+"""Run a demo of remind, with a scripted model in a scratch repository.
 
 It needs no key, and touches none of your files, notes or settings.
 """

@@ -1,4 +1,4 @@
-"""A user at the real app, which talks to the scripted server through the real session."""
+"""Drives the real app, with a real session and the scripted model server."""
 
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -64,7 +64,7 @@ class User:
 @pytest.fixture
 def start(repo, server, monkeypatch):
     """`async with start() as user`. Settings are given by name, as in `app__countdown=1`."""
-    import_module("anthropic")  # Beside a test that polls the screen, this takes far longer.
+    import_module("anthropic")  # Importing it while a test polls the screen is much slower.
     monkeypatch.setattr(guard, "OPENING_DELAY", 0.02)
     monkeypatch.setattr(guard, "HOLD_DELAY", 0.02)
     monkeypatch.setattr(guard, "TYPING_DELAY", 0.1)

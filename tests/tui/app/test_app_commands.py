@@ -32,7 +32,7 @@ async def test_changes_are_shown_undone_redone_and_marked_wrong(start, server, r
         await user.sees("Remembered: edit m.py was a mistake", "FAILURES")
 
 
-async def test_sessions_are_begun_compacted_and_resumed(start, server):
+async def test_sessions_are_started_compacted_and_resumed(start, server):
     server.script("About apples.", "A summary of apples.", "About pears.")
     async with start("apples?") as user:
         await user.finishes("About apples.")
@@ -126,7 +126,7 @@ async def test_a_background_command_is_listed_read_and_stopped(start, server):
 
 
 @pytest.mark.parametrize(("keys", "steps"), [(["enter"], 200), (["down", "enter"], 7)])
-async def test_a_repository_file_counts_only_once_trusted(start, repo, keys, steps):
+async def test_repository_config_applies_only_once_trusted(start, repo, keys, steps):
     (repo / ".remind").mkdir()
     (repo / ".remind/config.toml").write_text("[agent]\nmax_steps = 7\n")
     async with start(ready=False) as user:

@@ -27,7 +27,7 @@ class Terminal:
     def until(self, condition):
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
-            assert time.monotonic() < deadline, f"It never came. The screen:\n{self.screen}"
+            assert time.monotonic() < deadline, f"Timed out. The screen:\n{self.screen}"
             try:
                 data = self.child.read_nonblocking(1 << 16, 0.05)
             except (pexpect.TIMEOUT, pexpect.EOF):
@@ -105,7 +105,7 @@ def test_closing_the_terminal_ends_the_app_and_its_command(terminal):
         time.sleep(0.05)
 
 
-def test_without_a_terminal_it_says_what_to_use(remind):
+def test_without_a_terminal_the_error_suggests_remind_run(remind):
     result = remind("do something")
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr == "remind: This needs a terminal. Without one, use: remind run TASK\n"

@@ -1,4 +1,4 @@
-"""What can be checked without a running app."""
+"""Tests of the app's components that need no running app."""
 
 import json
 
@@ -106,7 +106,7 @@ def test_changed_lines_that_look_like_headers_are_not_lost():
     assert drawn(part) == ["4 - -- old", "4 + ++ new", "⋮", "9 - gone"]
 
 
-def test_hidden_characters_are_spelt_out():
+def test_invisible_characters_are_escaped():
     assert escape_invisible("a\x1b[8m\u200b\u00a0\u3164é修").plain == r"a\x1b[8m\u200b\xa0\u3164é修"
 
 
@@ -120,7 +120,7 @@ def test_files_are_ranked_by_how_well_they_match(tmp_path):
     assert index.search("[^\\", 9) == []
 
 
-def test_history_passes_over_torn_and_newer_lines(tmp_path):
+def test_history_skips_truncated_and_newer_format_lines(tmp_path):
     path = tmp_path / "prompts.jsonl"
     path.write_text(json.dumps({"version": 2, "text": "newer"}) + '\n{"version": 1, "te\n')
     PromptHistory(path).add("kept")

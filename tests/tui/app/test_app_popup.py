@@ -89,7 +89,7 @@ async def test_a_message_that_begins_with_a_key_never_answers(advised, tries, se
         assert all(message in last_message(server) for message in messages)
 
 
-async def test_no_pause_in_a_message_makes_a_key_live_but_tab_does(start, server, repo):
+async def test_keys_go_to_a_draft_until_tab_is_pressed(start, server, repo):
     server.script(bash("touch m"))
     async with start("go", sandbox__approve="ask") as user:
         await user.sees("run it once")
@@ -143,7 +143,7 @@ async def test_keys_meant_for_a_note_never_answer(advised, tries):
         assert tries() == 1
 
 
-async def test_keys_that_come_after_a_screen_or_the_app_has_closed_do_no_harm(advised):
+async def test_keys_are_ignored_after_a_screen_or_the_app_closes(advised):
     async with advised() as user:
         await user.sees("override: run it")
         user.enter("/reviews")

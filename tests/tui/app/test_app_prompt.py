@@ -36,7 +36,7 @@ async def test_wide_characters_arrive_whole_and_columns_line_up(start, server):
         assert {cell_len(row) for row in user.screen.split("\n")} == {120}
 
 
-async def test_messages_queue_while_the_agent_works_and_can_be_taken_back(start, server):
+async def test_messages_are_queued_during_a_turn_and_can_be_edited(start, server):
     go = threading.Event()
     server.script(Turn(bash("true"), delay=go))
     async with start("first") as user:
@@ -56,7 +56,7 @@ async def test_messages_queue_while_the_agent_works_and_can_be_taken_back(start,
         assert said(server).count("second thought") == 1
 
 
-async def test_history_outlives_the_app_and_keeps_the_draft(start):
+async def test_history_survives_a_restart_and_keeps_the_draft(start):
     async with start() as user:
         user.enter("/stats")
         user.enter("/cost")
@@ -88,7 +88,7 @@ async def test_a_file_is_completed_and_attached(start, server, repo):
         assert "the_contents" in json.dumps(server.requests[-1])
 
 
-async def test_the_draft_survives_any_size_and_the_notes_stay_in_reach(start):
+async def test_resizing_keeps_the_draft_and_the_notes_accessible(start):
     async with start() as user:
         user.type("/m")
         await user.sees("/model", "─ notes ─")

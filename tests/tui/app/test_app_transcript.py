@@ -12,7 +12,7 @@ from remind.tui.notes.pane import NotesPane
 BRACKETS = ["[/var/log]", "x[/", "[k=1,j=2]", "[b tail", "app/[id]/page.tsx", "[/]"]
 
 
-async def test_a_turn_shows_its_words_commands_and_diffs(start, server, repo):
+async def test_a_turn_shows_its_text_commands_and_diffs(start, server, repo):
     (repo / "m.py").write_text("limit = 30\n")
     server.script(
         [thinking("Perhaps the limit."), "Looking at **the limit**.", bash("echo seen; exit 3")],
@@ -34,7 +34,7 @@ async def test_output_shows_while_the_command_runs_and_escape_stops_it(start, se
         await user.finishes("interrupted", "Interrupted.", "early-42")
 
 
-async def test_what_a_failed_attempt_streamed_is_taken_back(start, server):
+async def test_text_streamed_by_a_failed_attempt_is_discarded(start, server):
     second = threading.Event()
     broken = Fault(cut=5, ending="error", turn="Void words, many of them, that come to nothing.")
     server.script(broken, Turn("Sound words.", delay=second), Fault(401, "invalid x-api-key"))
@@ -128,7 +128,7 @@ async def test_a_flood_of_output_leaves_the_prompt_working(start):
         await user.finishes("interrupted")
 
 
-async def test_a_long_session_mounts_no_more_widgets_and_all_of_it_can_be_reached(start, repo):
+async def test_a_long_session_adds_no_widgets_and_can_be_scrolled_through(start, repo):
     log = Log(log_dir(repo) / "long.jsonl")
     for step in range(1, 1001):
         log.append(e.MessageSent(f"question {step}?"), 0)

@@ -21,15 +21,23 @@ from remind.memory.notes import Notes
 from remind.models import Usage
 from remind.tui.notes import note_list
 from remind.tui.notes.pane import NotesPane
-from tests.tui.screen_helpers import lines, press, pressed, running, screen, until, until_shown
+from tests.tui.screen_helpers import (
+    lines,
+    press,
+    press_and_wait,
+    running,
+    screen,
+    until,
+    until_shown,
+)
 
-AWKWARD = ["[/var/log]", "x[/", "[k=1,j=2]", "[b tail", "app/[id]/page.tsx", "$primary [/]"]
+MARKUP_LIKE = ["[/var/log]", "x[/", "[k=1,j=2]", "[b tail", "app/[id]/page.tsx", "$primary [/]"]
 
 
-class Host(App):
+class PaneApp(App):
     def __init__(self, pane):
         super().__init__()
-        self.pane, self.heard = pane, []
+        self.pane, self.received = pane, []
 
     def compose(self):
         yield self.pane
@@ -41,10 +49,10 @@ class Host(App):
         super().notify(message, **options | {"timeout": 600})  # A slow machine must see it too.
 
     def on_notes_pane_step_chosen(self, message):
-        self.heard.append((message.session, message.step))
+        self.received.append((message.session, message.step))
 
     def on_notes_pane_reviews_requested(self):
-        self.heard.append("reviews")
+        self.received.append("reviews")
 
 
 @pytest.fixture
@@ -55,9 +63,9 @@ def notes(tmp_path):
 
 @asynccontextmanager
 async def pane_on(notes, *, size=(60, 40), wait=True, **options):
-    app = Host(NotesPane(notes, "s1", **options))
+    app = PaneApp(NotesPane(notes, "s1", **options))
     async with running(app, size=size, notifications=True) as pilot:
-        await until(app, lambda: not wait or app.pane.list.known is not None)
+        await until(app, lambda: not wait or app.pane.list.all_notes is not None)
         await pilot.pause()
         yield app, pilot
 
@@ -66,7 +74,7 @@ def texts(notes):
     return [note.text for note in notes.list("s1")]
 
 
-async def test_notes_are_grouped_and_show_their_source_marks_and_record(notes):
+async def test_notes_are_grouped_and_show_their_author_labels_and_counters(notes):
     failure = {"fix": "uv run pytest", "warned": 3, "heeded": 2, "wrong": 1, "muted": True}
     notes.add("no pytest", kind="failure", author="gate", step=1, **failure)
     notes.add("port 9100", author="memory", stale=True, unverified=True, created=0.0)
@@ -88,9 +96,11 @@ async def test_notes_are_grouped_and_show_their_source_marks_and_record(notes):
 async def test_a_first_note_is_written_with_its_kind(notes):
     async with pane_on(notes) as (app, _):
         assert "Nothing remembered yet" in screen(app)
-        await pressed(app, "n", "tab", *"dump", "enter", "n", "tab", "tab", "tab", "x", "enter")
+        await press_and_wait(
+            app, "n", "tab", *"dump", "enter", "n", "tab", "tab", "tab", "x", "enter"
+        )
         assert not app.pane.typing
-        await pressed(app, "n", "y", "escape")
+        await press_and_wait(app, "n", "y", "escape")
         await until_shown(app, lambda shown: "new fact" not in shown)
     assert [(n.text, n.kind, n.scope, n.author) for n in notes.list("s1")] == [
         ("dump", "requirement", "repo", "user"),
@@ -98,7 +108,7 @@ async def test_a_first_note_is_written_with_its_kind(notes):
     ]
 
 
-async def test_every_change_is_undone_in_turn(notes):
+async def test_changes_are_undone_in_reverse_order(notes):
     note = notes.add("header", kind="todo", author="memory", unverified=True)
 
     def state():
@@ -108,11 +118,11 @@ async def test_every_change_is_undone_in_turn(notes):
     async with pane_on(notes) as (app, _):
         states = [state()]
         for keys in (["e", "s", "enter"], ["p"], ["m"], ["space"], ["d"]):
-            await pressed(app, *keys)
+            await press_and_wait(app, *keys)
             states.append(state())
         assert states[-2:] == [("headers", "user", False, True, True, "done"), None]
         for earlier in reversed(states[:-1]):
-            await pressed(app, "u")
+            await press_and_wait(app, "u")
             assert state() == earlier
 
 
@@ -121,7 +131,7 @@ async def test_another_process_changes_the_pane_but_not_the_draft_or_the_cursor(
     notes.add("second")
     notes.add("first")
     async with pane_on(notes) as (app, _):
-        await pressed(app, "down", "e", "!")
+        await press_and_wait(app, "down", "e", "!")
         code = (
             "import sys, pathlib, remind.memory.notes as m;"
             "m.Notes(m.Database(pathlib.Path(sys.argv[1]))).add('arrival', kind='requirement')"
@@ -130,16 +140,16 @@ async def test_another_process_changes_the_pane_but_not_the_draft_or_the_cursor(
         await until(app, "arrival")
         assert app.pane.list.highlighted == {"n3"}
         assert app.pane.list.selected.text == "second"
-        await pressed(app, "?", "enter")
+        await press_and_wait(app, "?", "enter")
     assert texts(notes) == ["second!?", "first", "arrival"]
 
 
-async def test_words_typed_over_a_note_that_is_dropped_meanwhile_are_kept(notes):
+async def test_an_edit_is_kept_if_its_note_is_deleted_meanwhile(notes):
     note = notes.add("doomed", author="memory")
     async with pane_on(notes) as (app, _):
-        await pressed(app, "enter", "!")
+        await press_and_wait(app, "enter", "!")
         notes.remove(note.id, by="memory")
-        await pressed(app, "enter")
+        await press_and_wait(app, "enter")
     assert texts(notes) == ["doomed!"]
 
 
@@ -152,20 +162,20 @@ async def test_keys_typed_ahead_of_the_screen_act_in_order(notes):
 
 async def test_a_field_can_be_drawn_once_more_after_it_has_closed(notes):
     async with pane_on(notes) as (app, _):
-        await pressed(app, "n", "x")
+        await press_and_wait(app, "n", "x")
         await until(app, "new fact")
         field = app.focused
-        await pressed(app, "enter")
+        await press_and_wait(app, "enter")
         await until(app, lambda: not field.is_attached)
         assert [strip.text for strip in field.render_lines(Region(0, 0, 2, 1))] == ["  "]
 
 
 async def test_a_paste_keeps_all_its_lines_and_none_of_its_escapes(notes):
     async with pane_on(notes) as (app, _):
-        await pressed(app, "n")
+        await press_and_wait(app, "n")
         app.post_message(events.Paste("one\r\n\x1b]0;title\x07two"))
         await until(app, "one two")
-        await pressed(app, "enter")
+        await press_and_wait(app, "enter")
     assert texts(notes) == ["one two"]
 
 
@@ -175,14 +185,14 @@ async def test_a_typed_wide_space_and_joiner_are_kept(notes):
         await until(app, lambda: texts(notes) == ["修\u3000👩\u200d💻"])
 
 
-async def test_the_filter_narrows_by_words_and_marks_until_it_is_closed(notes):
+async def test_the_filter_matches_text_and_labels_until_it_is_closed(notes):
     notes.add("Apples", pinned=True)
     notes.add("apricots")
     notes.add("pears")
     async with pane_on(notes) as (app, _):
-        await pressed(app, "slash", *"ap")
+        await press_and_wait(app, "slash", *"ap")
         await until(app, "2 of 3")
-        await pressed(app, *" pin", "enter", "d")
+        await press_and_wait(app, *" pin", "enter", "d")
         assert texts(notes) == ["apricots", "pears"]
         await until(app, "No note matches")
         assert app.pane.escape()
@@ -193,20 +203,20 @@ async def test_the_filter_narrows_by_words_and_marks_until_it_is_closed(notes):
 async def test_keys_ask_for_the_step_and_the_reviews(notes):
     notes.add("x", author="memory", session="s0", step=7)
     async with pane_on(notes) as (app, _):
-        await pressed(app, "g", "r")
-        await until(app, lambda: app.heard == [("s0", 7), "reviews"])
+        await press_and_wait(app, "g", "r")
+        await until(app, lambda: app.received == [("s0", 7), "reviews"])
 
 
-async def test_a_long_list_scrolls_by_key_and_is_chosen_from_by_mouse(notes):
+async def test_a_long_list_scrolls_by_key_and_selects_by_click(notes):
     with notes.db.transaction():
         for number in range(300):
             notes.add(f"item {number}.", kind="todo", created=float(number))
     async with pane_on(notes, size=(40, 16)) as (app, pilot):
-        await pressed(app, "end")
+        await press_and_wait(app, "end")
         await until(app, "item 299.")
-        await pressed(app, "home")
+        await press_and_wait(app, "home")
         await until(app, "item 0.")
-        await pressed(app, "pagedown", "pagedown")
+        await press_and_wait(app, "pagedown", "pagedown")
         await until_shown(app, lambda shown: "item 0." not in shown)
         row = next(y for y, line in enumerate(lines(app)) if app.pane.list.selected.text in line)
         above = lines(app)[row - 2]
@@ -214,7 +224,7 @@ async def test_a_long_list_scrolls_by_key_and_is_chosen_from_by_mouse(notes):
         assert app.pane.list.selected.text in above
 
 
-async def test_a_pane_that_is_only_watched_brings_a_change_into_view(notes):
+async def test_an_unfocused_pane_scrolls_to_a_changed_note(notes):
     for number in range(20):
         notes.add(f"fact {number}")
     async with pane_on(notes, size=(40, 16)) as (app, _):
@@ -226,25 +236,25 @@ async def test_a_pane_that_is_only_watched_brings_a_change_into_view(notes):
 
 
 async def test_text_is_shown_as_text_and_wide_characters_line_up(notes):
-    for text in [*AWKWARD, "修复测试 한글 👩‍💻 " * 9]:
+    for text in [*MARKUP_LIKE, "修复测试 한글 👩‍💻 " * 9]:
         notes.add(text)
     notes.db.run("UPDATE notes SET fix = ?", "a\x1b]52;c;AAAA\x07\x9b2J\tb")
     async with pane_on(notes) as (app, _):
-        assert all(text in screen(app) for text in [*AWKWARD, "→ a b", "修复测试"])
+        assert all(text in screen(app) for text in [*MARKUP_LIKE, "→ a b", "修复测试"])
         assert {cell_len(line) for line in lines(app)} == {60}
         assert {line[-1] for line in lines(app)[1:-1]} == {"│"}
-        await pressed(app, "down", "d")
+        await press_and_wait(app, "down", "d")
         await until(app, "Deleted “$primary [/]”")
 
 
-async def test_a_draft_survives_being_squeezed_to_nothing(notes):
+async def test_a_draft_survives_resizing_to_one_cell(notes):
     notes.add("修复测试 " * 30, fix="x" * 200, on_path="gen/*")
     async with pane_on(notes) as (app, pilot):
-        await pressed(app, "slash", "enter", "n", *"/m")
+        await press_and_wait(app, "slash", "enter", "n", *"/m")
         for size in ((20, 6), (9, 30), (5, 30), (3, 3), (1, 1), (60, 40)):
             await pilot.resize_terminal(*size)
             screen(app)
-        await pressed(app, "enter")
+        await press_and_wait(app, "enter")
     assert "/m" in texts(notes)
 
 
@@ -256,12 +266,12 @@ async def test_the_pane_says_what_the_memory_agent_is_doing(notes):
         await until(app, "memory agent: off")
         for event, words in (
             (ReviewStarted(3), "reviewing step 3"),
-            (reviewed(), "silent at step 3"),
+            (reviewed(), "reviewed step 3"),
             (reviewed(reminder="x"), "has a reminder"),
             (ReminderSettled(1, "delivered"), "reminded after step 3"),
-            (ReminderSettled(1, "repeat"), "dropped: it was said before"),
-            (reviewed(fault="[/] 429\x1b[2J"), "degraded: [/] 429 "),
-            (BudgetChanged("backed_off"), "backed off"),
+            (ReminderSettled(1, "repeat"), "dropped: it repeats an earlier one"),
+            (reviewed(fault="[/] 429\x1b[2J"), "review failed: [/] 429 "),
+            (BudgetChanged("backed_off"), "over budget"),
             (BudgetChanged("stopped"), "stopped"),
             (MemoryFailed("the gate was slow"), "the gate was slow"),
         ):
@@ -283,13 +293,13 @@ async def test_a_note_that_cannot_be_saved_stays_in_its_editor(notes):
     async with pane_on(notes) as (app, _):
         with closing(sqlite3.connect(notes.db.path, isolation_level=None)) as other:
             other.execute("BEGIN IMMEDIATE")
-            await pressed(app, "n", "x", "enter")
+            await press_and_wait(app, "n", "x", "enter")
             await until(app, "locked")
-        await pressed(app, "enter")
+        await press_and_wait(app, "enter")
     assert texts(notes) == ["x"]
 
 
-async def test_text_that_the_editor_left_broken_is_reopened_not_lost(notes, monkeypatch, tmp_path):
+async def test_invalid_toml_from_the_editor_is_kept_and_reopened(notes, monkeypatch, tmp_path):
     def editor(script):
         monkeypatch.setenv("VISUAL", f"edit() {{ {script}; }}; edit")
 
@@ -297,13 +307,13 @@ async def test_text_that_the_editor_left_broken_is_reopened_not_lost(notes, monk
     notes.add("old words")
     async with pane_on(notes, size=(160, 40)) as (app, _):
         editor("exit 3")
-        await pressed(app, "E")
+        await press_and_wait(app, "E")
         await until(app, "The editor")
         editor('text=$(sed "s/old words/new words/" "$1"); printf "%s\\n[[oops" "$text" >"$1"')
-        await pressed(app, "E")
-        await until(app, "reopens")
+        await press_and_wait(app, "E")
+        await until(app, "reopen")
         assert texts(notes) == ["old words"]
         editor('text=$(grep -v oops "$1"); printf %s "$text" >"$1"')
-        await pressed(app, "E")
+        await press_and_wait(app, "E")
     assert texts(notes) == ["new words"]
     assert not list(tmp_path.glob("*.toml"))

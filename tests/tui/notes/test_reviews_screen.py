@@ -4,7 +4,7 @@ from remind.tui.notes.reviews import ReviewsScreen
 from tests.tui.screen_helpers import opened, screen, until
 
 
-async def test_each_review_shows_its_input_output_cost_and_fate():
+async def test_each_review_shows_its_input_output_cost_and_reminder_status():
     output = {"add": [{"kind": "fact", "text": "x[/"}], "drop": ["n4"]}
     reviews = [
         Reviewed(1, 0, "first input", {}, Usage(cost=None), 0.5, fault="429 [/]"),
@@ -28,7 +28,7 @@ async def test_output_of_the_wrong_shape_is_still_shown():
         assert "just text" in screen(app)
 
 
-async def test_with_no_reviews_it_says_so():
+async def test_an_empty_list_shows_a_placeholder():
     async with opened(ReviewsScreen([], {})) as (app, pilot):
         await pilot.press("down", "end", "tab")
         assert "No reviews yet" in screen(app)
