@@ -176,7 +176,8 @@ class MainScreen(Screen[None]):
 
     def on_notes_pane_step_chosen(self, event: NotesPane.StepChosen) -> None:
         if self.chat and event.session != self.chat.session.id:
-            where = f"That note is from step {event.step} of another session. Open it with /resume {event.session}"
+            where = f"That note is from step {event.step} of another session."
+            where += f" To open it: /resume {event.session}"
             self.notify(one_line(where, 200), markup=False)
         elif self.transcript.go_to_step(event.step) and self.has_class("-narrow"):
             self.prompt.focus()

@@ -63,7 +63,7 @@ async def until_shown(app, test):
 
 @asynccontextmanager
 async def running(app, **options):
-    """Run the app, and stop key events before `run_test` closes its screens, as a real exit does."""
+    """Run the app, and stop key events before its screens close, as a real exit does."""
     async with app.run_test(**options) as pilot:
         try:
             yield pilot

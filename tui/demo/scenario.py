@@ -32,7 +32,7 @@ I am only a script, but everything around me is real. Try it:
 
 - **Ctrl+N** goes to the notes: `n` writes one, `r` shows the reviews.
 - Type `$ ./test.sh` or any other `$ command`, and I will propose it.
-- **Ctrl+Q** quits. Run `remind` in your own repository to use a real model."""
+- **Ctrl+Q** quits. Run `remind` in your own repository for a real model."""
 
 
 @dataclass(frozen=True)

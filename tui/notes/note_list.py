@@ -123,7 +123,7 @@ def note_lines(note: Note, width: int, max_lines: int) -> list[Content]:
 class NoteList(VirtualList[Note]):
     def __init__(self) -> None:
         super().__init__()
-        self.query = ""  # The text of the filter.
+        self.filter_text = ""  # The text of the filter.
         self.highlighted: set[str] = set()
         self.all_notes: dict[str, Note] | None = None  # By id, in display order; None until loaded.
         self._counts: Counter[Kind] = Counter()
@@ -142,7 +142,7 @@ class NoteList(VirtualList[Note]):
     def show(self, notes: dict[str, Note], highlighted: set[str]) -> None:
         """Replace the notes, which come from `sort_notes`, and highlight the given ids."""
         self.all_notes = notes
-        self.apply_filter(self.query)
+        self.apply_filter(self.filter_text)
         if not highlighted:
             return
         self.highlighted |= highlighted
@@ -153,14 +153,14 @@ class NoteList(VirtualList[Note]):
         if changed is not None and self.parent and not self.parent.has_pseudo_class("focus-within"):
             self.reveal(changed)  # The user is not in the pane, so scroll to the change.
 
-    def apply_filter(self, query: str) -> None:
+    def apply_filter(self, filter_text: str) -> None:
         """Show the notes that match every word.
 
         The cursor and scroll position follow their notes.
         """
-        self.query, before = query, self.items
+        self.filter_text, before = filter_text, self.items
         notes = list((self.all_notes or {}).values())
-        if words := query.casefold().split():
+        if words := filter_text.casefold().split():
             notes = [note for note in notes if all(map(search_text(note).__contains__, words))]
         self.items = notes
         self._counts = Counter(note.kind for note in notes)

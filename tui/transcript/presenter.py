@@ -20,7 +20,9 @@ ReplyEvent = e.TextStreamed | e.ModelReplied | e.Retried | e.ReplyDiscarded | e.
 ActionEvent = (
     e.ActionStarted | e.OutputStreamed | e.ActionFinished | e.UserRan | e.Answered | e.Reminded
 )
-NoticeEvent = e.Recalled | e.Undone | e.Redone | e.ModelChanged | e.Warned | m.MemoryFailed
+NoticeEvent = (
+    e.Recalled | e.Undone | e.Redone | e.ModelChanged | e.NetworkChanged | e.Warned | m.MemoryFailed
+)
 HiddenEvent = (
     e.SessionStarted
     | e.Briefed
@@ -28,6 +30,7 @@ HiddenEvent = (
     | e.FilesChanged
     | e.ThinkingDropped
     | e.WaitBegan
+    | e.ModeChanged
     | m.ReviewStarted
     | m.Reviewed
     | m.ReminderSettled
@@ -73,6 +76,8 @@ def notice_for(event: NoticeEvent) -> PagerEntry:
             return NoticeEntry("↷", f"Redid step {step}: {', '.join(paths)}", "$secondary")
         case e.ModelChanged(model):
             return NoticeEntry("•", f"The model is now {model}.")
+        case e.NetworkChanged():
+            return NoticeEntry("•", str(event))
         case e.Warned(text):
             return NoticeEntry("!", text, "$warning")
         case m.MemoryFailed(message):
