@@ -6,7 +6,7 @@ import pytest
 from remind.agent.executor import INTERRUPTED
 from remind.sandbox.confinement import backends
 from remind.tui.demo import demo_app
-from remind.tui.demo.scenario import FREE_PLAY_HELP, STEPS, DemoScenario
+from remind.tui.demo.scenario import HELP_TEXT, STEPS, DemoScenario
 from tests.tui.screen_helpers import press_and_wait, running, until
 
 ENDING = "the tests pass, and gen/ is untouched"
@@ -80,4 +80,4 @@ def test_the_script_resumes_after_an_interrupt():
 def test_a_finished_script_stays_finished_when_its_history_is_gone():
     scenario = DemoScenario(tempo=0)
     answer(scenario, message("assistant", STEPS[-3].text), message("user", "Ran 3 tests\nOK"))
-    assert answer(scenario, message("user", "hello")) == [{"type": "text", "text": FREE_PLAY_HELP}]
+    assert answer(scenario, message("user", "hello")) == [{"type": "text", "text": HELP_TEXT}]

@@ -27,7 +27,7 @@ class Export(unittest.TestCase):
         self.assertEqual(file.getvalue(), {})
 """
 PASSED, NOT_PASSED = r"\nOK\b", r"(?s)\A(?!.*\nOK\b)"
-FREE_PLAY_HELP = """\
+HELP_TEXT = """\
 I am only a script, but everything around me is real. Try it:
 
 - **Ctrl+N** goes to the notes: `n` writes one, `r` shows the reviews.
@@ -73,10 +73,10 @@ STEPS = (
         "The tests have not run yet. `sh` worked before.", (bash("sh test.sh -v"),), NOT_PASSED
     ),
     DemoStep(
-        f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{FREE_PLAY_HELP}",
+        f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{HELP_TEXT}",
         when=PASSED,
     ),
-    DemoStep(f"The tests did not pass, and my script ends here.\n\n{FREE_PLAY_HELP}"),
+    DemoStep(f"The tests did not pass, and my script ends here.\n\n{HELP_TEXT}"),
 )
 
 # The memory model makes each update once, when its key first appears in a review's input.
@@ -176,7 +176,7 @@ class DemoScenario:
     def _free_play(self, typed: list[str]) -> Turn:
         if typed and typed[-1].startswith("$") and (command := typed[-1][1:].strip()):
             return self._turn("I'll run that.", bash(command))
-        return self._turn(FREE_PLAY_HELP if typed else "That was the only command you gave me.")
+        return self._turn(HELP_TEXT if typed else "That was the only command you gave me.")
 
     def _turn(self, *parts: str | Block) -> Turn:
         return Turn(*parts, delay=REPLY_DELAY * self.tempo, pace=WORD_DELAY * self.tempo)
