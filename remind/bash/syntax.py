@@ -1,21 +1,20 @@
-"""Bash syntax, by tree-sitter, behind guards for the input that crashes or stalls it."""
+"""Parse bash with tree-sitter, guarding against input that crashes or stalls the parser."""
 
 from functools import cache, lru_cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
 MAX_BYTES = 200_000
 MAX_PIPES = 256  # Parsing time grows faster than the square of a pipeline's length.
-MAX_HEREDOCS = 200  # And with the square of the number of here-documents.
-# Some non-ASCII characters crash the grammar's scanner. One byte for one keeps the offsets true.
-TO_ASCII = bytes(range(1, 128)).join((b"_", b"_" * 128))
+MAX_HEREDOCS = 200  # Parsing time grows with the square of the number of here-documents.
+# Some non-ASCII characters crash the grammar's scanner. This table replaces NUL and each non-ASCII
+# byte with one underscore, so that byte offsets stay valid.
+TO_ASCII = b"_" + bytes(range(1, 128)) + b"_" * 128
 
 
-class Script(NamedTuple):
-    """A parsed command. Read a node with `text`: the tree itself holds masked bytes."""
+class SyntaxTree(NamedTuple):
+    """A parsed command line. Read a node's source with `text`: the nodes hold masked bytes."""
 
     source: bytes
     root: Node
@@ -26,22 +25,17 @@ class Script(NamedTuple):
 
 @cache
 def _language() -> Language:
-    """From the compiled module alone: the package around it takes a hook 10 ms to import."""
-    package = find_spec("tree_sitter_bash")
-    folders = package.submodule_search_locations if package else None
-    binding = PathFinder.find_spec("tree_sitter_bash._binding", folders)
-    assert binding and binding.loader
-    module = module_from_spec(binding)
-    binding.loader.exec_module(module)
-    return Language(module.language())
+    import tree_sitter_bash  # Slow to import, and a hook for a file tool parses no command.
+
+    return Language(tree_sitter_bash.language())
 
 
 @lru_cache(maxsize=32)
-def parse(command: str) -> Script | None:
-    """The tree of `command`, errors and all, or None where parsing it is not safe."""
+def parse(command: str) -> SyntaxTree | None:
+    """Return the syntax tree of `command`, which may contain errors, or None if it is too large."""
     source = command.encode("utf-8", "replace")
     if len(source) > MAX_BYTES or source.count(b"|") > MAX_PIPES:
         return None
     if source.count(b"<<") > MAX_HEREDOCS:
         return None
-    return Script(source, Parser(_language()).parse(source.translate(TO_ASCII)).root_node)
+    return SyntaxTree(source, Parser(_language()).parse(source.translate(TO_ASCII)).root_node)

@@ -1,1 +1,1 @@
-"""Which actions run unasked."""
+"""Approval: which actions run without asking the user."""

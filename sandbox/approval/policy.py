@@ -1,4 +1,4 @@
-"""Which actions run unasked. Whatever cannot be proved harmless, or allowed, asks."""
+"""Decide which actions need approval: all that are neither provably harmless nor allowed."""
 
 import os
 import shlex
@@ -6,14 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from remind.bash.read_only import ANY, Reader, find_reader
-from remind.bash.strict_parser import UnsupportedSyntax, Word, parse_strict
+from remind.bash.programs import ANY_ARGUMENTS
+from remind.bash.read_only import Invocation
+from remind.bash.read_only_forms import ReadOnlyForm
+from remind.bash.strict_parser import ShellWord, UnsupportedSyntax, parse_strict
 from remind.config.settings import Approve, SandboxSettings
 from remind.core.actions import Action
 from remind.core.errors import UsageError
 from remind.core.text import one_line
-from remind.sandbox.approval.prefixes import suggest
-from remind.sandbox.approval.reach import Reach
+from remind.sandbox.approval.path_analysis import PathAnalysis
+from remind.sandbox.approval.prefixes import suggest_prefix
 from remind.sandbox.confinement.backends import TMP
 from remind.sandbox.confinement.places import Places
 from remind.sandbox.confinement.rules import real
@@ -25,12 +27,16 @@ UNCONFINED_TOOL = "it calls a tool that the sandbox does not confine"
 
 @dataclass(frozen=True)
 class Verdict:
-    ask: str = ""  # Why the user must be asked; empty if it may run.
-    prefixes: tuple[str, ...] = ()  # Allowing these would let it run; empty if none would.
-    read_only: bool = False  # It changes no file, whatever the mode.
+    """Whether an action needs the user's approval, and why."""
+
+    ask: str = ""  # Why the user must be asked; empty if the action may run.
+    prefixes: tuple[str, ...] = ()  # Prefixes that would let it run if allowed; there may be none.
+    read_only: bool = False  # The action changes no file. This does not depend on the mode.
 
 
 class Policy:
+    """Applies the approval mode and the user's allowed prefixes to proposed actions."""
+
     def __init__(self, root: Path, settings: SandboxSettings, shell: Shell) -> None:
         self.mode: Approve = settings.approve
         self._places, self._shell = Places(root, settings), shell
@@ -38,7 +44,7 @@ class Policy:
         self.allow(settings.allow)
 
     def allow(self, prefixes: Iterable[str]) -> None:
-        """From now on, let commands that begin with these words, or these tools, run unasked."""
+        """Let commands that begin with these prefixes, and tools of these names, run unasked."""
         for prefix in prefixes:
             try:
                 words = tuple(shlex.split(prefix))
@@ -51,7 +57,7 @@ class Policy:
         """Judge a shell command. Running one `outside` the sandbox needs approval in every mode."""
         if outside:
             return Verdict("it would run outside the sandbox")
-        verdict = self._command(command)
+        verdict = self._judge_command_line(command)
         if self.mode == "all" or (self.mode == "auto" and self._shell.confined):
             return Verdict(read_only=verdict.read_only)
         return replace(verdict, ask=one_line(verdict.ask, MAX_REASON))
@@ -60,7 +66,8 @@ class Policy:
         """Judge reading the file or folder at `path`, which is relative to the shell's folder."""
         if self.mode == "all":
             return Verdict(read_only=True)
-        return Verdict(one_line(self._path_objection(path, writing=False), MAX_REASON), (), True)
+        objection = self._path_objection(path, writing=False)
+        return Verdict(one_line(objection, MAX_REASON), read_only=True)
 
     def judge_edit(self, path: str, tool: str) -> Verdict:
         """Judge changing the file at `path`. `tool` is the name that the user can allow."""
@@ -104,56 +111,68 @@ class Policy:
         return ""
 
     def _is_scratch(self, path: Path) -> bool:
-        """Whether `path` is in the shell's private /tmp, if it has one."""
+        """Return whether `path` is in the shell's private /tmp, if it has one."""
         scratch = self._shell.host_path(TMP)
         return scratch != TMP and path.is_relative_to(real(scratch))
 
-    def _command(self, command: str) -> Verdict:
-        reach = Reach(self._places, self._shell)
+    def _judge_command_line(self, command: str) -> Verdict:
+        """Judge `command` as in `ask` mode, by combining the verdicts on its parts."""
+        analysis = PathAnalysis(self._places, self._shell)
         try:
-            plain = parse_strict(command, self._shell.environ.get("HOME") or str(Path.home()))
-            parts = [self._call(call, reach) for call in plain.calls]
+            parsed = parse_strict(command, self._shell.environ.get("HOME") or str(Path.home()))
+            parts = [self._judge_simple_command(words, analysis) for words in parsed.commands]
         except UnsupportedSyntax as error:
             return Verdict(str(error))
-        parts += [Verdict(f"it writes to {target.text}") for target in plain.writes]
-        parts.append(Verdict(self._exposure(reach, ANY, plain.reads), read_only=True))
+        parts += [Verdict(f"it writes to {target.text}") for target in parsed.writes]
+        parts.append(self._judge_reading(analysis, ANY_ARGUMENTS, parsed.reads))
         read_only = all(part.read_only for part in parts)
         asking = [part for part in parts if part.ask]
-        if firm := next((part for part in asking if not part.prefixes), None):
-            return Verdict(firm.ask, (), read_only)
+        if cannot_be_allowed := next((part for part in asking if not part.prefixes), None):
+            return Verdict(cannot_be_allowed.ask, (), read_only)
         prefixes = tuple(dict.fromkeys(prefix for part in asking for prefix in part.prefixes))
         return Verdict(asking[0].ask if asking else "", prefixes, read_only)
 
-    def _call(self, call: list[Word], reach: Reach) -> Verdict:
-        words = [word.text for word in call]
-        name = words[0]
-        if call[0].glob or any(word.variable for word in call[: 1 if name == "echo" else None]):
-            return Verdict("what it does depends on an expansion")
+    def _judge_simple_command(self, words: list[ShellWord], analysis: PathAnalysis) -> Verdict:
+        name = words[0].text
+        significant = words[:1] if name == "echo" else words  # Any argument of echo is harmless.
+        if words[0].has_glob or any(word.has_variable for word in significant):
+            return Verdict("what it does depends on the value of a variable or a glob")
         if self._shell.shadows(name):
             return Verdict(f"`{name}` is a function or an alias in this shell")
-        reader, arguments, folders = find_reader(call)
+        invocation = Invocation.of(words)
+        folders = invocation.git_folders
         if name == "cd":
-            folders = list(arguments) or [Word(self._shell.environ.get("HOME", "/"))]
+            folders = words[1:] or [ShellWord(self._shell.environ.get("HOME", "/"))]
         for folder in folders:
-            reach.enter(folder)
-        if reader and reader.accepts(arguments):
-            if doubt := reach.doubt(name):
-                return Verdict(doubt)
-            return Verdict(self._exposure(reach, reader, arguments), read_only=True)
-        # Allowing `find` is not allowing `find -exec`: such a prefix must name the flag too.
-        strict = reader is not None and not reader.dual
-        least = len(call) - len(arguments) + 1 if strict else 1
-        if any(len(p) >= least and tuple(words[: len(p)]) == p for p in self._allowed):
-            return Verdict()
-        if strict:
-            return Verdict(f"these arguments may make `{name}` write files or run programs")
-        prefix = shlex.join(suggest(words))
-        return Verdict(f"`{prefix or name}` may change things", (prefix,) if prefix else ())
+            analysis.enter(folder)
+        if invocation.form is None or not invocation.only_reads:
+            return self._judge_by_prefix([word.text for word in words], invocation)
+        if objection := analysis.program_objection(name):
+            return Verdict(objection)
+        return self._judge_reading(analysis, invocation.form, invocation.arguments)
 
-    def _exposure(self, reach: Reach, reader: Reader, arguments: Sequence[Word]) -> str:
-        if self.mode == "all" or self._shell.confined:  # Confinement hides the keys.
-            return ""
+    def _judge_by_prefix(self, words: list[str], invocation: Invocation) -> Verdict:
+        """Judge a command that may change something. It runs if an allowed prefix covers it."""
+        matching = [prefix for prefix in self._allowed if tuple(words[: len(prefix)]) == prefix]
+        if invocation.form and not invocation.form.has_write_forms:
+            # Allowing `find` does not allow `find -exec`: the prefix must include an argument.
+            name_length = len(words) - len(invocation.arguments)
+            if any(len(prefix) > name_length for prefix in matching):
+                return Verdict()
+            return Verdict(f"these arguments may make `{words[0]}` write files or run programs")
+        if matching:
+            return Verdict()
+        suggestion = shlex.join(suggest_prefix(words))
+        prefixes = (suggestion,) if suggestion else ()
+        return Verdict(f"`{suggestion or words[0]}` may change things", prefixes)
+
+    def _judge_reading(
+        self, analysis: PathAnalysis, form: ReadOnlyForm, arguments: Sequence[ShellWord]
+    ) -> Verdict:
+        """Judge a read-only command. It needs approval if it may expose a private file."""
+        if self.mode == "all" or self._shell.confined:  # The sandbox hides private files.
+            return Verdict(read_only=True)
         try:
-            return reach.exposes(reader, arguments)
+            return Verdict(analysis.privacy_objection(form, arguments), read_only=True)
         except UnsupportedSyntax as error:
-            return str(error)
+            return Verdict(str(error), read_only=True)

@@ -210,6 +210,9 @@ def test_no_prefix_is_offered_that_would_allow_anything(judge):
         /usr/bin/env make
         xargs touch
         timeout 5 make
+        gtimeout 5 make
+        tsx
+        mise exec -- make
         uv run bash -c x
         uv run --with x y
         npx
@@ -404,16 +407,16 @@ def test_bash_runs_no_call_that_was_not_spelled_out(repo, rest):
         plain = parse_strict(f"say {rest}", "/home")
     except UnsupportedSyntax:
         return
-    words = [word for call in plain.calls for word in call]
-    if plain.writes or any(call[0].text != "say" for call in plain.calls):
+    words = [word for call in plain.commands for word in call]
+    if plain.writes or any(call[0].text != "say" for call in plain.commands):
         return
-    if any(word.glob or word.variable for word in words):
+    if any(word.has_glob or word.has_variable for word in words):
         return
     spy = r"""exec 9>&1 >/dev/null; HOME=/home PATH=
         say() { local IFS=$'\1'; printf '%s\0' "${FUNCNAME}${1+$IFS}$*" >&9; }
         command_not_found_handle() { printf 'other\0' >&9; }
     """
     ran = subprocess.run(["bash", "-c", f"{spy}say {rest}"], capture_output=True, text=True)
-    expected = {"\1".join(word.text for word in call) for call in plain.calls}
+    expected = {"\1".join(word.text for word in call) for call in plain.commands}
     assert set(ran.stdout.split("\0")[:-1]) <= expected
     assert os.listdir(repo) == [".git"]
