@@ -1,4 +1,4 @@
-"""A session on the screen: what the user sends goes in, and its events come out as entries."""
+"""Connects one session to the main screen: it starts the session's work and routes its events."""
 
 from __future__ import annotations
 
@@ -7,28 +7,35 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from remind.agent import events as e
-from remind.agent.session import Session
+from remind.agent.commands.results import CommandResult
+from remind.agent.relay import Asked, Relay
+from remind.agent.session import MODE_DESCRIPTIONS, Session
 from remind.core.errors import RemindError
 from remind.core.text import one_line
 from remind.memory import events as m
+from remind.tui.commands.results import show_result
 from remind.tui.notes.pane import NotesPane
 from remind.tui.popup.popup import Popup
-from remind.tui.relay import Asked, Relay
 from remind.tui.threads import run_in_thread
 from remind.tui.transcript.presenter import TranscriptPresenter
 
 if TYPE_CHECKING:
     from remind.tui.screen import MainScreen
 
-WAITS = {
+SessionWork = Callable[[], e.TurnEnded | CommandResult]
+
+BELL_AFTER_SECONDS = 10  # Work that took longer than this rings the bell when it ends.
+WAIT_LABELS = {
     "model": "Thinking",
-    "review": "Last review (esc skips it)",
+    "review": "Final memory review (esc skips it)",
     "compaction": "Compacting",
-    "snapshot": "Taking a first snapshot",
+    "snapshot": "Taking the first snapshot",
 }
 
 
 class Chat:
+    """The controller between a `Session` and the widgets that display it."""
+
     def __init__(
         self, screen: MainScreen, session: Session, relay: Relay, notes: NotesPane, popup: Popup
     ) -> None:
@@ -41,17 +48,17 @@ class Chat:
         self._queued: list[str] = []
         self.presenter.replay(session.history)
         for event in session.history:
-            self._keep(event)
+            self._record_review(event)
         self._pump = screen.run_worker(relay.pump(self._deliver))
         screen.status.show(session)
 
     def send(self, text: str) -> None:
-        """Begin a turn, or queue the message for the one in progress."""
+        """Start a turn, or queue the message if a turn is in progress."""
         if self.busy:
             self.session.queue(text)
             self._show_queue([*self._queued, text])
         else:
-            self.work("Thinking", partial(self.session.turn, text))
+            self.start_work("Thinking", partial(self.session.turn, text))
 
     def take_queued(self) -> list[str]:
         self._show_queue([])
@@ -59,36 +66,49 @@ class Chat:
 
     def require_idle(self) -> None:
         if self.busy:
-            raise RemindError("The agent is at work. Wait for it, or interrupt it with Esc.")
+            raise RemindError(
+                "The agent is busy. Wait for it to finish, or press Esc to interrupt it."
+            )
 
-    def work(self, activity: str, call: Callable[[], object]) -> None:
-        """Start one of the session's blocking calls."""
+    def start_work(self, activity: str, work: SessionWork) -> None:
+        """Run a blocking session call in the background, showing `activity` until it ends."""
         self.require_idle()
         self.busy, self._relay.refusing = True, False
         self.screen.activity.begin(activity)
-        self.screen.run_worker(self._work(call))
+        self.screen.run_worker(self._run_work(work))
 
-    async def _work(self, call: Callable[[], object]) -> None:
-        ended: object = None
+    async def _run_work(self, work: SessionWork) -> None:
         try:
-            ended = await run_in_thread(call)
+            result = await run_in_thread(work)
         except (RemindError, OSError) as error:
-            self._relay.emit(ended := e.TurnEnded("failed", str(error)))
-        except Exception as error:  # A fault of ours must not cost the user their session.
-            self._relay.emit(ended := e.TurnEnded("failed", f"Unexpected fault: {error!r}"))
+            result = self._report_failure(str(error))
+        except Exception as error:  # A bug in remind must not end the user's session.
+            result = self._report_failure(f"Internal error in remind: {error!r}")
         self._deliver(self._relay.take())
         self.busy = False
-        waited = self.screen.activity.end()
-        left = self.take_queued()
-        went_well = (
-            ended.ending == "done" if isinstance(ended, e.TurnEnded) else not self._relay.refusing
-        )
-        if left and went_well:
-            self.send("\n\n".join(left))
+        if isinstance(result, e.TurnEnded):
+            self._after_work(succeeded=result.ending == "done")
+        else:
+            self._after_work(succeeded=not self._relay.refusing)
+            await show_result(self.screen, result)
+
+    def _report_failure(self, message: str) -> e.TurnEnded:
+        event = e.TurnEnded("failed", message)
+        self._relay.emit(event)
+        return event
+
+    def _after_work(self, *, succeeded: bool) -> None:
+        """Send the queued messages. After a failure or an interrupt, return them to the prompt."""
+        seconds = self.screen.activity.end()
+        queued = self.take_queued()
+        if queued and succeeded:
+            self.send("\n\n".join(queued))
             return
-        self.screen.prompt.restore_unsent(left)
-        if not self._relay.refusing and (waited > 10 or not self.screen.app.app_focus):
-            self._ring()
+        self.screen.prompt.restore_unsent(queued)
+        user_may_be_away = seconds > BELL_AFTER_SECONDS or not self.screen.app.app_focus
+        interrupted = self._relay.refusing
+        if user_may_be_away and not interrupted:
+            self._ring_bell()
 
     def interrupt(self) -> None:
         if self.busy:
@@ -98,25 +118,25 @@ class Chat:
             self.screen.activity.show_activity("Stopping")
 
     def close(self) -> None:
-        """Blocks until the session's commands have ended. Safe from any thread."""
+        """Close the session, and block until its commands have ended. Safe from any thread."""
         self.session.interrupt()
         self._relay.refuse()
         self.session.close()
 
-    async def leave(self) -> None:
+    async def close_in_background(self) -> None:
         self._pump.cancel()
         await run_in_thread(self.close)
 
     def _deliver(self, batch: list[e.Event | Asked]) -> None:
         if self.busy and self._relay.refusing:
-            self.session.interrupt()  # An Esc may have come before the work had begun.
+            self.session.interrupt()  # Esc may have been pressed before the work had started.
         for item in batch:
             if isinstance(item, Asked):
                 self._ask(item)
                 continue
             self.presenter.apply(item)
-            self._keep(item)
-            self._narrate(item)
+            self._record_review(item)
+            self._update_indicators(item)
             if isinstance(item, m.MemoryEvent):
                 self.notes.show(item)
         self.screen.status.show(self.session)
@@ -126,23 +146,28 @@ class Chat:
             countdown = self.session.settings.app.countdown
             self.popup.ask(asked.question, asked.answer.set_result, countdown)
             self.screen.activity.show_activity("Waiting for your answer", spin=False)
-            self._ring()
+            self._ring_bell()
 
-    def _keep(self, event: e.Event) -> None:
+    def _record_review(self, event: e.Event) -> None:
+        """Collect the data for the reviews screen."""
         match event:
             case m.Reviewed():
                 self.reviews.append(event)
-            case m.ReminderSettled(review, fate):
-                self.reminder_statuses[review] = fate
+            case m.ReminderSettled(review, status):
+                self.reminder_statuses[review] = status
 
-    def _narrate(self, event: e.Event) -> None:
+    def _update_indicators(self, event: e.Event) -> None:
+        """Update the activity in the prompt's frame, the queue and the notifications."""
         show_activity = self.screen.activity.show_activity
         match event:
             case e.MessageSent(text) if text in self._queued:
                 self._queued.remove(text)
                 self._show_queue(self._queued)
+            case e.ModeChanged(mode):
+                self.screen.app.clear_notifications()
+                self.screen.notify(MODE_DESCRIPTIONS[mode], title=f"Approval: {mode}", timeout=3)
             case e.WaitBegan(on):
-                show_activity(WAITS[on])
+                show_activity(WAIT_LABELS[on])
             case e.TextStreamed(kind):
                 show_activity("Writing" if kind == "text" else "Thinking")
             case e.ActionStarted(_, action):
@@ -150,12 +175,12 @@ class Chat:
             case e.Answered() | e.ActionFinished():
                 show_activity("Working")
             case e.Retried():
-                show_activity("Trying again")
+                show_activity("Retrying")
 
     def _show_queue(self, queued: list[str]) -> None:
         self._queued = queued
         self.screen.show_queue(queued)
 
-    def _ring(self) -> None:
+    def _ring_bell(self) -> None:
         if self.session.settings.app.bell:
             self.screen.app.bell()

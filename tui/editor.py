@@ -10,7 +10,7 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 
 from remind.core.errors import RemindError
-from remind.core.text import read_text
+from remind.core.files import read_text
 
 MAX_FILE_BYTES = 50_000_000
 

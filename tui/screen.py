@@ -100,12 +100,12 @@ class MainScreen(Screen[None]):
 
     async def _submit(self, line: str) -> None:
         await self.ready.wait()
-        from remind.tui.commands.table import obey
+        from remind.tui.commands.table import run_line
 
         async with self._submit_lock:
             assert self.chat
             try:
-                await obey(self.chat, line)
+                await run_line(self.chat, line)
             except (RemindError, OSError) as error:
                 self.show_error(error)
 
@@ -128,9 +128,9 @@ class MainScreen(Screen[None]):
     def _command_completions(self, word: str) -> list[Completion]:
         if not self.chat:
             return []
-        from remind.tui.commands.table import completions
+        from remind.tui.commands.table import command_completions
 
-        return completions(word)
+        return command_completions(word)
 
     @property
     def _in_notes(self) -> bool:
@@ -193,9 +193,9 @@ class MainScreen(Screen[None]):
 
     def action_palette(self) -> None:
         if self.chat:
-            from remind.tui.commands.table import palette
+            from remind.tui.commands.table import show_palette
 
-            self.run_worker(palette(self.chat))
+            self.run_worker(show_palette(self.chat))
 
     def action_escape(self) -> None:
         """Close the innermost menu or editor. If none is open, interrupt the agent."""
@@ -224,9 +224,7 @@ class MainScreen(Screen[None]):
 
     def action_cycle_mode(self) -> None:
         if self.chat:
-            from remind.tui.commands.choices import cycle_mode
-
-            cycle_mode(self.chat)
+            self.chat.session.cycle_mode()
 
     def action_editor(self) -> None:
         from remind.tui.editor import edit_text

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from remind.agent.relay import Relay
 from remind.agent.session import Session
 from remind.agent.session_log import sessions
 from remind.agent.wiring import open_session
 from remind.config import trust
-from remind.config.settings import Settings
 from remind.core.errors import RemindError
 from remind.core.text import ago, plural
 from remind.tui.chat import Chat
 from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.notes.pane import NotesPane
 from remind.tui.popup.popup import Popup
-from remind.tui.relay import Relay
 from remind.tui.threads import run_in_thread
 from remind.tui.transcript.action_entry import CodeEntry
 from remind.tui.transcript.entries import NoticeEntry, TextEntry
@@ -65,7 +63,9 @@ async def pick_session(screen: MainScreen) -> str:
 async def open_chat(screen: MainScreen, resume: str | None) -> None:
     """Open a new or resumed session and display it. On an error, the current one stays open."""
     relay, old = Relay(), screen.chat
-    settings = carried_over(screen.load_settings(), old.session) if old else screen.load_settings()
+    settings = screen.load_settings()
+    if old:
+        settings = old.session.carry_over(settings)
 
     def open_() -> Session:
         session = open_session(screen.root, settings, emit=relay.emit, ask=relay.ask, resume=resume)
@@ -77,7 +77,7 @@ async def open_chat(screen: MainScreen, resume: str | None) -> None:
     if old:
         pane, popup = old.notes, old.popup
         pane.attach(notes, session.id, agent=agent)
-        screen.run_worker(old.leave())
+        screen.run_worker(old.close_in_background())
     else:
         pane, popup = NotesPane(notes, session.id, agent=agent), Popup(screen.prompt)
         await screen.mount_session_widgets(pane, popup)
@@ -88,12 +88,3 @@ async def open_chat(screen: MainScreen, resume: str | None) -> None:
     if settings.sandbox.confine and not session.shell.confined:
         why = session.shell.why_unconfined.rstrip(".")
         screen.transcript.add(NoticeEntry("!", f"The shell is not confined: {why}.", "$warning"))
-
-
-def carried_over(settings: Settings, old: Session) -> Settings:
-    """The model and the mode go on into the next session. Leave to use the network does not."""
-    return replace(
-        settings,
-        agent=replace(settings.agent, model=old.model.name),
-        sandbox=replace(settings.sandbox, approve=old.policy.mode),
-    )

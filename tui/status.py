@@ -91,7 +91,7 @@ class StatusLine(Widget):
 
 def settings_summary(session: Session, short: bool) -> Content:
     """Format the model, approval mode, confinement and network access now in effect."""
-    shell, mode, model = session.shell, session.policy.mode, session.model.name
+    shell, mode, model = session.shell, session.mode, session.model.name
     network = "net" if short else "network"
     return DOT.join(
         [

@@ -1,1 +1,1 @@
-"""The commands that begin with a slash."""
+"""The app's side of slash commands: the command table, the help, and the display of results."""

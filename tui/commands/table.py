@@ -1,154 +1,139 @@
-"""The commands. The `/` menu, the palette and the help are all made from this one table."""
+"""The app's slash commands: the session's commands, plus those that control the screen.
 
-from __future__ import annotations
+The `/` menu, the command palette and the help are all built from `COMMANDS`.
+"""
 
 from collections.abc import Awaitable, Callable
-from difflib import get_close_matches
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import assert_never
 
+from remind.agent.commands.parsing import (
+    CommandLine,
+    CommandSpec,
+    MessageLine,
+    ShellLine,
+    parse_line,
+)
+from remind.agent.commands.table import COMMANDS as SESSION_COMMANDS
+from remind.agent.commands.table import SessionCommand
+from remind.config.save import save_setting
 from remind.core.errors import RemindError, UsageError
-from remind.core.text import one_line
 from remind.tui import start
 from remind.tui.chat import Chat
-from remind.tui.commands import choices, reports
+from remind.tui.commands.help import help_dialog
+from remind.tui.commands.results import show_result
 from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.notes.reviews import ReviewsScreen
 from remind.tui.prompt.menu import Completion
+from remind.tui.theme import THEMES
 from remind.tui.threads import run_in_thread
 
 
-class Command(NamedTuple):
-    name: str
-    argument: str  # In brackets if it may be left out.
-    summary: str
-    run: Callable[[Chat, str], Awaitable[None] | None]
+@dataclass(frozen=True)
+class ScreenCommand(CommandSpec):
+    """A slash command that exists only in this app. `run(chat, argument)` runs on the UI thread."""
 
-    @property
-    def usage(self) -> str:
-        return f"/{self.name} {self.argument}".strip()
-
-    @property
-    def needs_argument(self) -> bool:
-        return self.argument[:1].isalpha()
+    run: Callable[[Chat, str], Awaitable[None]]
 
 
-async def new(chat: Chat, _: str) -> None:
+async def _help(chat: Chat, _: str) -> None:
+    chat.screen.app.push_screen(help_dialog(COMMANDS))
+
+
+async def _new(chat: Chat, _: str) -> None:
     chat.require_idle()
     await start.open_chat(chat.screen, None)
 
 
-async def resume(chat: Chat, session: str) -> None:
+async def _resume(chat: Chat, session_id: str) -> None:
     chat.require_idle()
-    if chosen := session or await start.pick_session(chat.screen):
+    if chosen := session_id or await start.pick_session(chat.screen):
         await start.open_chat(chat.screen, chosen)
 
 
-def compact(chat: Chat, _: str) -> None:
-    chat.work("Compacting", chat.session.compact)
-
-
-def undo(chat: Chat, why: str) -> None:
-    chat.work("Undoing", partial(chat.session.undo, why))
-
-
-def redo(chat: Chat, _: str) -> None:
-    chat.work("Redoing", chat.session.redo)
-
-
-async def wrong(chat: Chat, why: str) -> None:
-    if not (note := await run_in_thread(lambda: chat.session.memory.wrong(why))):
-        raise RemindError("The agent has made no edit that could be marked as wrong.")
-    chat.screen.show_notice(f"Remembered: {note.text}\nThe edit stands; /undo takes it back.")
-
-
-async def remember(chat: Chat, text: str) -> None:
-    note = await run_in_thread(lambda: chat.session.memory.remember(text))
-    chat.screen.show_notice(f"Remembered: {note.text}")
-
-
-def notes(chat: Chat, _: str) -> None:
+async def _notes(chat: Chat, _: str) -> None:
     chat.notes.edit_all()
 
 
-def reviews(chat: Chat, _: str) -> None:
+async def _reviews(chat: Chat, _: str) -> None:
     chat.screen.app.push_screen(ReviewsScreen(chat.reviews, chat.reminder_statuses))
 
 
-def copy(chat: Chat, _: str) -> None:
+async def _theme(chat: Chat, name: str) -> None:
+    app = chat.screen.app
+    name = name or ("light" if app.current_theme.dark else "dark")
+    if name not in THEMES:
+        raise UsageError(f"Usage: /theme [{'|'.join(THEMES)}]")
+    app.theme = THEMES[name].name
+    save_setting("app.theme", name)
+
+
+async def _copy(chat: Chat, _: str) -> None:
     if not chat.presenter.last_answer:
         raise RemindError("There is no answer to copy yet.")
     chat.screen.app.copy_to_clipboard(chat.presenter.last_answer)
     chat.screen.notify("Copied the last answer.", timeout=2)
 
 
-def show_help(chat: Chat, _: str) -> None:
-    reports.show_help(chat, [(each.usage, each.summary) for each in COMMANDS])
+async def _quit(chat: Chat, _: str) -> None:
+    chat.screen.app.exit()
 
 
-COMMANDS = (
-    Command("help", "", "Show the keys and commands", show_help),
-    Command("new", "", "Start a new session; the notes stay", new),
-    Command("resume", "[ID]", "Go on with an earlier session", resume),
-    Command("compact", "", "Summarise the conversation to free context", compact),
-    Command("diff", "", "Show what the agent has changed", reports.diff),
-    Command("undo", "[WHY]", "Take back the last change; WHY is remembered", undo),
-    Command("redo", "", "Put back what was undone", redo),
-    Command("wrong", "WHY", "Remember the last edit as a mistake", wrong),
-    Command("remember", "TEXT", "Add a note for this repository", remember),
-    Command("notes", "", "Edit all notes in $EDITOR", notes),
-    Command("reviews", "", "See what the memory agent read and wrote", reviews),
-    Command("model", "[ID]", "Change the acting model", choices.model),
-    Command("cost", "", "Show tokens and spend", reports.cost),
-    Command("stats", "", "Count advisories, reminders and their fates", reports.stats),
-    Command("jobs", "[stop] [ID]", "List, read or stop background commands", reports.jobs),
-    Command("network", "[on|always|off]", "Allow the shell to use the network", choices.network),
-    Command("theme", "[dark|light]", "Switch the theme", choices.theme),
-    Command("copy", "", "Copy the last answer", copy),
-    Command("quit", "", "Quit", lambda chat, _: chat.screen.app.exit()),
+COMMANDS: tuple[ScreenCommand | SessionCommand, ...] = (
+    ScreenCommand("help", "", "Show the keys and commands", _help),
+    ScreenCommand("new", "", "Start a new session; the notes are kept", _new, aliases=("clear",)),
+    ScreenCommand("resume", "[ID]", "Resume an earlier session", _resume),
+    *SESSION_COMMANDS,
+    ScreenCommand("notes", "", "Edit all notes in $EDITOR", _notes),
+    ScreenCommand("reviews", "", "See what the memory agent read and wrote", _reviews),
+    ScreenCommand("theme", "[dark|light]", "Switch the theme", _theme),
+    ScreenCommand("copy", "", "Copy the last answer", _copy),
+    ScreenCommand("quit", "", "Quit", _quit, aliases=("exit",)),
 )
-BY_NAME = {command.name: command for command in COMMANDS}
-ALIASES = {"exit": "quit", "clear": "new"}  # What fingers type that know other agents.
 
 
-def completions(start_of_name: str) -> list[Completion]:
-    found = [command for command in COMMANDS if start_of_name.lower() in command.name]
-    found.sort(key=lambda command: not command.name.startswith(start_of_name.lower()))
+def command_completions(query: str) -> list[Completion]:
+    """Return the commands whose names contain `query`. Names that start with it come first."""
+    query = query.lower()
+    found = [command for command in COMMANDS if query in command.name]
+    found.sort(key=lambda command: not command.name.startswith(query))
     return [
         Completion(f"/{each.name} ", each.usage, each.summary, submits=not each.needs_argument)
         for each in found
     ]
 
 
-async def palette(chat: Chat) -> None:
-    picks = [DialogOption(each.name, each.usage, each.summary) for each in COMMANDS]
-    screen = chat.screen
-    if name := await screen.app.push_screen_wait(Dialog("Commands", (), picks, search=True)):
-        if BY_NAME[name].needs_argument:
+async def show_palette(chat: Chat) -> None:
+    """Let the user pick a command. One that needs an argument goes into the prompt."""
+    screen, by_name = chat.screen, {command.name: command for command in COMMANDS}
+    options = [DialogOption(each.name, each.usage, each.summary) for each in COMMANDS]
+    if name := await screen.app.push_screen_wait(Dialog("Commands", (), options, search=True)):
+        if by_name[name].needs_argument:
             screen.prompt.focus().put(f"/{name} {screen.prompt.draft}")
         else:
             screen.submit(f"/{name}")
 
 
-async def obey(chat: Chat, line: str) -> None:
-    """Act on a line from the prompt: a command, a shell command or a message."""
-    word, argument = (*line.split(maxsplit=1), "")[:2]
-    name = ALIASES.get(word[1:], word[1:])
-    if line.startswith("!"):
-        if not line[1:].strip():
-            raise UsageError("Type a shell command after the !")
-        chat.work("Running", partial(chat.session.run_command, line[1:].strip()))
-    elif not line.startswith("/") or not name.isalpha():
-        chat.send(line.strip())
-    elif command := BY_NAME.get(name):
-        if (command.needs_argument and not argument) or (argument and not command.argument):
-            raise UsageError(
-                f"Usage: {command.usage}. To send this as a message, put a space first."
-            )
-        if pending := command.run(chat, argument.strip()):
-            await pending
-    elif (near := get_close_matches(name, BY_NAME, 1, 0.75)) or not argument:
-        advice = f"Did you mean /{near[0]}?" if near else "/help lists them."
-        raise UsageError(f"There is no command {one_line(word, 40)}. {advice}")
+async def run_line(chat: Chat, line: str) -> None:
+    """Send a submitted line as a message, or run it as a shell command or a slash command."""
+    match parsed := parse_line(line, COMMANDS):
+        case MessageLine(text):
+            chat.send(text)
+        case ShellLine(shell_command):
+            chat.start_work("Running", partial(chat.session.run_command, shell_command))
+        case CommandLine():
+            await _run_command(chat, parsed.command, parsed.argument)
+        case _:
+            assert_never(parsed)
+
+
+async def _run_command(chat: Chat, command: ScreenCommand | SessionCommand, argument: str) -> None:
+    if isinstance(command, ScreenCommand):
+        await command.run(chat, argument)
+        return
+    work = partial(command.run, chat.session, argument)
+    if command.activity:
+        chat.start_work(command.activity, work)
     else:
-        chat.send(line.strip())  # It begins with a path, such as /tmp.
+        await show_result(chat.screen, await run_in_thread(work))

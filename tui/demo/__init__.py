@@ -7,7 +7,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from remind.config.settings import (
     Settings,
 )
 from remind.core.errors import RemindError
+from remind.core.git import create_repository
 from remind.sandbox.confinement import backends
 from remind.testing import ScriptedServer
 from remind.tui.app import RemindApp
@@ -88,8 +89,6 @@ def create_project(root: Path) -> Path:
     for name, text in project.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, "utf-8")
-    if shutil.which("git"):
-        git = ("git", "-c", "user.name=demo", "-c", "user.email=demo@example.invalid")
-        for arguments in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Start a ledger")):
-            subprocess.run((*git, *arguments), cwd=root, capture_output=True)
+    with suppress(RemindError):  # The demo also works without git.
+        create_repository(root, "Start a ledger", author="demo", email="demo@example.invalid")
     return root

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from remind.core.errors import RemindError
-from remind.core.text import one_line, read_text
+from remind.core.files import read_text
+from remind.core.text import one_line
 from remind.memory import notes_toml
 from remind.memory.note import Note
 from remind.memory.notes import Notes

@@ -2,13 +2,15 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from remind.core.errors import RemindError
+from remind.core.git import run_git
+
+GIT_TIMEOUT_SECONDS = 30
 MAX_FILES = 500_000
 SKIPPED_FOLDERS = ("node_modules", "__pycache__")
 
@@ -50,20 +52,13 @@ class FileIndex:
 
 
 def listed_by_git(root: Path) -> list[str]:
-    # A repository's own config could name a program as its file monitor.
-    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-zco", "--exclude-standard"]
-    environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
-    with suppress(OSError, subprocess.SubprocessError):
-        listed = subprocess.run(
-            command,
-            cwd=root,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=30,
-        )
-        return os.fsdecode(listed.stdout).split("\0")[:-1][:MAX_FILES]
-    return []
+    """Return the files that git does not ignore, or an empty list outside a repository."""
+    arguments = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    try:
+        result = run_git(root, *arguments, user_config=True, timeout=GIT_TIMEOUT_SECONDS)
+    except RemindError:
+        return []
+    return os.fsdecode(result.stdout).split("\0")[:-1][:MAX_FILES]
 
 
 def walk(root: Path) -> Iterator[str]:

@@ -6,6 +6,8 @@ from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
+from remind.core.files import tail
+
 VERSION = 1
 READ_BYTES = 2_000_000  # Only the end of the file is read.
 
@@ -21,13 +23,11 @@ class PromptHistory:
     @cached_property
     def entries(self) -> list[str]:
         entries = []
-        with suppress(OSError), self._path.open("rb") as file:
-            file.seek(max(file.seek(0, os.SEEK_END) - READ_BYTES, 0))
-            for line in file:
-                with suppress(ValueError):
-                    match json.loads(line):
-                        case {"version": version, "text": str(text)} if version == VERSION:
-                            entries.append(text)
+        for line in tail(self._path, READ_BYTES).split("\n"):
+            with suppress(ValueError):
+                match json.loads(line):
+                    case {"version": version, "text": str(text)} if version == VERSION:
+                        entries.append(text)
         return entries
 
     def add(self, text: str) -> None:

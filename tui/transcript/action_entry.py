@@ -5,6 +5,7 @@ from itertools import islice
 
 from textual.content import Content
 
+from remind.agent.relay import LIVE_CHARACTERS
 from remind.core.actions import Action, Outcome
 from remind.core.text import clip, plural, printable
 from remind.tui.transcript.diffs import diff_rows, diff_size, parse_diff
@@ -21,7 +22,6 @@ from remind.tui.transcript.rows import (
     wrap,
 )
 
-LIVE_CHARACTERS = 20_000  # How much of the end of a running command's output is kept.
 LIVE_LINES = 200
 UNFOLDED_CHARACTERS = 200_000
 # The rows that each part takes while the entry is folded.

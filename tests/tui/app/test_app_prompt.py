@@ -49,7 +49,7 @@ async def test_messages_are_queued_during_a_turn_and_can_be_edited(start, server
         user.press(*" thought", "enter")
         await user.sees("queued  second thought")
         user.enter("/undo")
-        await user.sees("The agent is at work")
+        await user.sees("The agent is busy")
         go.set()
         await user.finishes("Done.", "❯ second thought")
         await user.sees_no("queued")
