@@ -1,8 +1,6 @@
 """The demo: the real app with scripted models, a scratch repository and a temporary store."""
 
 import os
-import shutil
-import subprocess
 import sys
 import tempfile
 import tomllib
