@@ -111,9 +111,9 @@ async def test_an_advisory_that_the_user_accepted_is_marked_when_it_returns(advi
     server.script(bash("./ship.sh"))
     async with advised() as user:
         await user.sees("accept: don't run")
-        assert "cannot override" not in user.screen
+        assert "the agent cannot" not in user.screen
         user.press("a")
-        await user.sees("Binding", "cannot override", "accept: don't run")
+        await user.sees("Binding", "the agent cannot", "accept: don't run")
 
 
 async def test_a_key_pressed_as_the_pop_up_opens_goes_to_the_draft(advised, tries, monkeypatch):

@@ -262,7 +262,7 @@ async def test_the_pane_says_what_the_memory_agent_is_doing(notes):
     def reviewed(**fields):
         return Reviewed(1, 3, "", {}, Usage(), 0.1, **fields)
 
-    async with pane_on(notes, agent=False) as (app, _):
+    async with pane_on(notes, size=(80, 40), agent=False) as (app, _):
         await until(app, "memory agent: off")
         for event, words in (
             (ReviewStarted(3), "reviewing step 3"),
