@@ -111,10 +111,12 @@ class Dialog(ModalScreen[str]):
             self.dismiss(value)
 
     def action_move(self, by: int) -> None:
-        if self._options:
-            (self._list.action_cursor_down if by > 0 else self._list.action_cursor_up)()
-        else:
+        if not self._options:
             self._pager.scroll_rows(by)
+        elif by > 0:
+            self._list.action_cursor_down()
+        else:
+            self._list.action_cursor_up()
 
     def action_page(self, by: int) -> None:
         self._pager.scroll_pages(by)

@@ -33,6 +33,8 @@ KEY_HINT = "The key is stored in a file that only you can read."
 
 
 class ApiChoice(Static, can_focus=True):
+    """A one-line selector of the API that the server speaks."""
+
     BINDINGS = [Binding("left,right,space", "switch", "switch", key_display="←→", priority=True)]
     provider: Provider = "anthropic"
 
@@ -124,6 +126,7 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         self._show_method("")
 
     def _show_method(self, method: str) -> None:
+        """Show the form for a setup method, or the list of methods if `method` is empty."""
         self.method = method
         form, methods = self.query_one("#form"), self.query_one("#methods")
         form.display, methods.display = bool(method), not method
@@ -131,10 +134,8 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         for row in self.query(".server"):
             row.display = method == "server"
         key = self.query_one("#key", Input)
-        key.value, key.placeholder = (
-            "",
-            "sk-ant-…" if method == "key" else "only if the server requires one",
-        )
+        key.value = ""
+        key.placeholder = "sk-ant-…" if method == "key" else "only if the server requires one"
         self.set_focus({"": methods, "key": key, "server": self.query_one(ApiChoice)}[method])
         hint = KEY_HINT if method else "To check the setup later, run: remind doctor"
         self.query_one("#hint", Static).update(hint)
@@ -151,7 +152,8 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
 
     def action_move(self, by: int) -> None:
         if self.method:
-            (self.focus_next if by > 0 else self.focus_previous)()
+            move_focus = self.focus_next if by > 0 else self.focus_previous
+            move_focus()
         else:
             methods = self.query_one(OptionList)
             methods.highlighted = ((methods.highlighted or 0) + by) % len(SETUP_METHODS)
@@ -182,10 +184,7 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
             self.dismiss("saved")
 
     def _value(self, name: str, missing: str = "") -> str:
-        """Focus a field and return its text.
-
-        If it is empty, raise `missing` as an error, if given.
-        """
+        """Focus a field and return its text. With `missing`, an empty field raises that error."""
         field = self.query_one(f"#{name}", Input)
         self.set_focus(field)
         if missing and not field.value.strip():

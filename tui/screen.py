@@ -183,6 +183,7 @@ class MainScreen(Screen[None]):
             self.prompt.focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Disable the keys that apply only to the prompt while the notes have the focus."""
         in_prompt_only = action in ("page", "cycle_mode", "fold", "editor") or parameters == (
             "/network",
         )

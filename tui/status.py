@@ -38,7 +38,10 @@ class PromptFrame(HorizontalGroup):
     def show_activity(self, activity: str, *, spin: bool = True) -> None:
         if self._timer and (activity, spin) != (self._activity, self._spin):
             self._activity, self._spin = activity, spin
-            (self._timer.resume if spin else self._timer.pause)()
+            if spin:
+                self._timer.resume()
+            else:
+                self._timer.pause()
             self._draw()
 
     def end(self) -> float:
@@ -63,17 +66,17 @@ class StatusLine(Widget):
     """Shows settings and usage. When narrow, it abbreviates and then wraps, but omits nothing."""
 
     ALLOW_SELECT = False
-    _variants = [(EMPTY, EMPTY)]
+    _variants = [(EMPTY, EMPTY)]  # The left and right halves: in full, then abbreviated.
+    _markup: list[str] = []
 
     def show(self, session: Session) -> None:
+        """Update the line from the session, and redraw it if anything has changed."""
         variants = [
             (settings_summary(session, short), usage_summary(session, short))
             for short in (False, True)
         ]
-        if [(a.markup, b.plain) for a, b in variants] != [
-            (a.markup, b.plain) for a, b in self._variants
-        ]:
-            self._variants = variants
+        if (markup := [part.markup for pair in variants for part in pair]) != self._markup:
+            self._variants, self._markup = variants, markup
             self.refresh(layout=len(self._lines(self.size.width)) != self.size.height)
 
     def _lines(self, width: int) -> list[Content]:

@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 
 from textual import events
 from textual.app import App
-from textual.keys import _character_to_key
 
 from remind.tui.notes.fields import wait_for_messages
 
 TIMEOUT_SECONDS = 20
+KEY_NAMES = {" ": "space", "/": "slash"}  # The typed characters that bindings refer to by name.
 
 
 def lines(app):
@@ -24,9 +24,8 @@ def screen(app):
 def press(app, *keys):
     """Send keys as a terminal does: at once, without waiting for the app between them."""
     for key in keys:
-        letter = key if len(key) == 1 else None
-        name = _character_to_key(key) if letter and not key.isalnum() else key
-        app.post_message(events.Key(name, " " if key == "space" else letter))
+        typed = " " if key == "space" else key
+        app.post_message(events.Key(KEY_NAMES.get(key, key), typed if len(typed) == 1 else None))
 
 
 async def press_and_wait(app, *keys):
@@ -43,7 +42,7 @@ async def until(app, condition):
         return
     deadline = time.monotonic() + TIMEOUT_SECONDS
     while not condition():
-        assert app._exception is None
+        assert not app.return_code, "The app has crashed."
         assert time.monotonic() < deadline, f"Timed out. The screen:\n{screen(app)}"
         await asyncio.sleep(0.02)
 

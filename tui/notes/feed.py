@@ -62,6 +62,7 @@ class ActivityFeed(VirtualList[ActivityEntry]):
         self.unfolded: set[int] = set()
 
     def show(self, entries: list[ActivityEntry]) -> None:
+        """Replace the entries. The cursor stays on its entry, unless that was the newest."""
         before, selected = self.items, self.selected
         self.items = entries
         if selected in entries and selected != before[-1]:
@@ -80,10 +81,11 @@ class ActivityFeed(VirtualList[ActivityEntry]):
 
     def action_unfold(self) -> None:
         if self.selected:
-            self.unfolded ^= {self.selected.id}
+            self.unfolded ^= {self.selected.id}  # Toggles membership.
             self.select(self.cursor)
 
     def heading(self, index: int, width: int) -> list[Content]:
+        """Put a blank line between entries, except between two actions."""
         kinds = {self.items[index].kind, self.items[index - 1].kind}
         return [Content()] if index and kinds != {"action"} else []
 
@@ -99,14 +101,11 @@ class ActivityFeed(VirtualList[ActivityEntry]):
             return hanging_indent(mark, text, width, max_lines if unfolded else 4)
         detail = f"  {one_line(entry.detail, 200)}"
         head = Content.assemble((title, f"bold {colour}"), (detail, MUTED))
-        return [
-            mark + line
-            for line in (head, *hanging_indent(Content(), text, width - 2, max_lines - 1))
-        ]
+        body = hanging_indent(Content(), text, width - 2, max_lines - 1)
+        return [mark + line for line in (head, *body)]
 
     def empty_lines(self, width: int) -> list[Content]:
         title, _, rest = EMPTY_TEXT.partition("\n")
         text = Content.assemble("\n", (title, "bold"), (f"\n{rest}", MUTED))
-        return text.highlight_regex(r"remind (install \S+|sidecar)", style="$text-accent").wrap(
-            width
-        )
+        text = text.highlight_regex(r"remind (install \S+|sidecar)", style="$text-accent")
+        return text.wrap(width)

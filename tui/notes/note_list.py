@@ -81,6 +81,7 @@ def join_with_dots(parts: list[tuple[str, str]], width: int) -> list[Content]:
 
 
 def note_lines(note: Note, width: int, max_lines: int) -> list[Content]:
+    """Render a note: its text, its fix and triggers, its counters, then its author and labels."""
     kind_style = KIND_STYLES[note.kind]
     inactive = note.muted or note.status != "open"
     mark = "☑" if note.status == "done" else kind_style.mark
@@ -150,7 +151,8 @@ class NoteList(VirtualList[Note]):
         changed = next(
             (index for index, note in enumerate(self.items) if note.id in highlighted), None
         )
-        if changed is not None and self.parent and not self.parent.has_pseudo_class("focus-within"):
+        pane_has_focus = self.parent and self.parent.has_pseudo_class("focus-within")
+        if changed is not None and not pane_has_focus:
             self.reveal(changed)  # The user is not in the pane, so scroll to the change.
 
     def apply_filter(self, filter_text: str) -> None:
@@ -167,10 +169,13 @@ class NoteList(VirtualList[Note]):
         indexes = {note.id: index for index, note in enumerate(notes)}
 
         def new_index(index: int) -> int:
+            """Return where the note at `index` is now, or else the next note that remains."""
             kept = (indexes[note.id] for note in before[index:] if note.id in indexes)
-            return next(kept, max(len(notes) - 1, 0) if before else 0)
+            last = max(len(notes) - 1, 0)
+            return next(kept, last if before else 0)
 
-        self.cursor, self.top = new_index(self.cursor), new_index(self.top) if self.top > 0 else 0
+        self.cursor = new_index(self.cursor)
+        self.top = new_index(self.top) if self.top > 0 else 0
         self.refresh()
         self.post_message(self.Moved())
 

@@ -21,6 +21,8 @@ from remind.tui.prompt.field import TextField
 from remind.tui.prompt.prompt import Prompt
 from remind.tui.transcript.pager import Pager
 
+FIELD_BORDER_ROWS, MAX_FIELD_ROWS, KEY_BAR_MARGIN = 2, 6, 1  # As set in app.tcss.
+# The answers that open a text field, and the hint shown below the field.
 TEXT_ANSWER_HINTS = {
     "edit": "enter runs it · esc goes back",
     "no": "enter refuses · esc goes back",
@@ -55,12 +57,16 @@ class Popup(Widget):
         self.watch(self.screen, "focused", self.restart_guard, init=False)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        field = 2 + min(self._field.virtual_size.height, 6) if self._text_answer else 0
-        return (
-            self._body.height_at(width, viewport.height) + field + 1 + len(self._keys.lines(width))
-        )
+        height = self._body.height_at(width, viewport.height)
+        if self._text_answer:
+            height += FIELD_BORDER_ROWS + min(self._field.virtual_size.height, MAX_FIELD_ROWS)
+        return height + KEY_BAR_MARGIN + len(self._keys.lines(width))
 
     def ask(self, question: Question, reply: Callable[[Answer], None], countdown: int) -> None:
+        """Show a question, and call `reply` with its answer.
+
+        An advisory is accepted automatically after `countdown` seconds, unless that is 0.
+        """
         self.question, self._reply = question, reply
         self.border_title = wording.title(question)
         self.set_classes("-advisory" if question.advisory else "")
@@ -139,6 +145,7 @@ class Popup(Widget):
         return True
 
     def choose(self, key: str) -> None:
+        """Answer with the option for `key`, or open the text field if that option needs text."""
         option = self._keys.options.get(key)
         if not (self.question and option):
             return
@@ -165,6 +172,7 @@ class Popup(Widget):
         self._stop_countdown()  # The user is reading.
 
     def _scroll(self, key: str) -> bool:
+        """Scroll the body if `key` is a scrolling key, and return whether it was."""
         rows = {"up": -1, "down": 1}.get(key) if not self._is_drafting else None
         pages = {"pageup": -1, "pagedown": 1}.get(key) if self._body.overflows else None
         if rows:

@@ -99,20 +99,21 @@ class Prompt(TextField):
         elif direction:
             return self._navigate_history(-direction)
         elif key == "tab":
-            # A completed folder: select its first item.
             if selected and selected.word == self._word_at_cursor():
-                self._menu.move(1)
+                self._menu.move(1)  # The folder is already complete: select its first item.
             self.complete()
         elif self.text.strip():
-            unfinished = (
-                selected
-                and not selected.submits
-                and selected.word.strip() != self._word_at_cursor()
-            )
-            self.complete()
-            if not unfinished:
-                self.post_message(self.Submitted(self.take()))
+            self._complete_or_submit()
         return True
+
+    def _complete_or_submit(self) -> None:
+        """Insert the selected completion, and submit the line unless more must be typed."""
+        selected = self._menu.selected
+        changes_text = selected and selected.word.strip() != self._word_at_cursor()
+        needs_more = selected and changes_text and not selected.submits
+        self.complete()
+        if not needs_more:
+            self.post_message(self.Submitted(self.take()))
 
     def complete(self) -> None:
         if selected := self._menu.selected:

@@ -45,7 +45,8 @@ class TranscriptView(Pager):
     def go_to_next(self, kind: type[PagerEntry], direction: int) -> None:
         """Scroll to the previous (`direction` -1) or next (1) entry of the given type."""
         top = self.top
-        start = top.entry if direction < 0 and top.row else top.entry + direction
-        indexes = range(start, len(self.entries) if direction > 0 else -1, direction)
-        found = next((index for index in indexes if isinstance(self.entries[index], kind)), None)
-        self.go_to(None if found is None and direction > 0 else RowPosition(found or 0))
+        starts = [RowPosition(n) for n, entry in enumerate(self.entries) if isinstance(entry, kind)]
+        if direction > 0:
+            self.go_to(min((start for start in starts if start > top), default=None))
+        else:
+            self.go_to(max((start for start in starts if start < top), default=RowPosition(0)))
