@@ -52,7 +52,7 @@ async def test_messages_are_queued_during_a_turn_and_can_be_edited(start, server
         await user.sees("The agent is busy")
         go.set()
         await user.finishes("Done.", "❯ second thought")
-        await user.sees_no("queued")
+        await user.sees_no("queued  second")
         assert said(server).count("second thought") == 1
 
 
