@@ -12,7 +12,8 @@ from remind.hooks.payload import NOTIFICATION, Payload
 
 TYPE_CHECKING = False  # An event that memory has no use for should not wait for it to load.
 if TYPE_CHECKING:
-    from remind.memory.memory import Advisory, Memory
+    from remind.memory.advice import Advisory
+    from remind.memory.host_session import HostSession
 
 ALONE = "\nA repeat must be your very next call."  # Hooks cannot see where a reply ends.
 CONTEXT_LIMIT = 9_000  # Characters. From about 10,000, Claude Code sends only a file's path.
@@ -43,27 +44,28 @@ def answer(payload: Payload) -> Reply:
     return reply
 
 
-def session_started(payload: Payload, memory: Memory, _: Settings) -> Reply:
+def session_started(payload: Payload, memory: HostSession, _: Settings) -> Reply:
     if payload.text("source") != "compact":
-        return _context(payload, RECALL, memory.start(""))
+        return _context(payload, RECALL, memory.begin_turn(""))
     # A compaction falls within a turn, so it must not begin one.
-    request = "".join(entry.text for entry in memory.activity.user_messages()[-1:])
-    return _context(payload, RECALL, memory.standing(request))
+    return _context(payload, RECALL, memory.recall_after_compaction())
 
 
-def prompted(payload: Payload, memory: Memory, _: Settings) -> Reply:
+def prompted(payload: Payload, memory: HostSession, _: Settings) -> Reply:
     prompt = payload.text("prompt")
     if not prompt.lstrip().startswith(NOTIFICATION):
-        return _context(payload, RECALL, memory.user(prompt))
+        return _context(payload, RECALL, memory.begin_turn(prompt))
     for action, outcome in payload.ended_jobs():  # These are not the user's words.
         memory.record(action, outcome, late=True)
     return None
 
 
-def before_action(payload: Payload, memory: Memory, settings: Settings) -> Reply:
+def before_action(payload: Payload, memory: HostSession, settings: Settings) -> Reply:
     """Every part of a call is proposed, so that one repeat gets all of them through."""
-    memory.gate.move(payload.cwd)
-    advice = [memory.propose(action, read_only=_spared(payload)) for action in payload.actions]
+    advice = [
+        memory.propose(action, read_only=_spared(payload), cwd=payload.cwd)
+        for action in payload.actions
+    ]
     advisories = {each.advisory.id: each.advisory for each in advice if each.advisory}
     reminders = [f"Not run yet. {REMINDER}\n{each.reminder}" for each in advice if each.reminder]
     reason = "\n\n".join([*(f"remind: {a.text}" for a in advisories.values()), *reminders])
@@ -82,34 +84,36 @@ def before_action(payload: Payload, memory: Memory, settings: Settings) -> Reply
     return _specific(payload, **decision, permissionDecisionReason=clip(reason, CONTEXT_LIMIT))
 
 
-def after_action(payload: Payload, memory: Memory, _: Settings) -> Reply:
+def after_action(payload: Payload, memory: HostSession, _: Settings) -> Reply:
     outcome = payload.outcome()
-    if not (outcome.cwd and "cd" in payload.actions[0].command):
-        memory.gate.move(payload.cwd)  # Otherwise that is where the command ended.
+    moved = outcome.cwd and "cd" in payload.actions[0].command
     for action in payload.actions:
-        memory.record(action, outcome)
-    told = None if payload.from_subagent else memory.end_step()
+        memory.record(action, outcome, cwd=None if moved else payload.cwd)
+    if payload.from_subagent:
+        return None
+    memory.end_step()
+    told = memory.before_model().text
     reply = _context(payload, REMINDER, told)
     return reply and reply | {"systemMessage": f"remind: {clip(told or '', CONTEXT_LIMIT)}"}
 
 
-def after_batch(payload: Payload, memory: Memory, _: Settings) -> Reply:
+def after_batch(payload: Payload, memory: HostSession, _: Settings) -> Reply:
     for action, outcome in payload.rejected_edits():
         memory.record(action, outcome)
     return None
 
 
-def stopping(payload: Payload, memory: Memory, settings: Settings) -> Reply:
+def stopping(payload: Payload, memory: HostSession, settings: Settings) -> Reply:
     from remind.hooks import reviews
 
     if not memory.settings.agent or payload.fields.get("stop_hook_active"):
         return None
-    memory.model = reviews.model(settings)
+    memory.set_model(reviews.review_model(settings))
     reminder = memory.finish(payload.text("last_assistant_message"))
     return {"decision": "block", "reason": f"{REMINDER}\n{reminder}"} if reminder else None
 
 
-HANDLERS: dict[str, Callable[[Payload, Memory, Settings], Reply]] = {
+HANDLERS: dict[str, Callable[[Payload, HostSession, Settings], Reply]] = {
     "SessionStart": session_started,
     "UserPromptSubmit": prompted,
     "PreToolUse": before_action,

@@ -1,4 +1,4 @@
-"""A hook has no screen, so its faults go to a log that `remind doctor` shows."""
+"""The log of errors in hooks. A hook cannot show an error itself, so `remind doctor` does."""
 
 import os
 import time
@@ -9,17 +9,17 @@ from remind.core.errors import RemindError
 from remind.core.paths import find_root, state_dir
 
 LOG_NAME = "hook-faults.log"
-LOG_LIMIT = 1_000_000  # Bytes, after which it starts afresh.
+LOG_LIMIT = 1_000_000  # Bytes. A larger log is emptied before the next entry.
 
 
-def log_fault(root: Path | None, fault: Exception | str) -> None:
-    """Never raises."""
+def log_error(root: Path | None, error: Exception | str) -> None:
+    """Append one line to the log of `root`, or of the current repository. This never raises."""
     with suppress(Exception):
         from remind.core.redact import redact
         from remind.core.text import one_line
 
-        kind = "" if isinstance(fault, RemindError | str) else f"{type(fault).__name__}: "
-        line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(redact(f'{kind}{fault}'), 600)}\n"
+        kind = "" if isinstance(error, RemindError | str) else f"{type(error).__name__}: "
+        line = f"{time.strftime('%Y-%m-%d %H:%M:%S')} {one_line(redact(f'{kind}{error}'), 600)}\n"
         folder = state_dir(root or find_root(Path.cwd()))
         os.makedirs(folder, 0o700, exist_ok=True)
         with open(folder / LOG_NAME, "ab") as log:

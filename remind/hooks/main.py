@@ -14,7 +14,7 @@ USAGE = "usage: remind-hook claude-code|codex < EVENT\nThe host runs this; see: 
 
 def main() -> int:
     gc.disable()  # The process is over before its garbage matters.
-    from remind.hooks.error_log import log_fault
+    from remind.hooks.error_log import log_error
     from remind.hooks.hosts import HOSTS
 
     host = HOSTS.get(" ".join(sys.argv[1:]))
@@ -40,6 +40,6 @@ def main() -> int:
         if reply := answer(payload):
             print(json.dumps(reply), flush=True)
     except Exception as error:
-        log_fault(root, error)
+        log_error(root, error)
     gc.freeze()  # Spares the last collection too.
     return 0

@@ -1,6 +1,7 @@
-"""The memory agent beside a host: reviews run in a detached process, and meet hooks in the store.
+"""Run the memory agent for a host's session, in a background process so that no hook waits for it.
 
-`python -m remind.hooks.reviews ROOT SESSION` is that process.
+`python -m remind.hooks.reviews ROOT SESSION` is that process. It writes its notes and reminders to
+the store, where later hooks find them.
 """
 
 from __future__ import annotations
@@ -8,68 +9,77 @@ from __future__ import annotations
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from remind.config.load import load
 from remind.config.settings import Settings
 from remind.core.errors import RemindError
-from remind.hooks.error_log import log_fault
-from remind.memory.memory import Memory
+from remind.hooks.error_log import log_error
+from remind.memory.host_session import HostSession, MemoryOptions
 
-TYPE_CHECKING = False  # Every action would wait for these.
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # These are slow to import, and most hooks do not need them.
     from remind.memory.events import MemoryEvent
     from remind.models import Model
 
+LAST_REVIEW_WAIT = 10.0  # Seconds. It must be well under the timeout of the installed hooks.
 
-def open_memory(root: Path, session: str, settings: Settings) -> Memory:
-    """Its agent is on only if the user has asked for it beside a host, and named its model."""
 
-    def report(event: MemoryEvent) -> None:
+def open_memory(root: Path, session: str, settings: Settings) -> HostSession:
+    """Open a session's memory. Reviews need both `hooks.memory_agent` and `memory.model`."""
+
+    def log_if_error(event: MemoryEvent) -> None:
         from remind.memory.events import MemoryFailed, Reviewed
 
         match event:
             case MemoryFailed(message):
-                log_fault(root, message)
-            case Reviewed(fault=fault) if fault:
-                log_fault(root, f"The memory agent is degraded: {fault}")
+                log_error(root, message)
+            case Reviewed(fault=error) if error:
+                log_error(root, f"The memory agent is degraded: {error}")
 
-    wanted = settings.hooks.memory_agent and settings.memory.agent and bool(settings.memory.model)
-    own = replace(settings.memory, agent=wanted)
-    return Memory(root, session=session, settings=own, on_event=report)
+    enabled = settings.hooks.memory_agent and settings.memory.agent and bool(settings.memory.model)
+    return HostSession(
+        root,
+        session=session,
+        settings=replace(settings.memory, agent=enabled),
+        on_event=log_if_error,
+        options=MemoryOptions(last_review_wait=LAST_REVIEW_WAIT),
+    )
 
 
-def model(settings: Settings) -> Model | None:
+def review_model(settings: Settings) -> Model | None:
+    """Return the memory agent's model. Raises RemindError if it needs a key that is not saved."""
     from remind.config.keys import find_key, keys_file
     from remind.models.connect import memory_model
 
-    found = memory_model(settings)
-    if found and found.endpoint.official and not find_key(found.endpoint.provider)[0]:
+    model = memory_model(settings)
+    if model and model.endpoint.official and not find_key(model.endpoint.provider)[0]:
         raise RemindError(
-            "The memory agent has no key: beside another agent, the variables are that agent's. "
-            f'Add the line {found.endpoint.provider} = "…" to {keys_file()}.'
+            "The memory agent has no API key. Hooks ignore keys in environment variables, which "
+            f'belong to the host. Add the line {model.endpoint.provider} = "…" to {keys_file()}.'
         )
-    return found
+    return model
 
 
-def start_if_due(memory: Memory) -> None:
-    if not memory.due():
+def start_if_due(memory: HostSession) -> None:
+    """Start the background process if there is anything to review."""
+    if not memory.review_due():
         return
     from subprocess import DEVNULL, Popen
 
-    # -P keeps the repository's own files off the module path. A host waits on any open pipe.
-    command = [sys.executable, "-P", "-m", __name__, str(memory.root), memory.session]
+    # -P keeps the repository's files off the module path. An inherited pipe would block the host.
+    command = [sys.executable, "-P", "-m", __name__, str(memory.root), memory.id]
     Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
 
 
-def review(root: Path, session: str) -> None:
+def _review(root: Path, session: str) -> None:
     try:
         settings = load(root)
         with open_memory(root, session, settings) as memory:
-            memory.model = model(settings)
+            memory.set_model(review_model(settings))
             memory.review_now()
     except Exception as error:
-        log_fault(root, error)
+        log_error(root, error)
 
 
 if __name__ == "__main__":
-    review(Path(sys.argv[1]), sys.argv[2])
+    _review(Path(sys.argv[1]), sys.argv[2])

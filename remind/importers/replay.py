@@ -1,77 +1,88 @@
-"""What the gate would have said in a history, and whether it would have been right."""
+"""`remind replay`: report the advisories that the gate would have given in a history."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal, NamedTuple
 
-from remind.core.errors import RemindError
 from remind.core.redact import redact
 from remind.core.text import one_line, plural
-from remind.importers.rehearsal import rehearse, scratch_notes
-from remind.importers.transcript import Step
 from remind.memory.advice import Advisory
-from remind.memory.gate.failures import Failure
+from remind.memory.gate.history import RecordedStep, ReplayedStep, replay_history
 
-SHOWN = 10
-RIGHT, WRONG, OTHERWISE, UNKNOWN = "right", "wrong", "failed otherwise", "outcome unknown"
+MAX_LISTED = 10
+Grade = Literal["right", "wrong", "failed otherwise", "outcome unknown"]
+
+
+class GradedAdvisory(NamedTuple):
+    """An advisory, graded by what happened when its action ran."""
+
+    step: RecordedStep
+    advisory: Advisory
+    grade: Grade
 
 
 @dataclass
-class Report:
-    failed: int = 0
-    advisories: list[tuple[Step, Advisory, str]] = field(default_factory=list)
-    repeats: Counter[str] = field(default_factory=Counter)  # By a failure's key.
+class ReplayReport:
+    """The totals of a replay. `repeats` and `summaries` are indexed by failure key."""
+
+    failed_actions: int = 0
+    advisories: list[GradedAdvisory] = field(default_factory=list)
+    repeats: Counter[str] = field(default_factory=Counter)
     summaries: dict[str, str] = field(default_factory=dict)
 
-    def lines(self, *, every: bool) -> Iterator[str]:
+    def lines(self, *, list_all: bool) -> Iterator[str]:
+        """Yield the report as text. It lists only the latest advisories unless `list_all`."""
         count = len(self.advisories)
-        verdicts = Counter(verdict for _, _, verdict in self.advisories)
-        yield f"{plural(self.failed, 'action')} failed. The gate would have spoken {_times(count)}."
+        given = "1 advisory" if count == 1 else f"{count:,} advisories"
+        yield f"{plural(self.failed_actions, 'action')} failed. The gate would have given {given}."
         if count:
-            shares = (f"{v} {n:,} ({n / count:.0%})" for v, n in verdicts.most_common())
-            yield f"Its advisories: {', '.join(shares)}."
-            yield "\nAdvisories:" if every or count <= SHOWN else f"\nThe last {SHOWN} (see --all):"
-        for step, advisory, verdict in self.advisories[0 if every else -SHOWN :]:
+            grades = Counter(graded.grade for graded in self.advisories).most_common()
+            shares = (f"{grade} {n:,} ({n / count:.0%})" for grade, n in grades)
+            yield f"Results: {', '.join(shares)}."
+            yield from self._advisory_lines(list_all)
+        if self.repeats:
+            yield "\nThe most frequently repeated failures:"
+        for key, repeats in self.repeats.most_common(MAX_LISTED):
+            yield f"  {repeats + 1:>3}×  {one_line(self.summaries[key], 150)}"
+
+    def _advisory_lines(self, list_all: bool) -> Iterator[str]:
+        listed = self.advisories if list_all else self.advisories[-MAX_LISTED:]
+        if len(listed) == len(self.advisories):
+            yield "\nAdvisories:"
+        else:
+            yield f"\nThe last {MAX_LISTED} advisories (--all lists every one):"
+        for step, advisory, grade in listed:
             when = datetime.fromtimestamp(step.at)
-            yield f"  {when:%Y-%m-%d %H:%M}  {one_line(redact(str(step.action)), 60)}  [{verdict}]"
+            yield f"  {when:%Y-%m-%d %H:%M}  {one_line(redact(str(step.action)), 60)}  [{grade}]"
             yield f"    {one_line(f'{advisory.error} — {advisory.why}', 150)}"
             if advisory.fix:
                 yield f"    What worked: {one_line(advisory.fix, 150)}"
-        if self.repeats:
-            yield "\nThe commonest repeated failures:"
-        for key, repeats in self.repeats.most_common(SHOWN):
-            yield f"  {repeats + 1:>3}×  {one_line(self.summaries[key], 150)}"
 
 
-def replay(steps: Iterable[tuple[int, Step]]) -> Report:
-    """The gate starts empty, judges from actions and outputs alone, and never sees ahead."""
-    report = Report()
-    with scratch_notes() as notes:
-        for gate, number, step in rehearse(steps, notes, None):
-            advisory = None
-            with suppress(RemindError):  # Too slow to match: live, the action would go through.
-                advisory = gate.check(step.action, number).advisory
-            gate.record(step.action, step.outcome, number)
-            failures = gate.failures.since(gate.session, number)
-            report.failed += bool(failures)
-            for failure in failures:
-                if failure.streak > 1:
-                    report.repeats[failure.key] += 1
-                    report.summaries[failure.key] = failure.summary
-            if advisory:
-                report.advisories.append((step, advisory, _verdict(advisory, step, failures)))
+def replay(steps: Iterable[tuple[int, RecordedStep]]) -> ReplayReport:
+    """Run the steps through an empty gate that sees only actions and their outputs."""
+    report = ReplayReport()
+    for replayed in replay_history(steps):
+        step, advisory, failures = replayed
+        if failures:
+            report.failed_actions += 1
+        for failure in failures:
+            if failure.is_repeat:
+                report.repeats[failure.key] += 1
+                report.summaries[failure.key] = failure.summary
+        if advisory:
+            report.advisories.append(GradedAdvisory(step, advisory, _grade(advisory, replayed)))
     return report
 
 
-def _verdict(advisory: Advisory, step: Step, failures: list[Failure]) -> str:
-    if any(failure.note == advisory.id and failure.streak > 1 for failure in failures):
-        return RIGHT
+def _grade(advisory: Advisory, replayed: ReplayedStep) -> Grade:
+    step, _, failures = replayed
+    if any(failure.note_id == advisory.id and failure.is_repeat for failure in failures):
+        return "right"
     if failures or not step.outcome.ok:
-        return OTHERWISE
-    return UNKNOWN if step.outcome.exit_code is None or step.action.is_edit else WRONG
-
-
-def _times(count: int) -> str:
-    return "once" if count == 1 else plural(count, "time")
+        return "failed otherwise"
+    if step.outcome.exit_code is None or step.action.is_edit:
+        return "outcome unknown"
+    return "wrong"

@@ -13,9 +13,8 @@ from remind.cli import main
 from remind.config.load import load
 from remind.config.save import save_key
 from remind.core.paths import state_dir
-from remind.hooks.reviews import open_memory
+from remind.hooks import reviews
 from remind.memory import activity
-from remind.memory.memory import Memory
 from remind.testing import Turn, bash, call
 
 # The host waits for the hook before every action, so the hook must not import anything slow.
@@ -132,8 +131,8 @@ def test_eight_hooks_and_the_app_write_at_once_and_lose_nothing(claude, repo, se
 def test_no_review_starts_unless_it_is_turned_on_and_has_a_model(claude, repo, configure, config):
     configure(config)
     claude.send("UserPromptSubmit", prompt="Release it")
-    with open_memory(repo, "claude-code-one", load(repo)) as memory:
-        assert memory.activity.user_messages() and not memory.due()
+    with reviews.open_memory(repo, "claude-code-one", load(repo)) as memory:
+        assert not memory.review_due()
 
 
 def test_the_hosts_key_and_endpoint_are_never_used(claude, server, configure):
@@ -162,7 +161,7 @@ def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
     wait_until(lambda: any(entry.kind == "review" for entry in activity.feed(memory.db, 0)))
     claude.spawn = False
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    monkeypatch.setattr(Memory, "last_review_wait", 90)
+    monkeypatch.setattr(reviews, "LAST_REVIEW_WAIT", 90)
     assert claude.propose({"file_path": "a.py"}, "Read") is None
     assert "The changelog is untouched." in claude.propose("git push")
     assert claude.propose("git push") is None

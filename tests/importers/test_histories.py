@@ -141,7 +141,7 @@ def test_only_what_still_holds_is_learnt_with_its_time_and_once(cli, repo, memor
 @pytest.mark.parametrize("write", WRITERS)
 def test_a_replay_reports_and_changes_no_memory(cli, repo, home, write):
     status, said = cli("replay", write([*STORY, ("nosuch -v", 0, "")], repo))
-    assert status == 0 and "4 actions failed. The gate would have spoken 2 times." in said
+    assert status == 0 and "4 actions failed. The gate would have given 2 advisories." in said
     assert "right 1 (50%), wrong 1 (50%)" in said and "2×  `nosuch -q` failed" in said
     assert not (home / "remind").exists()
 
@@ -211,7 +211,7 @@ def test_history_from_another_checkout_is_taken_as_this_one(cli, repo, memory):
 
 
 def test_what_a_forked_session_repeats_is_no_repeat(cli, repo):
-    assert "spoken 0 times" in cli("replay", *[claude([MISSING], repo)] * 2)[1]
+    assert "given 0 advisories" in cli("replay", *[claude([MISSING], repo)] * 2)[1]
 
 
 def test_a_command_that_never_ran_is_no_failure(cli, repo):

@@ -22,5 +22,5 @@ def run(args: Namespace) -> int:
 
     history = History(args.files or own_files(current_root()), sys.stderr)
     report = replay(history.steps())
-    print(history.summary(), *report.lines(every=args.all), sep="\n")
+    print(history.summary(), *report.lines(list_all=args.all), sep="\n")
     return int(history.unread > 0)
