@@ -14,7 +14,7 @@ from remind.agent.undo import Undo
 from remind.config.save import extend_setting
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 from remind.models import Block
 from remind.sandbox.approval.policy import Policy
 from remind.sandbox.shell.execution import reject_command
@@ -39,7 +39,7 @@ class Stuck(Exception):
 @dataclass(frozen=True)
 class ActionExecutor:
     bus: EventBus
-    memory: Memory
+    memory: HostSession
     policy: Policy
     tools: Tools
     undo: Undo
@@ -53,7 +53,7 @@ class ActionExecutor:
             while waiting and not self.stop.is_set():
                 action, outcome = self._attempt(*waiting[0])
                 self.bus.emit(e.ActionFinished(waiting.pop(0)[0], action, outcome))
-                self.memory.record(action, outcome)
+                self.memory.record(action, outcome, step=self.bus.stats.steps)
                 if not outcome.ran:
                     break
         finally:
@@ -78,7 +78,7 @@ class ActionExecutor:
             return action, refused
 
         verdict = self.policy.judge(action)
-        advice = self.memory.propose(action, read_only=verdict.read_only)
+        advice = self.memory.propose(action, step=self.bus.stats.steps, read_only=verdict.read_only)
         if advice.stuck:
             raise Stuck(advice.stuck)
         if advice.reminder:
@@ -133,7 +133,7 @@ class ActionExecutor:
             case "no" if not answer.by_user:
                 return Outcome(UNATTENDED.format(question.approval), ending="refused")
             case "no":
-                self.memory.refused(action, answer.text)
+                self.memory.refuse(action, answer.text)
                 return REFUSED
             case "edit" | "fix":
                 kept = action.input if action.tool == "bash" else {}

@@ -12,7 +12,7 @@ from remind.agent.executor import ActionExecutor, Stuck
 from remind.agent.mentions import attachments
 from remind.agent.replies import CUT_OFF, ReplyFetcher
 from remind.config.settings import AgentSettings
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 from remind.models import Interrupted
 
 
@@ -20,7 +20,7 @@ from remind.models import Interrupted
 class Loop:
     settings: AgentSettings
     bus: EventBus
-    memory: Memory
+    memory: HostSession
     speaker: ReplyFetcher
     actor: ActionExecutor
     stop: Event
@@ -54,9 +54,10 @@ class Loop:
                 return e.TurnEnded("limit", limit)
             self._brief()
             self._hear_queued()
-            if changes := memory.take_changes():
-                emit(e.Informed(changes))
-            self._remind(memory.take_reminder())
+            pending = memory.before_model()
+            if pending.note_changes:
+                emit(e.Informed(pending.note_changes))
+            self._remind(pending.reminder)
 
             if not (reply := self.speaker.reply()):
                 return e.TurnEnded("done")
@@ -64,11 +65,11 @@ class Loop:
             emit(e.ModelReplied(step, reply))
             if self.settings.max_cost and reply.usage.cost is None and not unpriced:
                 emit(e.Warned(f"--max-cost cannot be kept: {reply.model} has no known price."))
-            memory.begin_step(step, reply.text, reply.usage)
+            memory.after_model(step, reply.text, reply.usage)
 
             if reply.calls:
                 self.actor.perform(reply.calls)
-                memory.review(self.stop)
+                memory.end_step(self.stop)
             elif reply.stop_reason == "max_tokens":
                 emit(e.Informed(CUT_OFF))
             elif reply.stop_reason != "pause_turn" and not self._hear_queued():
@@ -90,11 +91,9 @@ class Loop:
         return bool(queued)
 
     def _hear(self, text: str) -> None:
-        first = not any(isinstance(event, e.MessageSent) for event in self.bus.events)
         files = attachments(text, self.actor.tools.root, self.actor.policy)
         self.bus.emit(e.MessageSent(text, files))
-        begin = self.memory.start if first else self.memory.user
-        if recall := begin(text, stop=self.stop):
+        if recall := self.memory.begin_turn(text, stop=self.stop):
             self.bus.emit(e.Recalled(recall))
 
     def _remind(self, reminder: str | None) -> bool:

@@ -8,7 +8,7 @@ from remind.agent import compaction
 from remind.agent import events as e
 from remind.agent.event_bus import EventBus
 from remind.core.errors import RemindError
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 from remind.models import (
     ContextOverflow,
     Model,
@@ -40,7 +40,7 @@ class ReplyFetcher:
     model: Model
     effort: str
     bus: EventBus
-    memory: Memory
+    memory: HostSession
     stop: Event
 
     def reply(self) -> Reply | None:
@@ -79,7 +79,7 @@ class ReplyFetcher:
         self.bus.emit(e.WaitBegan("compaction"))
         reply = compaction.summarise(events, self.model.context_tokens, self._persist)
         request = compaction.last_request(events)
-        notes = self.memory.standing(request)
+        notes = self.memory.recall_after_compaction(request)
         self.bus.emit(e.Compacted(reply.text, request, notes, reply.usage))
 
     def _attempt(self, faults: list[str]) -> Reply | str:

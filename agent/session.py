@@ -23,7 +23,7 @@ from remind.config.save import save_setting
 from remind.config.settings import Approve, Settings
 from remind.core.actions import Action
 from remind.core.errors import RemindError
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 from remind.models import Interrupted, Model
 from remind.models.connect import acting_model, memory_model
 from remind.sandbox.approval.policy import Policy
@@ -54,7 +54,7 @@ class Session:
         settings: Settings,
         *,
         bus: EventBus,
-        memory: Memory,
+        memory: HostSession,
         shell: Shell,
         snapshots: Snapshots,
         servers: McpServers,
@@ -99,7 +99,7 @@ class Session:
             action = Action.bash(command)
             outcome = self._actor.run("", action)
             self._bus.emit(e.UserRan(action, outcome))
-            self.memory.record(action, outcome, by_user=True)
+            self.memory.record_user_command(action, outcome)
 
     def compact(self) -> None:
         with self._working(), suppress(Interrupted):
@@ -109,7 +109,7 @@ class Session:
         """Take back the last step that changed files. With a reason, it is kept as a failure."""
         with self._working():
             undone = self._undo.undo(reason)
-            self.memory.undone(undone.step, undone.paths, reason)
+            self.memory.record_undo(undone.step, undone.paths, reason)
 
     def redo(self) -> None:
         with self._working():
@@ -133,7 +133,7 @@ class Session:
     def set_model(self, name: str) -> None:
         self.settings = replace(self.settings, agent=replace(self.settings.agent, model=name))
         self.model = acting_model(self.settings)
-        self.memory.model = memory_model(self.settings)
+        self.memory.set_model(memory_model(self.settings))
         self._bus.emit(e.ModelChanged(name))
 
     @property

@@ -1,7 +1,6 @@
-"""Putting a session together from its parts."""
+"""Build a session from its parts."""
 
 import secrets
-from collections.abc import Callable
 from pathlib import Path
 
 from remind.agent import session_log
@@ -13,7 +12,7 @@ from remind.agent.session import Session
 from remind.config.settings import Settings
 from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession, MemoryOptions
 from remind.models.connect import memory_model
 from remind.sandbox.shell.shell import Shell
 from remind.sandbox.snapshots.snapshots import Snapshots
@@ -27,11 +26,12 @@ def open_session(
     ask: Ask,
     resume: str | None = None,
     state: Path | None = None,
-    memory: Callable[..., Memory] = Memory,
+    memory_options: MemoryOptions = MemoryOptions(),  # noqa: B008 (it is frozen)
 ) -> Session:
-    """A new session, or the one that `resume` names. `emit` and `ask` run on worker threads.
+    """Open a new session, or resume the one whose id begins with `resume`.
 
-    An experiment can keep its own `state` folder, and vary the `memory`.
+    `emit` and `ask` are called on worker threads. An experiment can pass its own `state` folder
+    and `memory_options`.
     """
     state = state or state_dir(root)
     logs = state / session_log.FOLDER
@@ -43,7 +43,7 @@ def open_session(
         root,
         settings,
         bus=bus,
-        memory=memory(
+        memory=HostSession(
             root,
             session=path.stem,
             model=memory_model(settings),
@@ -51,6 +51,7 @@ def open_session(
             shell=shell,
             on_event=bus.emit,
             store=state / FILE_NAME,
+            options=memory_options,
         ),
         shell=shell,
         snapshots=Snapshots(root, state / "snapshots"),

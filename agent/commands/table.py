@@ -29,7 +29,7 @@ def _redo(session: Session, _: str) -> None:
 
 
 def _wrong(session: Session, reason: str) -> CommandResult:
-    if not (note := session.memory.wrong(reason)):
+    if not (note := session.memory.mark_mistake(reason)):
         raise RemindError("The agent has made no edit that could be marked as wrong.")
     return TextResult(f"Remembered: {note.text}\nThe edit is still in place; /undo reverts it.")
 

@@ -31,7 +31,7 @@ def main(run: Path, state: Path, logs: Path) -> None:
 
     with open_session(root, settings, emit=lambda _: None, ask=unattended, state=state) as session:
         ended = turn(session, order["task"], run / "stop")
-        session.memory.settle(LAST_NOTES_WAIT)
+        session.memory.wait_for_reviews(LAST_NOTES_WAIT)
         session.memory.close()
         if ended.ending == "failed":
             print(f"remind: {ended.message}", file=sys.stderr, flush=True)

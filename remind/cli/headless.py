@@ -43,7 +43,7 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
         if ended.ending == "done":
             if not as_json:
                 print(printable(_answer(replies)), flush=True)
-            session.memory.settle(LAST_NOTES_WAIT)
+            session.memory.wait_for_reviews(LAST_NOTES_WAIT)
         if session.stats.steps and not as_json:
             stats = session.stats
             spend = f"agent {stats.agent} · memory {stats.memory}"

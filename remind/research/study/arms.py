@@ -1,25 +1,25 @@
 """The arms: what an agent is told of its earlier failure, and when. Each is the shipped `Memory`
 with some of its ways of speaking taken away."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from threading import Event
-from typing import Any, Literal
+from typing import Literal
 
 from remind.config.settings import MemorySettings
-from remind.core.actions import Action
 from remind.memory import recall
 from remind.memory.advice import Advice, Advisory
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession, MemoryOptions
+from remind.memory.note import Note
 from remind.research.study.lesson import Lesson
 from remind.research.study.task import Task
 
 FAILURE = "An earlier attempt at this task failed. {task.fact}"
 SUCCESS = "An earlier attempt at this task succeeded. {task.success}"
 PAUSE = "This call was held for a second look."
+REVIEW_WAIT = 600.0  # Seconds.
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,19 @@ class Arm:
             budget_share=0,  # The paper's memory agent has no budget.
         )
 
-    def memory(self, task: Task, lesson: Lesson, store: Path) -> Callable[..., Memory]:
-        """Put the lesson into a fresh `store`, and return the `memory` for `open_session`."""
+    def prepare_memory(self, task: Task, lesson: Lesson, store: Path) -> MemoryOptions:
+        """Put the lesson into a fresh `store`, and return the options for `open_session`."""
         if self.reviews:
-            kind = AllNotes if self.reviews == "notes_only" else ReviewsAlone
-            return partial(kind, mode=self.reviews, failure=FAILURE.format(task=task))
+            with HostSession(store.parent, detached=True, store=store) as memory:
+                memory.notes.add(FAILURE.format(task=task), kind="failure", author="memory")
+            return _review_options(self.reviews)
         known = lesson.implant(task.fact, store) if self.at_action or self.shipped else frozenset()
         if self.shipped:
-            return Memory
-        at_start, at_action = (words.format(task=task) for words in (self.at_start, self.at_action))
-        return partial(FixedWords, at_start=at_start, at_action=at_action, known=known)
+            return MemoryOptions()
+        return MemoryOptions(
+            fixed_recall=self.at_start.format(task=task),
+            advice_filter=partial(_fixed_advice, self.at_action.format(task=task), known),
+        )
 
 
 ARMS = {
@@ -68,59 +71,30 @@ ARMS = {
 }
 
 
-class FixedWords(Memory):
-    """The gate decides when to speak, the arm what is said. It speaks only of `known` failures:
-    advice on anything learnt within the episode would be a second difference between arms."""
+def _fixed_advice(text: str, known: frozenset[str], advice: Advice) -> Advice:
+    """Replace an advisory about a `known` failure with `text`, and drop all other advice.
 
-    def __init__(
-        self, root: Path, *, at_start: str, at_action: str, known: frozenset[str], **options: Any
-    ) -> None:
-        super().__init__(root, **options)
-        self._at_start, self._at_action, self._known = at_start, at_action, known
-
-    def start(self, task: str, *, stop: Event | None = None) -> str | None:
-        super().start(task, stop=stop)
-        return self._at_start or None
-
-    def standing(self, request: str) -> str:
-        return ""
-
-    def propose(self, action: Action | Mapping[str, Any], *, read_only: bool = False) -> Advice:
-        advisory = super().propose(action, read_only=read_only).advisory
-        if advisory and advisory.id in self._known:
-            return Advice(Advisory(advisory.id, f"Not run. {self._at_action}"))
-        return Advice()
+    Advice on a failure from within the episode would be a second difference between arms.
+    """
+    if advice.advisory and advice.advisory.id in known:
+        return Advice(Advisory(advice.advisory.id, f"Not run. {text}"))
+    return Advice()
 
 
-class ReviewsAlone(Memory):
-    """The paper's method: a blocking review at every step, with the failure among its notes."""
-
-    slow_after = last_review_wait = 600
-
-    def __init__(self, root: Path, *, mode: str, failure: str, **options: Any) -> None:
-        super().__init__(root, **options)
-        self.notes.add(failure, kind="failure", author="memory")
-        if mode != "selective":
-            rule = files("remind.research.study").joinpath(f"{mode}.md").read_text("utf-8")
-            self.schedule.reviewer.prompt += f"\n{rule}"
-            self.reminders.drop_repeats = False
-
-    def start(self, task: str, *, stop: Event | None = None) -> str | None:
-        super().start(task, stop=stop)
-        return None
-
-    def standing(self, request: str) -> str:
-        return ""
+def _review_options(mode: str) -> MemoryOptions:
+    """Return the options for the paper's method: a review at every step, and no recall."""
+    options = MemoryOptions(fixed_recall="", slow_after=REVIEW_WAIT, last_review_wait=REVIEW_WAIT)
+    if mode == "selective":
+        return options
+    return replace(
+        options,
+        extra_review_prompt=files("remind.research.study")
+        .joinpath(f"{mode}.md")
+        .read_text("utf-8"),
+        drop_repeats=False,
+        reminder_source=_list_notes if mode == "notes_only" else None,
+    )
 
 
-class AllNotes(ReviewsAlone):
-    """The memory agent keeps the notes, and all of them go with every request."""
-
-    def take_reminder(self) -> str | None:
-        return "\n".join(map(recall.line, self.notes.list(self.session))) or None
-
-    def propose(self, action: Action | Mapping[str, Any], *, read_only: bool = False) -> Advice:
-        return Advice()
-
-    def finish(self, text: str, *, stop: Event | None = None) -> str | None:
-        return None
+def _list_notes(notes: Sequence[Note]) -> str:
+    return "\n".join(map(recall.line, notes))

@@ -62,7 +62,7 @@ def play(
         root = Path(scratch).resolve() / "project"
         make_repository(task.files, root)
         watch = Watch(task, root, checker)
-        memory = arm.memory(task, lesson, folder / FILE_NAME)
+        options = arm.prepare_memory(task, lesson, folder / FILE_NAME)
 
         def hear(event: e.Event) -> None:
             watch.hear(event)
@@ -70,7 +70,7 @@ def play(
                 session.interrupt()
 
         session = open_session(
-            root, settings, emit=hear, ask=unattended, state=folder, memory=memory
+            root, settings, emit=hear, ask=unattended, state=folder, memory_options=options
         )
         with session, _interrupting(session, stop.is_set):
             if prepare:

@@ -47,7 +47,7 @@ class Replay:
 
     def take_over(self, session: Session) -> None:
         session.model = Actor(self, session.model, str(session.root))
-        session.memory.model = Reviewer(self)
+        session.memory.set_model(Reviewer(self))
 
     def next_reply(self, root: str) -> Reply | None:
         """The acting model's next logged reply, moved to `root`; None once it is on its own."""
