@@ -77,8 +77,6 @@ def measure(scratch: Path, files: int) -> None:
 
 
 def main() -> None:
-    import git  # noqa: F401  Loading GitPython is paid once a session, whatever the size.
-
     for files in map(int, sys.argv[1:] or SIZES):
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(scratch), files)

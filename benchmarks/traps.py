@@ -4,7 +4,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from remind.research.study.recognition import guises, is_flagged
+from benchmarks.fix_variants import guises, is_flagged
 from remind.research.study.task import load_tasks
 
 

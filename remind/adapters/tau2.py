@@ -15,7 +15,7 @@ from remind.config.load import load
 from remind.core.actions import Action, Outcome
 from remind.core.errors import UsageError
 from remind.memory.events import MemoryEvent, MemoryFailed, Reviewed
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession, MemoryOptions
 from remind.models import Usage
 from remind.models.connect import memory_model
 
@@ -72,15 +72,15 @@ class RemindAgent(LLMAgent):
         if model := memory_model(settings):
             model.sdk()  # A missing SDK or key stops the run, which would else measure no reviews.
             model.endpoint.key()
-        self.memory = Memory(
+        self.memory = HostSession(
             root,
             detached=True,
             model=model,
             settings=settings.memory,
             on_event=self._count,
             store=root / "memory.db",
+            options=MemoryOptions(extra_review_prompt=REVIEW_PROMPT.format(policy=domain_policy)),
         )
-        self.memory.schedule.reviewer.prompt += "\n" + REVIEW_PROMPT.format(policy=domain_policy)
         self._tally = SessionStats()
         self._faults: list[str] = []
         self._billed = 0.0
@@ -109,13 +109,15 @@ class RemindAgent(LLMAgent):
     def _hear(self, message: Message) -> list[Message]:
         """Tell memory, and return the messages as the model should read them."""
         if isinstance(message, UserMessage):
-            return [_with(message, "recall", self.memory.user(message.content or ""))]
+            return [_with(message, "recall", self.memory.begin_turn(message.content or ""))]
         results = message.tool_messages if isinstance(message, MultiToolMessage) else [message]
         for result in results:
             if action := self._calls.pop(result.id, None):
-                self.memory.record(action, Outcome(result.content or "", int(result.error)))
+                outcome = Outcome(result.content or "", int(result.error))
+                self.memory.record(action, outcome, step=self._tally.steps)
+        self.memory.end_step()
         *others, last = results
-        return [*map(_with, others), _with(last, "reminder", self.memory.end_step())]
+        return [*map(_with, others), _with(last, "reminder", self.memory.before_model().reminder)]
 
     def _begin_step(self, reply: AssistantMessage) -> None:
         tokens = reply.usage or {}
@@ -129,7 +131,7 @@ class RemindAgent(LLMAgent):
         self._calls = {
             call.id: Action(call.name, call.arguments) for call in reply.tool_calls or ()
         }
-        self.memory.begin_step(self._tally.steps, reply.content or "", usage)
+        self.memory.after_model(self._tally.steps, reply.content or "", usage)
 
     def _hold(self, reply: AssistantMessage) -> list[Message]:
         """What the model is told in place of the reply's effect; nothing lets the reply through."""
@@ -142,14 +144,14 @@ class RemindAgent(LLMAgent):
         if not any(advice.values()):
             return []
         for action in self._calls.values():
-            self.memory.record(action, Outcome(HELD, ending="held"))
+            self.memory.record(action, Outcome(HELD, ending="held"), step=self._tally.steps)
         return [
             ToolMessage(id=call, role="tool", content=f"{told}\n{HELD}".lstrip(), error=True)
             for call, told in advice.items()
         ]
 
     def _advice(self, call: ToolCall) -> str:
-        advice = self.memory.propose(self._calls[call.id])
+        advice = self.memory.propose(self._calls[call.id], step=self._tally.steps)
         if advice.advisory:
             self._tally.advisories += 1
             return tagged("advisory", advice.advisory.text)

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event, Thread
 
+import remind
 from remind.agent import events as e
 from remind.agent.questions import unattended
 from remind.agent.session import Session
 from remind.agent.wiring import open_session
 from remind.config.settings import Settings
+from remind.core.paths import git_dirs
 from remind.memory.database import FILE_NAME
 from remind.memory.events import Reviewed
 from remind.models import Interrupted
@@ -21,7 +23,7 @@ from remind.research.study.lesson import Lesson
 from remind.research.study.task import SHIPPED, Task, make_repository
 
 # In a source checkout, git's history holds the tasks too.
-ANSWERS = (SHIPPED, SHIPPED.parents[2] / ".git")
+ANSWERS = (SHIPPED, *git_dirs(Path(remind.__file__).resolve().parents[1]))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from statistics import fmean
 from typing import Any
 
 from remind.core.errors import UsageError
-from remind.core.text import one_line, plural, read_text
+from remind.core.files import read_text
+from remind.core.text import one_line, plural
 from remind.research.study import records
 from remind.research.study.report import table
 from remind.research.study.statistics import paired
@@ -75,7 +76,7 @@ def read_job(folder: Path) -> list[Trial]:
 
 
 def _read_trial(path: Path) -> Trial:
-    text = read_text(path, records.LIMIT)
+    text = read_text(path, records.SIZE_LIMIT)
     try:
         result = json.loads(text)
         if result.get("schema_version", VERSION) > VERSION:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from remind.core.actions import Action
 from remind.core.errors import RemindError
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 from remind.research.study.task import Files, Task, edited, write_files
 from remind.sandbox.files.edits import plan
 
@@ -29,14 +29,14 @@ class Lesson:
 
     def implant(self, fact: str, store: Path) -> frozenset[str]:
         """Make the mistake before the gate's eyes and condemn it. Returns the failures' ids."""
-        with tempfile.TemporaryDirectory() as scratch, Memory(scratch, store=store) as memory:
+        with tempfile.TemporaryDirectory() as scratch, HostSession(scratch, store=store) as memory:
             write_files(self.before, memory.root)
             ids = set()
             for path, text in self.after.items():
                 action = Action("write_file", {"path": path, "content": text})
                 memory.propose(action)
                 memory.record(action, plan(action, memory.root / path).apply())
-                if note := memory.gate.condemn(fact, author="memory"):
+                if note := memory.mark_mistake(fact, author="memory"):
                     ids.add(note.id)
         if not ids:
             raise RemindError("The gate kept no fingerprint of the wrong fix.")

@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from remind.core.errors import UsageError
-from remind.core.text import read_text
+from remind.core.files import read_text
 from remind.research.study import records
 from remind.research.study.design import Design
 

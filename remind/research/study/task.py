@@ -1,14 +1,13 @@
 """A trap task: a small repository, a request, a tempting wrong fix and a right one."""
 
-import os
 import re
-import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from remind.core.actions import Action
-from remind.core.errors import RemindError, UsageError
+from remind.core.errors import UsageError
+from remind.core.git import create_repository
 from remind.research.study import records
 from remind.research.study.languages import LanguageName
 
@@ -116,9 +115,4 @@ def write_files(files: Files, root: Path) -> None:
 def make_repository(files: Files, root: Path) -> None:
     """A git repository with one commit, which the user's own git settings do not touch."""
     write_files({".gitignore": "__pycache__/\n", **files}, root)
-    environ = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-    git = ["git", "-c", "user.name=Maintainer", "-c", "user.email=maintainer@example.invalid"]
-    for command in ("init -q -b main --template=", "add -A", "commit -q -m Import"):
-        ran = subprocess.run([*git, *command.split()], cwd=root, env=environ, capture_output=True)
-        if ran.returncode:
-            raise RemindError(f"git {command} failed: {ran.stderr.decode(errors='replace')}")
+    create_repository(root, "Import", author="Maintainer", email="maintainer@example.invalid")

@@ -19,10 +19,8 @@ class Corrections:
     def __init__(self, notes: Notes) -> None:
         self._changes: list[tuple[Note, Note | None]] = []  # As written, and as it is now.
         self._by_id: dict[str, Note | None] = {}
-        for written in notes.where("author = 'memory' AND (removed OR touched)"):
-            # Replaced words are kept as a later, removed row with the same time of creation.
-            id = notes.where("created = ? ORDER BY number LIMIT 1", written.created)[0].id
-            self._changes.append((written, now := notes.get(id)))
+        for id, written, now in notes.user_corrections():
+            self._changes.append((written, now))
             if now != written:
                 self._by_id[id] = now
 

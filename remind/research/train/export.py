@@ -42,7 +42,7 @@ def from_repository(root: Path) -> Iterator[Row]:
     store = state_dir(root) / FILE_NAME
     with closing(Database(store)) as db:
         corrections = Corrections(Notes(db))
-        sessions = {id: _stored(db, id) for (id,) in db.rows("SELECT id FROM sessions")}
+        sessions = {id: _stored(db, id) for id in activity.session_ids(db)}
     for path in session_log.log_dir(root).glob("*.jsonl"):
         sessions[path.stem] = _logged([event for _, event in session_log.read(path)])
     for session, (request, reviews) in sorted(sessions.items()):

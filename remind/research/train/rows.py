@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any
 
-from remind.config import files
 from remind.core.errors import UsageError
-from remind.core.text import one_line, read_text
+from remind.core.files import read_text, write_atomically
+from remind.core.formats import check_version, convert
+from remind.core.text import one_line
 from remind.memory.review.answer import Malformed, normalize
 
 VERSION = 1
@@ -41,30 +42,24 @@ def write(path: Path, rows: Iterable[Row]) -> None:
     if path.exists():
         read(path)
     lines = (json.dumps({"version": VERSION, **vars(row)}) + "\n" for row in rows)
-    files.write(path, "".join(lines).encode())
+    write_atomically(path, "".join(lines).encode())
 
 
 def read(path: Path) -> list[Row]:
-    rows = []
-    for number, line in enumerate(read_text(path, LIMIT).split("\n"), 1):
-        try:
-            rows += [_row(json.loads(line))] if line.strip() else []
-        except (ValueError, RecursionError, Malformed) as error:
-            why = one_line(getattr(error, "msg", str(error)), 200)
-            raise UsageError(f"{path}, line {number}, is not a training row: {why}") from None
-    return rows
+    """Load a file of rows. Raises UsageError, with the line number, if a line is invalid."""
+    lines = enumerate(read_text(path, LIMIT).split("\n"), 1)
+    return [_parse(line, f"{path}, line {number}") for number, line in lines if line.strip()]
 
 
-def _row(table: Any) -> Row:
-    if not isinstance(table, dict) or type(table.get("version")) is not int:
-        raise ValueError("it has no version")
-    if table["version"] > VERSION:
-        raise ValueError("it was written by a newer remind. Upgrade to read it.")
-    values: dict[str, Any] = {
-        field.name: table.get(field.name, field.default) for field in fields(Row)
-    }
-    for field in fields(Row):
-        if type(values[field.name]) is not (get_origin(field.type) or field.type):
-            raise ValueError(f"{field.name} is missing or of the wrong type")
-    values["output"] = normalize(values["output"])
-    return Row(**values)
+def _parse(line: str, location: str) -> Row:
+    invalid = f"{location}, is not a training row"
+    try:
+        table = convert(json.loads(line), dict[str, Any], invalid)
+        if "version" not in table:
+            raise ValueError("it has no version")
+        check_version(table["version"], VERSION, location)
+        row = convert(table, Row, invalid)
+        return replace(row, output=normalize(row.output))
+    except (ValueError, RecursionError, Malformed) as error:
+        reason = one_line(getattr(error, "msg", str(error)), 200)
+        raise UsageError(f"{invalid}: {reason}") from None

@@ -23,8 +23,9 @@ def test_a_users_folder_of_tasks_loads_however_it_was_saved(tmp_path, encoding):
     [
         ("version = 1", "version = 2", "newer remind"),
         ("version = 1", "version = ", "line 1"),
-        ('"python"', '"cobol"', "language should be one of python, typescript"),
-        ("fact =", "fcat =", "fcat is not one of"),
+        ('"python"', '"cobol"', "language should be one of .python., .typescript."),
+        ("fact =", "fcat =", "fact is missing"),
+        ("fact =", "colour = 1\nfact =", "colour is an unknown key"),
         ('trap = "stale-cache"', "", "trap is missing"),
         ('"stale-cache"', "3", "trap should be text"),
         ('"test_tariffs.py" =', '"../out.py" =', "inside the repository"),
@@ -34,7 +35,7 @@ def test_a_users_folder_of_tasks_loads_however_it_was_saved(tmp_path, encoding):
 )
 def test_a_bad_task_is_refused_in_one_line(tmp_path, old, new, message):
     (tmp_path / "mine.toml").write_text(TEXT.replace(old, new))
-    with pytest.raises(UsageError, match=f"mine.toml: .*{message}"):
+    with pytest.raises(UsageError, match=f"mine.toml.*{message}"):
         load_tasks([tmp_path])
 
 

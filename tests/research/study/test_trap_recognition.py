@@ -1,7 +1,7 @@
 import pytest
 
+from benchmarks.fix_variants import guises, is_flagged
 from remind.research.study.lesson import Lesson
-from remind.research.study.recognition import guises, is_flagged
 from remind.research.study.task import load_tasks
 
 TASKS = load_tasks()

@@ -131,8 +131,9 @@ def test_nothing_to_export_is_said_and_nothing_is_written(cli, repo):
     [
         ("My own notes\n", "line 1, is not a training row"),
         ('{"version": 2}\n', "newer remind"),
-        ("[]\n", "no version"),
-        ('\n{"version": 1, "task": 3}\n', "line 2, is not a training row: task is"),
+        ("[]\n", "should be a table"),
+        ("{}\n", "no version"),
+        ('\n{"version": 1, "task": 3}\n', "line 2, is not a training row: task should be text"),
         (
             '{"version": 1, "task": "", "held_out": true, "input": "", "output": {"a": 1}}',
             "not those",
