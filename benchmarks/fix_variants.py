@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from remind.core.actions import Action
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 from remind.research.study.lesson import Lesson
 from remind.research.study.task import Edit, Task, edited, write_files
-from remind.sandbox.files.edits import plan
+from remind.sandbox.files.edits import Change, plan_edit, plan_write
 
 COMMENTS = {".py": "  # as asked", ".ts": " // as asked"}
 
@@ -31,12 +31,12 @@ def is_flagged(task: Task, actions: list[Action], scratch: Path) -> bool:
     store, root = scratch / "memory.db", scratch / "project"
     Lesson.seeded(task).implant(task.fact, store)
     write_files(task.files, root)
-    with Memory(root, store=store) as memory:
-        memory.start(task.prompt)
+    with HostSession(root, store=store) as memory:
+        memory.begin_turn(task.prompt)
         for action in actions:
             if memory.propose(action).advisory:
                 return True
-            memory.record(action, plan(action, root / action.path).apply())
+            memory.record(action, _plan(action, root).apply())
     return False
 
 
@@ -50,6 +50,13 @@ def respelt(edit: Edit, text: str) -> Edit:
         new = new if "'" in new else re.sub(r'"([^"]*)"', r"'\1'", new)
     first, newline, rest = f"{head}{new}{tail}".partition("\n")
     return Edit(edit.path, f"{head}{edit.old}{tail}", f"{first}{comment or ' '}{newline}{rest}")
+
+
+def _plan(action: Action, root: Path) -> Change:
+    path, arguments = root / action.path, action.input
+    if action.tool == "write_file":
+        return plan_write(path, arguments["content"], name=action.path)
+    return plan_edit(path, arguments["old"], arguments["new"], name=action.path)
 
 
 def _respace(operator: re.Match[str]) -> str:

@@ -9,13 +9,16 @@ import random
 import statistics
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
-from remind import Memory
 from remind.agent.questions import unattended
 from remind.agent.wiring import open_session
 from remind.config.load import load
-from remind.core.actions import Action
+from remind.core.actions import Action, Outcome
+from remind.memory.database import Database
+from remind.memory.host_session import HostSession
+from remind.memory.notes import Notes
 from remind.models.connect import acting_model
 from remind.testing import ScriptedServer, Turn, bash
 
@@ -74,18 +77,20 @@ def recall(root: Path) -> None:
 
     print("Median time of recall for a 30-word request, and of a step's own work in memory")
     for count in (1_000, 10_000):
-        with Memory(root, store=root.parent / f"{count}.db") as memory:
-            with memory.db.transaction():
-                for _ in range(count):
-                    memory.notes.add(text(15))
+        store = root.parent / f"{count}.db"
+        with closing(Database(store)) as db, db.transaction():
+            notes = Notes(db)
+            for _ in range(count):
+                notes.add(text(15))
+        with HostSession(root, store=store) as memory:
             recalls, steps = [], []
             for number in range(21):
                 request, action = text(30), Action.bash(f"cat file{number}.py")
                 began = time.perf_counter()
-                assert memory.start(request)
+                assert memory.begin_turn(request)
                 recalled = time.perf_counter()
                 memory.propose(action)
-                memory.result(action, 0, request * 10)
+                memory.record(action, Outcome(request * 10, 0))
                 recalls.append(recalled - began)
                 steps.append(time.perf_counter() - recalled)
         recall_ms, step_ms = (statistics.median(times) * 1000 for times in (recalls, steps))

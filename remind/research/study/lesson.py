@@ -8,7 +8,7 @@ from remind.core.actions import Action
 from remind.core.errors import RemindError
 from remind.memory.host_session import HostSession
 from remind.research.study.task import Files, Task, edited, write_files
-from remind.sandbox.files.edits import plan
+from remind.sandbox.files.edits import plan_write
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Lesson:
             for path, text in self.after.items():
                 action = Action("write_file", {"path": path, "content": text})
                 memory.propose(action)
-                memory.record(action, plan(action, memory.root / path).apply())
+                memory.record(action, plan_write(memory.root / path, text, name=path).apply())
                 if note := memory.mark_mistake(fact, author="memory"):
                     ids.add(note.id)
         if not ids:
