@@ -1,103 +1,152 @@
-"""What became of each advisory in a session. This is what keeps the gate from nagging."""
+"""Tracks the outcome of each advisory in a session, so that the gate does not repeat itself."""
 
 import sqlite3
+from enum import StrEnum
+from typing import NamedTuple
 
 from remind.memory.database import Database
 from remind.memory.note import Note
 from remind.memory.notes import Notes
 
-IGNORED_LIMIT = 3
-ALWAYS = 1_000_000
+# A count of repeats that no turn can use up. The count is stored, and a new turn discards it.
+REPEAT_ALL_TURN = 1_000_000
+# The `ignored` count after the user's override. If the action then fails, `confirm` adds one, and
+# the count is zero: the user's decision does not count against the agent.
+IGNORED_AFTER_USER_OVERRIDE = -1
 
-# An advisory is `held` until the agent acts. Then it is `heeded` or `overridden`; and an overridden
-# one is `borne out` if the action fails again.
+
+class State(StrEnum):
+    """The outcome of an advisory so far. The values are a stored format."""
+
+    HELD = "held"  # The action was stopped, and the agent has not acted since.
+    HEEDED = "heeded"  # The agent did something else.
+    OVERRIDDEN = "overridden"  # The action was allowed to run anyway.
+    CONFIRMED = "borne out"  # The action ran anyway and failed again.
+
+
+class Hold(NamedTuple):
+    """An earlier advisory about an action that the agent is now proposing again."""
+
+    note_id: str
+    repeats_left: int  # How many more times to give it. At zero, the action may run.
 
 
 class Advisories:
+    """The advisories of one session: a row for each note and action (`ParsedAction.key`)."""
+
     def __init__(self, db: Database, notes: Notes, session: str) -> None:
-        self.db, self.notes, self.session = db, notes, session
+        self._db, self._notes, self._session = db, notes, session
 
-    def insists(self, action: str, step: int) -> sqlite3.Row | None:
-        """The advisory that held this same action a moment ago."""
-        condition = "action = ? AND (state = 'held' OR state = 'heeded' AND step >= ? OR ask_again)"
-        return next(iter(self._where(condition, action, step - 1)), None)
+    def find_hold(self, action_key: str, step: int) -> Hold | None:
+        """Return the advisory that has just held this action, or is to be repeated for it."""
+        rows = self._select(
+            "action = ? AND (state = ? OR (state = ? AND step >= ?) OR ask_again)",
+            *(action_key, State.HELD, State.HEEDED, step - 1),
+        )
+        return Hold(rows[0]["note"], rows[0]["ask_again"]) if rows else None
 
-    def waived(self, note: Note, action: str) -> bool:
-        """Whether it was overridden and has not failed since: for a person's note, this action."""
-        rows = self._where("note = ? AND state = 'overridden'", note.id)
-        return any(row["action"] == action or not is_binding(note) for row in rows)
+    def is_waived(self, note: Note, action_key: str) -> bool:
+        """Return whether the note was overridden and its action has not failed since.
 
-    def give(self, note: Note, action: str, step: int) -> int:
-        """Count an advisory, and return how often this note has been ignored in this turn."""
-        with self.db.transaction():
-            ignored = bool(self._where("note = ? AND state = 'held'", note.id))
-            self.db.run(
-                "INSERT INTO advisories VALUES (?, ?, ?, ?, 'held', 0, ?, 0) ON CONFLICT DO UPDATE "
-                "SET step = excluded.step, state = 'held', by_user = 0, "
-                "ignored = ignored + excluded.ignored",
-                *(self.session, note.id, action, step, ignored),
+        A note that a person wrote is waived only for the action that overrode it.
+        """
+        rows = self._select("note = ? AND state = ?", note.id, State.OVERRIDDEN)
+        return any(row["action"] == action_key or not is_binding(note) for row in rows)
+
+    def add(self, note_id: str, action_key: str, step: int) -> int:
+        """Record an advisory. Return how often the agent has ignored its note in this turn."""
+        with self._db.transaction():
+            ignored = bool(self._select("note = ? AND state = ?", note_id, State.HELD))
+            self._db.run(
+                "INSERT INTO advisories (session, note, action, step, state, ignored) "
+                "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET step = excluded.step, "
+                "state = excluded.state, by_user = 0, ignored = ignored + excluded.ignored",
+                *(self._session, note_id, action_key, step, State.HELD, ignored),
             )
-            self._count(note.id, "warned")
-            return sum(row["ignored"] for row in self._where("note = ?", note.id))
+            self._notes.add_to_counter(note_id, "warned")
+            return sum(row["ignored"] for row in self._select("note = ?", note_id))
 
-    def ask_again(self, note: str, times: int) -> None:
-        self._set("ask_again = ?", "note = ? AND state = 'held'", times, note)
+    def repeat(self, note_id: str, times: int) -> None:
+        """Hold the action this many more times if the agent proposes it again."""
+        self._update("ask_again = ?", "note = ? AND state = ?", times, note_id, State.HELD)
 
-    def ask_once_more(self, note: str) -> None:
-        self._set("ask_again = 1", "note = ? AND state = 'held' AND NOT ignored", note)
+    def repeat_once(self, note_id: str) -> None:
+        """Hold the action one more time, unless the agent has already ignored the advisory."""
+        self._update("ask_again = 1", "note = ? AND state = ? AND NOT ignored", note_id, State.HELD)
 
-    def override(self, note: str, *, by_user: bool) -> None:
-        change = "state = 'overridden', ask_again = 0, by_user = ?"
-        self._set(change, "note = ? AND state = 'held'", by_user, note)
+    def override(self, note_id: str, *, by_user: bool) -> None:
+        """Allow the action that this note is holding to run."""
+        self._update(
+            "state = ?, ask_again = 0, by_user = ?",
+            "note = ? AND state = ?",
+            *(State.OVERRIDDEN, by_user, note_id, State.HELD),
+        )
         if by_user:
-            self._set("ignored = -1", "note = ?", note)
+            self._update("ignored = ?", "note = ?", IGNORED_AFTER_USER_OVERRIDE, note_id)
 
-    def latest(self, step: int) -> list[str]:
-        """The notes that spoke at this step or the one before."""
-        return [row["note"] for row in self._where("step >= ?", step - 1)]
+    def confirm(self, note_id: str) -> None:
+        """Record that an overridden advisory was right: its action failed again."""
+        self._update(
+            "state = ?, ignored = ignored + 1",
+            "note = ? AND state = ?",
+            *(State.CONFIRMED, note_id, State.OVERRIDDEN),
+        )
 
-    def allowed(self, action: str) -> list[str]:
-        """The notes against whose advice the user let `action` run."""
-        return [row["note"] for row in self._where("action = ? AND by_user", action)]
+    def recent_note_ids(self, step: int) -> list[str]:
+        """Return the notes that gave an advisory at this step or the one before."""
+        return [row["note"] for row in self._select("step >= ?", step - 1)]
 
-    def settle(self, action: str | None) -> set[str]:
-        """Note that `action` ran, or that none did. Return the notes whose advice it overrode."""
+    def overridden_by_user(self, action_key: str) -> list[str]:
+        """Return the ids of the notes that the user overrode in order to run this action."""
+        return [row["note"] for row in self._select("action = ? AND by_user", action_key)]
+
+    def record_action(self, action_key: str) -> set[str]:
+        """Record that an action ran, and return the ids of the notes that it overrode.
+
+        Advisories that were holding other actions count as heeded.
+        """
         overridden = set()
-        for row in self._where("state = 'held' OR action = ?", action):
-            same = row["action"] == action
-            if same and row["state"] == "borne out":
-                continue
-            if same:
+        for row in self._select("state = ? OR action = ?", State.HELD, action_key):
+            if row["action"] != action_key:
+                self._mark_heeded(row)
+            elif row["state"] != State.CONFIRMED:
+                self._mark_overridden(row)
                 overridden.add(row["note"])
-            if not same or row["state"] == "heeded":
-                self._count(row["note"], "heeded", -1 if same else 1)
-            change = "state = 'overridden', ask_again = 0" if same else "state = 'heeded'"
-            self._set(change, "note = ? AND action = ?", row["note"], row["action"])
         return overridden
 
-    def bear_out(self, note: str) -> None:
-        change = "state = 'borne out', ignored = ignored + 1"
-        self._set(change, "note = ? AND state = 'overridden'", note)
-
     def new_turn(self) -> None:
-        with self.db.transaction():
-            self.settle(None)
-            self.db.run(
-                "DELETE FROM advisories WHERE session = ? AND state != 'overridden'", self.session
-            )
-            self._set("ignored = 0", "1")
+        """Count open advisories as heeded, and forget all but the overridden ones."""
+        with self._db.transaction():
+            for row in self._select("state = ?", State.HELD):
+                self._mark_heeded(row)
+            sql = "DELETE FROM advisories WHERE session = ? AND state != ?"
+            self._db.run(sql, self._session, State.OVERRIDDEN)
+            self._update("ignored = 0", "ignored != 0")
 
-    def _count(self, note: str, column: str, change: int = 1) -> None:
-        self.db.run(f"UPDATE notes SET {column} = {column} + ? WHERE id = ?", change, note)
+    def _mark_heeded(self, row: sqlite3.Row) -> None:
+        self._notes.add_to_counter(row["note"], "heeded")
+        self._update(
+            "state = ?", "note = ? AND action = ?", State.HEEDED, row["note"], row["action"]
+        )
 
-    def _where(self, condition: str, *params: object) -> list[sqlite3.Row]:
+    def _mark_overridden(self, row: sqlite3.Row) -> None:
+        if row["state"] == State.HEEDED:  # The agent only postponed the action.
+            self._notes.add_to_counter(row["note"], "heeded", -1)
+        self._update(
+            "state = ?, ask_again = 0",
+            "note = ? AND action = ?",
+            *(State.OVERRIDDEN, row["note"], row["action"]),
+        )
+
+    def _select(self, condition: str, *params: object) -> list[sqlite3.Row]:
         sql = f"SELECT * FROM advisories WHERE ({condition}) AND session = ?"
-        return self.db.rows(sql, *params, self.session)
+        return self._db.rows(sql, *params, self._session)
 
-    def _set(self, change: str, condition: str, *params: object) -> None:
-        sql = f"UPDATE advisories SET {change} WHERE ({condition}) AND session = ?"
-        self.db.run(sql, *params, self.session)
+    def _update(self, assignments: str, condition: str, *params: object) -> None:
+        sql = f"UPDATE advisories SET {assignments} WHERE ({condition}) AND session = ?"
+        self._db.run(sql, *params, self._session)
 
 
 def is_binding(note: Note) -> bool:
+    """Return whether a person wrote the note, which gives it priority over inferred notes."""
     return note.author in ("user", "team")

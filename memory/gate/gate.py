@@ -1,10 +1,9 @@
-"""The gate: checks each proposed action against what went wrong before, and learns from each."""
+"""The gate: checks proposed actions against earlier failures, mistakes and rules, and learns."""
 
-import gc
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
@@ -12,21 +11,45 @@ from remind.core.text import one_line
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import Database
 from remind.memory.gate import wording
-from remind.memory.gate.advisories import ALWAYS, IGNORED_LIMIT, Advisories, is_binding
+from remind.memory.gate.advisories import REPEAT_ALL_TURN, Advisories, is_binding
 from remind.memory.gate.causes import CAUSES
+from remind.memory.gate.edits.fingerprints import Fingerprint
+from remind.memory.gate.edits.mistakes import Mistakes
 from remind.memory.gate.failures import Failure, Failures
-from remind.memory.gate.mistakes import Mistakes
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.gate.shell_tracker import ShellTracker
-from remind.memory.note import Author, Note
+from remind.memory.gate.triggers import trigger_reason
+from remind.memory.note import Note, NoteAuthor
 from remind.memory.notes import Notes
 from remind.memory.workspace import Workspace
 
-MATCH_SECONDS = 0.05
+MATCH_SECONDS = 0.05  # The CPU time allowed for parsing an action and looking it up.
+MATCH_ATTEMPTS = 2
+IGNORED_LIMIT = 3  # The agent is reported as stuck once it has ignored a note this often in a turn.
+
+
+class Match(NamedTuple):
+    """A note that applies to an action, with the advisory that it would give."""
+
+    note: Note
+    advisory: Advisory
+
+
+class Lookup(NamedTuple):
+    """A parsed action, the stored failures of its dependencies, and the notes that it triggers."""
+
+    parsed: ParsedAction
+    failures: dict[str, Failure]
+    triggered: list[Match]
 
 
 class Gate:
-    """All its state is in the store. It raises on any fault; the caller lets the action through."""
+    """The gate of one session. Call `check` before each action and `record` after it.
+
+    State is kept in the store, so the two calls may come from different processes. Errors are
+    raised; the caller reports them and lets the action run. With no `workspace`, the gate is
+    detached: it cannot inspect files, and knows only the actions and outcomes that it is given.
+    """
 
     def __init__(
         self, db: Database, notes: Notes, workspace: Workspace | None, session: str
@@ -34,43 +57,48 @@ class Gate:
         self.db, self.notes, self.workspace, self.session = db, notes, workspace, session
         self.trail = ShellTracker(db, workspace, session)
         self.failures = Failures(db, notes)
-        self.mistakes = Mistakes(notes, self.trail)
-        self.advisories = Advisories(db, notes, session)
+        self._mistakes = Mistakes(notes, self.trail)
+        self._advisories = Advisories(db, notes, session)
 
     def new_turn(self) -> None:
-        """The user has spoken, and may have changed anything meanwhile."""
-        from remind.memory.gate.upkeep import tidy
+        """Begin a turn. The user may have changed anything since the previous one."""
+        from remind.memory.gate.upkeep import tidy  # A hook that only checks does not load this.
 
-        self.advisories.new_turn()
-        self.mistakes.withdraw()
+        self._advisories.new_turn()
+        self._mistakes.new_turn()
         self.trail.new_turn()
         tidy(self.failures, self.trail)
 
-    def check(self, action: Action, step: int) -> Advice:
-        """At most one advisory; none if the agent proposes a held action again."""
-        began, collections = time.thread_time(), _full_collections()
-        attempt = self.trail.attempt(action)
-        failures = self.failures.find(attempt.needs)
-        fired = list(_triggers(self.notes.triggered(self.session), attempt))
-        # A pause to collect the host's garbage says nothing about this action.
-        if time.thread_time() - began > MATCH_SECONDS and collections == _full_collections():
-            raise RemindError(f"Matching took over {MATCH_SECONDS * 1000:.0f} ms.")
-        held = self.advisories.insists(attempt.key, step)
-        for note, advisory in self._matches(attempt, failures, fired):
-            if note.muted or note.status != "open" or self.advisories.waived(note, attempt.key):
-                continue
-            if held and not (held["ask_again"] and held["note"] == note.id):
-                continue
-            ignored = self.advisories.give(note, attempt.key, step)
-            if held:
-                self.advisories.ask_again(note.id, held["ask_again"] - 1)
-                advisory = replace(advisory, binding=True)
-            return Advice(advisory, stuck=_stuck(note, ignored))
-        return Advice()
-
     def move(self, cwd: str) -> None:
-        """Say where the next action starts, for hosts that give each its own directory."""
+        """Set the directory in which the next action starts, for hosts that report one."""
         self.trail.move(cwd)
+
+    def check(self, action: Action, step: int) -> Advice:
+        """Return at most one advisory for a proposed action.
+
+        An action that was just held may run when it is proposed again, unless `answer` asked for
+        the advisory to be repeated.
+        """
+        lookup = self._look_up_in_time(action)
+        key = lookup.parsed.key
+        edit = self._mistakes.prepare(lookup.parsed)
+        hold = self._advisories.find_hold(key, step)
+        if hold and not hold.repeats_left:
+            return Advice()
+
+        matches = (match for match in self._matches(lookup, edit) if self._is_active(match, key))
+        if hold:
+            matches = (match for match in matches if match.note.id == hold.note_id)
+        match = next(matches, None)
+        if match is None:
+            return Advice()
+
+        note, advisory = match
+        times_ignored = self._advisories.add(note.id, key, step)
+        if hold:
+            self._advisories.repeat(note.id, hold.repeats_left - 1)
+            advisory = replace(advisory, binding=True)
+        return Advice(advisory, stuck=_stuck_message(note, times_ignored))
 
     def record(
         self,
@@ -81,67 +109,108 @@ class Gate:
         at: float | None = None,
         by_user: bool = False,
     ) -> None:
-        """Learn from an outcome. `at` dates one from the past, which the workspace cannot show."""
+        """Learn from an action's outcome.
+
+        `at` is the time of an action from the past, for which the workspace is not inspected.
+        `by_user` marks an action that the user ran, which is never recorded as a mistake.
+        """
         if not outcome.ran:
             return
+        # A hook that only checks does not load this.
         from remind.memory.gate.learning import Learning
 
+        # This inspects the workspace, which can be slow, so it comes before the write lock.
         learning = Learning(self.failures, self.trail, action, outcome, step, at)
-        attempt = learning.attempt
+        parsed = learning.attempt
         with self.db.transaction():
-            learning.retire(overridden=self.advisories.settle(attempt.key))
-            learning.credit(self.advisories.latest(step))
+            # Update earlier failures first: these steps need the shell's state before the action.
+            overridden = self._advisories.record_action(parsed.key)
+            learning.retire(overridden)
+            learning.credit(self._advisories.recent_note_ids(step))
             learning.lift()
+
             if outcome.ok and not learning.blames:
-                self.mistakes.pardon(self.advisories.allowed(attempt.key))
+                self._mistakes.clear_disproved(self._advisories.overridden_by_user(parsed.key))
             error = learning.unexplained
-            self.mistakes.record(attempt, step, ok=outcome.ok, error=error, by_user=by_user)
-            self.trail.advance(attempt, outcome, lost=learning.lost)
+            self._mistakes.record(parsed, step, ok=outcome.ok, error=error, by_user=by_user)
+
+            # New failures come last, because each stores the count of changes after the action.
+            self.trail.advance(parsed, outcome, lost=learning.lost)
             for failure in learning.remember():
-                self.advisories.bear_out(failure.note or "")
+                if failure.note:
+                    self._advisories.confirm(failure.note)
 
     def answer(
         self, note_id: str, how: Literal["accepted", "overridden", "forgotten"], *, by_user: bool
     ) -> None:
-        """What the pop-up was told. Hosts with nobody to ask do not call this."""
+        """Apply the answer to an advisory. Hosts that cannot ask the user do not call this.
+
+        An advisory that the user accepted is repeated for the rest of the turn. A person's rule
+        that was accepted automatically is repeated once.
+        """
         note = self.notes.get(note_id)
-        if note and how == "forgotten":
+        if note is None:
+            return
+        if how == "forgotten":
             self.notes.remove(note_id)
-        elif note and how == "overridden":
-            self.advisories.override(note_id, by_user=by_user)
-        elif note and by_user:
-            self.advisories.ask_again(note_id, ALWAYS)
-        elif note and is_binding(note) and (note.on_command or note.on_path):
-            self.advisories.ask_once_more(note_id)
+        elif how == "overridden":
+            self._advisories.override(note_id, by_user=by_user)
+        elif by_user:
+            self._advisories.repeat(note_id, REPEAT_ALL_TURN)
+        elif is_binding(note) and (note.on_command or note.on_path):
+            self._advisories.repeat_once(note_id)
 
     def mark_mistake(
-        self, why: str, *, step: int | None = None, action: Action | None = None, author: Author
+        self, why: str, *, step: int | None = None, action: Action | None = None, author: NoteAuthor
     ) -> Note | None:
-        """Remember as a mistake that action, or that step's edits, or the last edit."""
+        """Record as a mistake a refused `action`, or else what `step` did, or else the last edit.
+
+        Return the new note, or None if there is no action to blame.
+        """
         with self.db.transaction():
-            attempt = self.trail.attempt(action) if action else None
-            return self.mistakes.condemn(why, author, step, attempt)
+            if action:
+                return self._mistakes.mark_refused(self.trail.attempt(action), why, author, step)
+            return self._mistakes.mark_step(step, why, author)
 
     condemn = mark_mistake
 
-    def _matches(
-        self,
-        attempt: ParsedAction,
-        failures: dict[str, Failure],
-        fired: list[tuple[Note, Advisory]],
-    ) -> Iterator[tuple[Note, Advisory]]:
-        """What could be said, weightiest first: a person's rule, a mistake, a failure, a note."""
-        edit = self.mistakes.propose(attempt)
-        yield from (match for match in fired if is_binding(match[0]))
-        for note_id, earlier in self.mistakes.repeated(attempt, edit):
-            if note := self.notes.get(note_id):
-                yield note, wording.of_mistake(note, earlier, self.session)
-        for key in attempt.needs:
+    def _look_up_in_time(self, action: Action) -> Lookup:
+        """Retry a slow lookup, because a one-off pause (garbage collection) may be the cause."""
+        for _ in range(MATCH_ATTEMPTS):
+            started = time.thread_time()
+            lookup = self._look_up(action)
+            if time.thread_time() - started <= MATCH_SECONDS:
+                return lookup
+        raise RemindError(f"Matching took over {MATCH_SECONDS * 1000:.0f} ms.")
+
+    def _look_up(self, action: Action) -> Lookup:
+        parsed = self.trail.attempt(action)
+        triggered = [
+            Match(note, wording.of_trigger(note, reason))
+            for note in self.notes.triggered(self.session)
+            if not note.stale and (reason := trigger_reason(note, parsed))
+        ]
+        return Lookup(parsed, self.failures.find(parsed.needs), triggered)
+
+    def _matches(self, lookup: Lookup, edit: Fingerprint | None) -> Iterator[Match]:
+        """Yield by priority: people's rules, mistakes, failures, then other triggered notes."""
+        parsed, failures, triggered = lookup
+        yield from (match for match in triggered if is_binding(match.note))
+        for mistake in self._mistakes.repeated_by(parsed, edit):
+            if note := self.notes.get(mistake.note_id):
+                yield Match(note, wording.of_mistake(note, mistake.label, self.session))
+        for key in parsed.needs:
             failure = failures.get(key)
             note = self.notes.get(failure.note) if failure and failure.note else None
-            if failure and note and self._holds(failure, attempt):
-                yield note, wording.of_failure(failure, note, self.session)
-        yield from (match for match in fired if not is_binding(match[0]))
+            if failure and note and self._holds(failure, parsed):
+                yield Match(note, wording.of_failure(failure, note, self.session))
+        yield from (match for match in triggered if not is_binding(match.note))
+
+    def _is_active(self, match: Match, action_key: str) -> bool:
+        note = match.note
+        if note.muted or note.status != "open":
+            return False
+        return not self._advisories.is_waived(note, action_key)
 
     def _holds(self, failure: Failure, attempt: ParsedAction) -> bool:
         cause, need = CAUSES[failure.cause], attempt.needs[failure.key]
@@ -162,19 +231,7 @@ class Gate:
         return now is not None and failure.stamp in (now, None)
 
 
-def _triggers(notes: Sequence[Note], attempt: ParsedAction) -> Iterator[tuple[Note, Advisory]]:
-    for note in notes:
-        from remind.memory.gate.triggers import fires
-
-        if not note.stale and (why := fires(note, attempt)):
-            yield note, wording.of_trigger(note, why)
-
-
-def _stuck(note: Note, ignored: int) -> str | None:
-    if ignored < IGNORED_LIMIT:
+def _stuck_message(note: Note, times_ignored: int) -> str | None:
+    if times_ignored < IGNORED_LIMIT:
         return None
-    return f"The agent has ignored this advisory {ignored} times: {one_line(note.text, 200)}"
-
-
-def _full_collections() -> int:
-    return int(gc.get_stats()[-1]["collections"])
+    return f"The agent has ignored this advisory {times_ignored} times: {one_line(note.text, 200)}"

@@ -65,14 +65,14 @@ class ReplayedStep(NamedTuple):
 
 
 class Lessons(NamedTuple):
-    """What a history teaches that still holds. Pass it to `import_lessons`."""
+    """The failures and fixes of a history that still apply. Pass this to `import_lessons`."""
 
     failures: list[Failure]
     fixes: list[tuple[float, Note]]  # Each with the time at which it worked.
 
 
 def replay_history(steps: Iterable[tuple[int, RecordedStep]]) -> Iterator[ReplayedStep]:
-    """Yield what a detached gate that starts empty makes of each step. It never sees ahead."""
+    """Replay the steps in order through a detached gate that starts with an empty store."""
     with _temporary_store() as (db, notes):
         for gate, number, step in _with_gates(steps, db, notes, None):
             advisory = None
@@ -99,7 +99,7 @@ def find_lessons(steps: Iterable[tuple[int, RecordedStep]], root: Path) -> Lesso
             for failure in gate.failures.since(gate.session, number):
                 blamed[failure.key] = attempt.needs[failure.key]
         failures = Failures(db, notes).find(blamed).values()
-        fixes = notes.where("kind = 'fix' ORDER BY number DESC")
+        fixes = notes.of_kind("fix")
     holding = [held for f in failures for held in _if_it_holds(f, blamed[f.key], workspace)]
     return Lessons(holding, [(times[fix.session, fix.step or 0], fix) for fix in fixes])
 
@@ -117,11 +117,13 @@ def import_lessons(lessons: Lessons, db: Database, notes: Notes, imported: set[s
         lesson = digest(failure.key)
         if lesson not in imported and not known.find([failure.key]):
             known.save(failure._replace(note=None, session="", step=0))
-            added += notes.where("id = ?", known.find([failure.key])[failure.key].note)
+            note_id = known.find([failure.key])[failure.key].note
+            if note_id and (note := notes.get(note_id)):
+                added.append(note)
             imported.add(lesson)
     for at, fix in lessons.fixes:
         lesson = digest(fix.text)
-        if lesson not in imported and not notes.where("text = ?", fix.text):
+        if lesson not in imported and not notes.has_text(fix.text):
             added.append(notes.add(fix.text, kind="fix", author="gate", fix=fix.fix, created=at))
             imported.add(lesson)
     return added
@@ -143,7 +145,7 @@ def _with_gates(
     notes: Notes,
     workspace: Workspace | None,
 ) -> Iterator[tuple[Gate, int, RecordedStep]]:
-    """Yield each step with its number in its session, and that session's gate, ready for it."""
+    """Yield (the session's gate, step number, step), with the gate's turn and directory set."""
     sessions: dict[int, tuple[Gate, int, str]] = {}
     for index, step in steps:
         if index not in sessions:

@@ -1,67 +1,82 @@
-"""Notes that ask to be delivered at a command or at a path."""
+"""Matches a note's trigger (`on_command` or `on_path`) against a proposed action."""
 
 import posixpath
 from fnmatch import fnmatchcase
 
 from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
-from remind.bash.effects import written
+from remind.bash.effects import written_paths
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.note import Note
 
 
-def fires(note: Note, attempt: ParsedAction) -> str | None:
-    """Why `note` applies to `attempt`, if it does."""
-    if note.on_command and _runs(attempt, note.on_command):
+def trigger_reason(note: Note, parsed: ParsedAction) -> str | None:
+    """Return a sentence that says why the note's trigger matches the action, or None."""
+    if note.on_command and _runs_command(parsed, note.on_command):
         return f"It runs `{note.on_command}`."
     if note.on_path:
-        for path in _targets(attempt):
-            if _covers(note.on_path, path):
+        for path in _paths_written_by(parsed):
+            if _matches_glob(path, note.on_path):
                 return f"It writes to {path}."
     return None
 
 
-def _runs(attempt: ParsedAction, trigger: str) -> bool:
-    action = attempt.action
-    if action.tool != "bash":
+def _runs_command(parsed: ParsedAction, trigger: str) -> bool:
+    """Return whether the action runs every command in `trigger`.
+
+    For an action outside the shell, a trigger is a tool's name followed by words of its input.
+    """
+    action = parsed.action
+    if action.kind != "shell":
         tool, *words = trigger.split() or [""]
         return tool == action.tool and all(word in str(action) for word in words)
-    wanted = [call for call in ParsedCommand(trigger, ShellContext()).calls if call.argv]
-    return bool(wanted) and all(
-        any(_has(call, part.argv) for call in attempt.every_call) for part in wanted
+    patterns = [call.argv for call in ParsedCommand(trigger, ShellContext()).commands if call.argv]
+    return bool(patterns) and all(
+        any(_matches_command(call, pattern) for call in parsed.every_call) for pattern in patterns
     )
 
 
-def _has(call: SimpleCommand, wanted: list[str]) -> bool:
-    """Whether `call` starts that program with those words: operands in order, flags anywhere."""
-    module = call.words[2:] if call.words[1:2] == ["-m"] else []
-    script = call.words[1:] if call.program in ("bash", "sh", "zsh") else []
-    for words in filter(None, (call.argv, call.words, module, script)):
-        if posixpath.basename(words[0]) == posixpath.basename(wanted[0]):
-            rest = iter(words[1:])
-            if all(
-                any(_is(word, want) for word in (words if want[:1] == "-" else rest))
-                for want in wanted[1:]
-            ):
-                return True
-    return False
+def _matches_command(call: SimpleCommand, pattern: list[str]) -> bool:
+    """Match `call` as written, without its wrappers, and as the module or script that it runs."""
+    forms = [call.argv, call.words]
+    if call.words[1:2] == ["-m"]:
+        forms.append(call.words[2:])
+    if call.program in ("bash", "sh", "zsh"):
+        forms.append(call.words[1:])
+    return any(_matches_words(words, pattern) for words in forms if words)
 
 
-def _is(word: str, wanted: str) -> bool:
-    same = posixpath.normpath(word) == posixpath.normpath(wanted) or word.startswith(f"{wanted}=")
-    return same or "*" in wanted and fnmatchcase(word, wanted)
+def _matches_words(words: list[str], pattern: list[str]) -> bool:
+    """Require the pattern's program, its operands in order, and its flags in any position."""
+    if posixpath.basename(words[0]) != posixpath.basename(pattern[0]):
+        return False
+    remaining = iter(words[1:])  # Each operand is searched for after the previous one.
+    for wanted in pattern[1:]:
+        candidates = words if wanted.startswith("-") else remaining
+        if not any(_matches_word(word, wanted) for word in candidates):
+            return False
+    return True
 
 
-def _targets(attempt: ParsedAction) -> list[str]:
-    if attempt.action.is_edit:
-        return [attempt.place.resolve(attempt.action.path)]
-    return [call.place.resolve(path) for call in attempt.every_call for path in written(call)]
+def _matches_word(word: str, wanted: str) -> bool:
+    if posixpath.normpath(word) == posixpath.normpath(wanted) or word.startswith(f"{wanted}="):
+        return True
+    return "*" in wanted and fnmatchcase(word, wanted)
 
 
-def _covers(glob: str, path: str) -> bool:
-    """As in .gitignore, a folder covers all under it, and a bare name matches at any depth."""
+def _paths_written_by(parsed: ParsedAction) -> list[str]:
+    if parsed.action.is_edit:
+        return [parsed.place.resolve(parsed.action.path)]
+    return [
+        call.context.resolve(path) for call in parsed.every_call for path in written_paths(call)
+    ]
+
+
+def _matches_glob(path: str, glob: str) -> bool:
+    """As in .gitignore, a folder matches everything under it, and a bare name at any depth."""
     glob = glob.removeprefix("./").rstrip("/")
-    globs = {glob, glob.replace("**/", ""), glob.removesuffix("/**").removesuffix("/*")}
+    patterns = {glob, glob.replace("**/", ""), glob.removesuffix("/**").removesuffix("/*")}
     if "/" not in glob or path.startswith("/"):
-        globs |= {f"*/{pattern}" for pattern in globs}
-    folder = "/*" not in glob
-    return any(fnmatchcase(path, g) or folder and fnmatchcase(path, f"{g}/*") for g in globs)
+        patterns |= {f"*/{pattern}" for pattern in patterns}
+    if "/*" not in glob:  # The glob may name a folder.
+        patterns |= {f"{pattern}/*" for pattern in patterns}
+    return any(fnmatchcase(path, pattern) for pattern in patterns)

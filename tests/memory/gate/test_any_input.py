@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from remind.core.redact import redact
-from remind.memory.gate.tokens import definitions, tokens
+from remind.memory.gate.edits.tokens import definitions, tokens
 
 WORDS = "cd python git make npm uv run cat sed -i -m -c -C export timeout bash test apply a.py ./a"
 SIGNS = "| || && ; & > 2>&1 < << <<< E ( ) { } $( ` ' \" \\ $x * # = ~ / .. --x --"
@@ -46,7 +46,7 @@ def test_a_condemned_edit_is_always_known_again(detached, path, old, new):
     action = {"tool": "edit_file", "path": path, "old": old, "new": new}
     detached.start()
     detached.saw(action)
-    detached.gate.condemn("no", step=detached.step, author="user")
+    detached.gate.mark_mistake("no", step=detached.step, author="user")
     assert detached.propose(action)
 
 

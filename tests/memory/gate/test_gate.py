@@ -1,4 +1,3 @@
-import gc
 import os
 import subprocess
 import time
@@ -221,7 +220,7 @@ def test_secrets_are_never_stored_and_a_repeat_still_matches(agent):
     assert agent.propose(command.replace("4444", "5555")) is None
     agent.write("a.py", "x = 1\n")
     agent.edit("a.py", "x = 1", "x = 'sk-madeup-00001111222233334444'")
-    agent.gate.condemn("no", author="user")
+    agent.gate.mark_mistake("no", author="user")
     stored = b"".join(file.read_bytes() for file in agent.db.path.parent.glob("store.db*"))
     assert commit.encode() in stored
     assert b"madeup" not in stored
@@ -286,7 +285,6 @@ def test_matching_past_its_time_lets_the_action_through_and_is_reported(repo, mo
     with Memory(repo, on_event=events.append) as memory:
         memory.start("")
         memory.notes.add("Ask first", on_command="make ship")
-        gc.collect()  # A full collection during the check would excuse it.
         assert memory.propose(action).advisory is None
         assert "Matching took over" in str(events)
         monkeypatch.setattr("remind.memory.gate.gate.MATCH_SECONDS", 60)

@@ -44,7 +44,7 @@ def make_mistake(agent, path):
     text, old, new = WRONG[path]
     agent.write(path, text)
     agent.edit(path, old, new)
-    agent.gate.condemn("it hides the bug", author="user")
+    agent.gate.mark_mistake("it hides the bug", author="user")
     agent.write(path, text)
     agent.start()
     return text, old
@@ -81,7 +81,7 @@ def test_the_same_change_to_another_definition_is_another_edit(agent):
 
 def test_a_refused_edit_is_known_without_a_workspace(detached):
     skip = ('test("adds up"', 'test.skip("adds up"')
-    detached.gate.condemn("not flaky", action=Action.of(edit("a.ts", *skip)), author="user")
+    detached.gate.mark_mistake("not flaky", action=Action.of(edit("a.ts", *skip)), author="user")
     detached.start()
     assert detached.propose(write("a.ts", SCRIPT)) is None
     assert detached.propose(edit("b.ts", *skip)) is None
@@ -93,9 +93,11 @@ def test_a_refused_edit_is_known_without_a_workspace(detached):
 
 def test_a_command_can_be_a_mistake(detached):
     detached.saw("rm -rf cache")
-    note = detached.gate.condemn("it takes an hour to fill", step=detached.step, author="memory")
+    note = detached.gate.mark_mistake(
+        "it takes an hour to fill", step=detached.step, author="memory"
+    )
     assert detached.propose("rm -rf ./cache/").id == note.id
-    assert detached.gate.condemn("no such step", step=99, author="memory") is None
+    assert detached.gate.mark_mistake("no such step", step=99, author="memory") is None
 
 
 @pytest.mark.parametrize(
@@ -157,22 +159,22 @@ def test_a_complaint_is_about_what_changed_the_files(detached, commands, meant, 
     for command in commands:
         detached.gate.record(Action.bash(command), Outcome("", 0), 5)
     detached.gate.record(Action.bash("touch mine"), Outcome("", 0), 5, by_user=True)
-    detached.gate.condemn("no", step=step, author="user")
+    detached.gate.mark_mistake("no", step=step, author="user")
     assert [command for command in commands if detached.propose(command)] == [commands[meant]]
 
 
 def test_the_last_edit_may_be_a_command_and_is_never_a_look(detached):
     detached.saw("cat a.py")
-    assert detached.gate.condemn("no", step=detached.step, author="user") is None
+    assert detached.gate.mark_mistake("no", step=detached.step, author="user") is None
     detached.edit("b.py", "1", "2")
     detached.saw("sed -i s/1/2/ a.py")
-    assert detached.gate.condemn("no", author="user").text.startswith("$ sed")
+    assert detached.gate.mark_mistake("no", author="user").text.startswith("$ sed")
 
 
 @pytest.mark.parametrize("action", [{"tool": "bash", "command": "touch m"}, edit("a.py", "1", "2")])
 @pytest.mark.parametrize("by_user", [True, False])
 def test_a_refusal_ends_when_the_user_lets_it_run_and_it_works(detached, action, by_user):
-    detached.gate.condemn("not yet", action=Action.of(action), author="user")
+    detached.gate.mark_mistake("not yet", action=Action.of(action), author="user")
     detached.gate.answer(detached.propose(action).id, "overridden", by_user=by_user)
     detached.saw(action)
     detached.start()
@@ -186,7 +188,7 @@ def test_a_file_that_may_be_private_is_never_copied(agent, home, path):
     agent.write("keys.txt", "madeupsesame\n")
     agent.gate.workspace.shell = Shell(agent.root, home, SandboxSettings(hidden=("keys.txt",)))
     agent.propose(write(path, "x\n"))
-    agent.gate.condemn("no", action=Action.of(write(path, "x\n")), author="user")
+    agent.gate.mark_mistake("no", action=Action.of(write(path, "x\n")), author="user")
     agent.gate.workspace.shell.close()
     stored = b"".join(file.read_bytes() for file in home.glob("store.db*"))
     assert b"was a mistake" in stored
@@ -198,6 +200,6 @@ def test_a_wrong_edit_is_known_in_a_large_file(agent):
         f'def f{n}(a):\n    """\n    Add.\n    """\n    return a + {n}\n\n' for n in range(9999)
     )
     agent.write("a.py", text)
-    agent.gate.condemn("no", action=Action.of(edit("a.py", "a + 777\n", "0\n")), author="user")
+    agent.gate.mark_mistake("no", action=Action.of(edit("a.py", "a + 777\n", "0\n")), author="user")
     assert agent.propose(write("a.py", text.replace("a + 777\n", "0  # for now\n")))
     assert agent.propose(edit("a.py", "a + 777\n", "1\n")) is None
