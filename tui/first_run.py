@@ -10,12 +10,13 @@ from textual.screen import Screen
 from textual.widgets import Footer, Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
-from remind.config.keys import checked
+from remind.config.keys import validate_key
 from remind.config.save import save_key, save_setting
-from remind.config.settings import Provider
+from remind.config.settings import AgentSettings
 from remind.config.validate import is_url
 from remind.core.errors import RemindError, UsageError
 from remind.core.text import one_line
+from remind.models.providers import Provider, providers
 from remind.tui.notes.fields import wait_for_messages
 from remind.tui.transcript.rows import MUTED
 from remind.tui.transcript.welcome import LOGO
@@ -25,22 +26,28 @@ SETUP_METHODS = {
     "server": ("Use a local or other server", "Ollama, llama.cpp, vLLM, OpenAI, a gateway"),
     "demo": ("Watch the demo", "A scripted model in a scratch repository; needs no key"),
 }
-APIS: dict[Provider, tuple[str, str]] = {
-    "anthropic": ("Anthropic Messages", "http://localhost:11434"),
-    "openai": ("OpenAI chat", "http://localhost:11434/v1"),
-}
 KEY_HINT = "The key is stored in a file that only you can read."
 
 
+def server_providers() -> list[Provider]:
+    """Return the providers that a local server can use, with the default provider first."""
+    offered = [provider for provider in providers().values() if provider.local_url]
+    return sorted(offered, key=lambda provider: provider.name != AgentSettings.provider)
+
+
 class ApiChoice(Static, can_focus=True):
-    """A one-line selector of the API that the server speaks."""
+    """A one-line selector of the API that the server provides."""
 
     BINDINGS = [Binding("left,right,space", "switch", "switch", key_display="←→", priority=True)]
-    provider: Provider = "anthropic"
+    selected = 0
+
+    @property
+    def provider(self) -> Provider:
+        return server_providers()[self.selected]
 
     def action_switch(self) -> None:
-        self.provider = "openai" if self.provider == "anthropic" else "anthropic"
-        self.screen.query_one("#url", Input).placeholder = APIS[self.provider][1]
+        self.selected = (self.selected + 1) % len(server_providers())
+        self.screen.query_one("#url", Input).placeholder = self.provider.local_url
         self.refresh()
 
     def on_click(self) -> None:
@@ -48,10 +55,10 @@ class ApiChoice(Static, can_focus=True):
 
     def render(self) -> Content:
         return Content("   ").join(
-            Content.styled(f"● {name}", "bold $text-primary")
+            Content.styled(f"● {provider.api_name}", "bold $text-primary")
             if provider == self.provider
-            else Content.styled(f"○ {name}", MUTED)
-            for provider, (name, _) in APIS.items()
+            else Content.styled(f"○ {provider.api_name}", MUTED)
+            for provider in server_providers()
         )
 
 
@@ -110,7 +117,9 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
             with Vertical(id="form"):
                 yield Horizontal(Label("API"), ApiChoice(), classes="server")
                 yield Horizontal(
-                    Label("URL"), form_input("url", APIS["anthropic"][1]), classes="server"
+                    Label("URL"),
+                    form_input("url", server_providers()[0].local_url),
+                    classes="server",
                 )
                 yield Horizontal(
                     Label("Model"),
@@ -193,14 +202,14 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
 
     def _save(self) -> None:
         if self.method == "key":
-            save_key("anthropic", self._value("key", "Paste your key first."))
+            save_key(AgentSettings.provider, self._value("key", "Paste your key first."))
             return
         provider = self.query_one(ApiChoice).provider
-        url = validate_url(self._value("url") or APIS[provider][1])
+        url = validate_url(self._value("url") or provider.local_url)
         model = self._value("model", "Enter the name that the server uses for the model.")
-        key = self._value("key") and checked(self._value("key"), "The key")
+        key = self._value("key") and validate_key(self._value("key"), "The key")
         # Save the URL first, so that a failure cannot leave the key paired with another server.
-        for name, value in (("provider", provider), ("model", model), ("base_url", url)):
+        for name, value in (("provider", provider.name), ("model", model), ("base_url", url)):
             save_setting(f"agent.{name}", value)
         if key:
-            save_key(provider, key)
+            save_key(provider.name, key)

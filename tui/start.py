@@ -37,7 +37,7 @@ async def ask_trust(screen: MainScreen) -> None:
     for path in await run_in_thread(lambda: trust.pending(root)):
         text = trust.content(path)
         entries = [
-            TextEntry(plain(UNTRUSTED_TEXT.format(trust.at_stake(path)))),
+            TextEntry(plain(UNTRUSTED_TEXT.format(trust.describe_restricted(path)))),
             CodeEntry(escape_invisible(text.strip())),
         ]
         dialog = Dialog(f"Trust {path.relative_to(root)}?", entries, TRUST_OPTIONS)

@@ -4,7 +4,7 @@ from remind.agent.commands.results import CommandResult, MenuItem, MenuResult, T
 from remind.agent.session import Session
 from remind.config.load import load
 from remind.core.errors import RemindError, UsageError
-from remind.models.catalog import MODELS
+from remind.models.providers import known_models
 
 NETWORK_MENU = (
     MenuItem("/network on", "Allow for this session"),
@@ -19,15 +19,16 @@ def model(session: Session, name: str) -> CommandResult:
         if name != current:
             session.set_model(name)
         return None
-    if current not in MODELS:
+    models = known_models()
+    if current not in models:
         return TextResult(f"The model is {current}. /model ID changes it.")
-    current_first = sorted(MODELS, key=lambda each: each != current)
+    current_first = sorted(models, key=lambda each: each != current)
     items = tuple(
         MenuItem(
             f"/model {each}", each, f"${price.input:g} in, ${price.output:g} out a million tokens"
         )
         for each in current_first
-        if (price := MODELS[each].price)
+        if (price := models[each].price)
     )
     return MenuResult(f"Model (now {current})", items)
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from remind.config.keys import VARIABLES
 from remind.config.validate import validate
 from remind.core.errors import UsageError
+from remind.models.providers import providers
 
 
 def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -17,9 +17,10 @@ def checked(arguments: Mapping[str, Any]) -> dict[str, Any]:
 def model_settings(name: str | None) -> dict[str, Any]:
     """Both harnesses name a model as PROVIDER/MODEL."""
     provider, _, model = (name or "").partition("/")
-    if provider not in VARIABLES or not model:
+    if provider not in providers() or not model:
+        forms = " or ".join(f"{known}/MODEL" for known in providers())
         raise UsageError(
-            f"Name the model as anthropic/MODEL or openai/MODEL, not {name or ''!r}. "
+            f"Name the model as {forms}, not {name or ''!r}. "
             "Either reaches any server that speaks its API."
         )
     return {"agent.provider": provider, "agent.model": model}

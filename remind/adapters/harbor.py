@@ -17,9 +17,9 @@ from remind import __version__
 from remind.adapters.arguments import checked, model_settings
 from remind.agent import session_log
 from remind.agent.export import as_atif
-from remind.config.keys import VARIABLES
 from remind.core.errors import MissingExtra, UsageError
 from remind.models import Usage
+from remind.models.providers import providers
 
 try:
     from harbor.agents.agent_auth_resolution import ModelConnectionSpec
@@ -52,7 +52,9 @@ class Remind(base.BaseInstalledAgent):
     capabilities = AgentCapabilities(atif=True)
     options_model = Options
     MODEL_CONNECTION = ModelConnectionSpec(
-        base_url_destination_names={name: f"{name.upper()}_BASE_URL" for name in VARIABLES}
+        base_url_destination_names={
+            name: each.base_url_variable for name, each in providers().items()
+        }
     )
     # Harbor scores no trial that a model server failed. The match that ends last decides.
     ERROR_PATTERNS = [
@@ -125,8 +127,8 @@ class Remind(base.BaseInstalledAgent):
     def _environ(self) -> dict[str, str]:
         """Keys and servers, for no other provider than those that the two agents use."""
         environ = dict(self.model_connection.env)
-        if provider := self._settings.get("memory.provider"):
-            names = (*VARIABLES[provider], f"{provider.upper()}_BASE_URL")
+        if provider := providers().get(self._settings.get("memory.provider", "")):
+            names = (*provider.key_variables, provider.base_url_variable)
             environ = {name: value for name in names if (value := self._get_env(name))} | environ
         return environ
 

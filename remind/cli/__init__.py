@@ -1,4 +1,4 @@
-"""The command line. Only the chosen subcommand's module is loaded, so that starting is quick."""
+"""The command line. Only the chosen subcommand's module is loaded, to start quickly."""
 
 import argparse
 import io
@@ -10,19 +10,19 @@ from remind import __version__
 from remind.core.errors import RemindError
 
 COMMANDS = {
-    "run": "do a task without the app",
-    "demo": "see remind at work with a scripted model; needs no key",
+    "run": "run a task without the interactive app",
+    "demo": "watch a demo with a scripted model; needs no API key",
     "notes": "list, add, edit, remove, export and import notes",
     "sessions": "list and export sessions",
-    "doctor": "check the set-up, and say how to mend it",
-    "trust": "read this repository's own config and notes, and allow them",
+    "doctor": "check the setup and suggest fixes",
+    "trust": "review and trust this repository's config and notes files",
     "install": "add remind's hooks to Claude Code or Codex",
-    "uninstall": "take them out again",
-    "watch": "show the notes and a live feed beside another agent",
+    "uninstall": "remove remind's hooks from Claude Code or Codex",
+    "watch": "show the notes and a live feed of another agent's steps",
     "sidecar": "serve memory to any agent over JSON lines",
-    "learn": "keep the lessons in other agents' transcripts",
-    "replay": "report what the gate would have said in them",
-    "study": "measure on your own model whether memory helps",
+    "learn": "learn failures and fixes from other agents' transcripts",
+    "replay": "report the advisories that a transcript would have received",
+    "study": "measure whether memory helps your model",
     "train": "train a small memory model",
 }
 
@@ -44,7 +44,7 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    """The command is the first word that is not a flag or a flag's value."""
+    """Parse the arguments. The command is the first word that is not a flag or a flag's value."""
     first = words[:1]
     if first and first[0].startswith("-"):
         first = build_parser(None).parse_known_args(words)[0].task[:1]
@@ -56,21 +56,23 @@ def parse(words: list[str]) -> argparse.Namespace:
     if not command and len(args.task) == 1:
         from difflib import get_close_matches
 
-        for meant in get_close_matches(args.task[0], COMMANDS, 1, 0.8):
-            parser.error(f"did you mean: remind {meant}? To send that word, type it in the app")
+        for suggestion in get_close_matches(args.task[0], COMMANDS, 1, 0.8):
+            parser.error(
+                f"did you mean: remind {suggestion}? To send that word, type it in the app"
+            )
     return args
 
 
 def main(argv: list[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else list(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # The locale may not hold every character.
+        sys.stdout.reconfigure(errors="replace")  # The locale may not support every character.
     try:
         return int(args.run(args))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Nothing left to flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Avoids an error at exit.
         return 1
     except (RemindError, OSError) as error:
         from remind.core.text import printable

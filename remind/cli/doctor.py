@@ -1,4 +1,4 @@
-"""The checks of `remind doctor`. Each tries the real thing, and raises or yields what it finds."""
+"""The checks of `remind doctor`. Each exercises one component, and yields findings or raises."""
 
 import os
 import shutil
@@ -16,26 +16,27 @@ from remind.config.files import choices_file, repository_file
 from remind.config.keys import find_key, keys_file
 from remind.config.settings import Settings
 from remind.core.errors import MissingExtra, RemindError
+from remind.core.files import read_decoded, tail
 from remind.core.paths import state_dir
 from remind.core.text import ago, plural
 from remind.hooks.error_log import LOG_NAME
 from remind.memory.database import FILE_NAME, Database
 from remind.models import Interrupted, Request
-from remind.models.catalog import UNKNOWN
+from remind.models.catalog import UNKNOWN_MODEL
 from remind.models.connect import acting_model, memory_model
 from remind.models.remote import RemoteModel
 from remind.sandbox.confinement.backends import unavailable
 from remind.sandbox.shell.shell import Shell
 
-Verdict = Literal["ok", "note", "FAIL"]
-Findings = Iterator[tuple[Verdict, str]]
+Status = Literal["ok", "note", "FAIL"]
+Findings = Iterator[tuple[Status, str]]
 
-PATIENCE = 60  # Seconds. A local server may have to load the model first.
-PROBE = Request("", [{"role": "user", "content": "Say OK."}], max_tokens=16, continues=False)
+TIMEOUT_SECONDS = 60  # A local server may have to load the model first.
+TEST_REQUEST = Request("", [{"role": "user", "content": "Say OK."}], max_tokens=16, continues=False)
 
 
-def examine(root: Path, settings: Settings, file: Path) -> Iterator[tuple[str, Verdict, str]]:
-    """Yield a topic, a verdict and a line for each finding. `file` is the user's config."""
+def run_checks(root: Path, settings: Settings, file: Path) -> Iterator[tuple[str, Status, str]]:
+    """Yield a topic, a status and a message for each finding. `file` is the user's config."""
     acting, state = acting_model(settings), state_dir(root)
     checks: dict[str, Callable[[], Findings]] = {
         "config": lambda: check_config(root, file),
@@ -61,6 +62,9 @@ def check_config(root: Path, file: Path) -> Findings:
     for other in (repository_file(root), choices_file(root)):
         if other.exists():
             yield "ok", str(other)
+    for path in filter(Path.is_file, (file, repository_file(root))):
+        if notice := read_decoded(path).encoding_notice(path):
+            yield "note", notice
     yield from (("note", warning) for warning in trust.warnings(root))
 
 
@@ -74,25 +78,25 @@ def check_key(model: RemoteModel) -> Findings:
 
 def check_model(model: RemoteModel) -> Findings:
     endpoint = model.endpoint
-    if endpoint.official and not find_key(endpoint.provider)[0]:
-        yield "FAIL", f"{model.name} cannot be tried without {endpoint.variable}."
+    if endpoint.missing_key:
+        yield "FAIL", f"{model.name} cannot be tested without {endpoint.key_variable}."
         return
     stop = threading.Event()
-    timer = threading.Timer(PATIENCE, stop.set)
+    timer = threading.Timer(TIMEOUT_SECONDS, stop.set)
     timer.start()
     try:
-        model.reply(PROBE, stop=stop)
+        model.reply(TEST_REQUEST, stop=stop)
     except Interrupted:
-        yield "FAIL", f"{endpoint.host} gave no reply in {PATIENCE} s. See whether it is busy."
+        yield "FAIL", f"{endpoint.host} did not reply in {TIMEOUT_SECONDS} s. It may be busy."
         return
     finally:
         timer.cancel()
-    yield "ok", f"{model.name} answers at {endpoint.host}"
-    if model.spec is UNKNOWN and model.context_tokens == UNKNOWN.context:
-        guess = f"Its context is taken to be {UNKNOWN.context:,} tokens."
-        yield "note", f"{guess} If it is smaller, set agent.context_tokens."
+    yield "ok", f"{model.name} responds at {endpoint.host}"
+    if model.spec is UNKNOWN_MODEL and model.context_tokens == UNKNOWN_MODEL.context:
+        assumption = f"Its context is assumed to be {UNKNOWN_MODEL.context:,} tokens."
+        yield "note", f"{assumption} If it is smaller, set agent.context_tokens."
     if not model.spec.price:
-        yield "note", "Its price is unknown, so spend shows as tokens and --max-cost cannot apply."
+        yield "note", "Its price is unknown, so usage is shown in tokens and --max-cost is ignored."
 
 
 def check_memory_model(model: RemoteModel | None, acting: RemoteModel) -> Findings:
@@ -109,7 +113,7 @@ def check_shell(root: Path, settings: Settings) -> Findings:
         tempfile.TemporaryDirectory() as state,
         closing(Shell(root, Path(state), settings.sandbox)) as shell,
     ):
-        outcome = shell.run('echo "$BASH_VERSION"', timeout=PATIENCE)
+        outcome = shell.run('echo "$BASH_VERSION"', timeout=TIMEOUT_SECONDS)
     if outcome.exit_code == 0:
         yield "ok", f"bash {outcome.output}"
     else:
@@ -119,12 +123,12 @@ def check_shell(root: Path, settings: Settings) -> Findings:
 def check_confinement(settings: Settings) -> Findings:
     if not settings.sandbox.confine:
         yield "note", "Turned off by sandbox.confine or --no-sandbox."
-    elif why := unavailable():
-        yield "note", f"Not in force, so commands ask first: {why}"
+    elif reason := unavailable():
+        yield "note", f"Unavailable, so commands need approval: {reason}"
         if sys.platform == "linux":
             yield "note", "It needs the bubblewrap package, and unprivileged user namespaces."
     else:
-        yield "ok", f"in force, with the network {'on' if settings.sandbox.network else 'off'}"
+        yield "ok", f"active, with the network {'on' if settings.sandbox.network else 'off'}"
 
 
 def check_git() -> Findings:
@@ -139,39 +143,34 @@ def check_mcp(settings: Settings) -> Findings:
         raise MissingExtra("mcp")
     for name, server in settings.mcp.items():
         if server.command and not shutil.which(server.command, path=server.env.get("PATH")):
-            yield "FAIL", f"{server.command} is not found. Install it, or mend mcp.{name}.command."
+            yield "FAIL", f"{server.command} is not found. Install it, or fix mcp.{name}.command."
         else:
-            yield "ok", f"{name} is configured; it is first tried when a session starts"
+            yield "ok", f"{name} is configured; it is not contacted until a session starts"
 
 
 def check_store(state: Path) -> Findings:
     folder = next(place for place in (state, *state.parents) if os.path.exists(place))
     try:
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
-            probe.write(b"room")
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as test_file:
+            test_file.write(b"test")
     except OSError as error:
         raise RemindError(
-            f"Cannot write to {folder}: {error.strerror}. Mend that, or set REMIND_HOME."
+            f"Cannot write to {folder}: {error.strerror}. Fix that, or set REMIND_HOME."
         ) from error
     path = state / FILE_NAME
     if not path.exists():
-        yield "ok", f"{path} will be made at first use"
+        yield "ok", f"{path} will be created on first use"
     else:
         with closing(Database(path)) as store:
             if (damage := store.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
-                raise RemindError(f"{path} is damaged ({damage}). Move it away to start afresh.")
+                raise RemindError(f"{path} is damaged ({damage}). Move it to start a new store.")
             count = store.rows("SELECT count(*) FROM notes WHERE NOT removed")[0][0]
         yield "ok", f"{path} holds {plural(count, 'note')}"
-    for kept in sorted(state.glob(f"{FILE_NAME}.corrupt-*[0-9a-f]")):
-        yield "note", f"A corrupt store was set aside as {kept}. Delete it once it is of no use."
+    for backup in sorted(state.glob(f"{FILE_NAME}.corrupt-*[0-9a-f]")):
+        yield "note", f"A corrupt store was moved to {backup}. Delete it if you do not need it."
 
 
 def check_hooks(log: Path) -> Findings:
-    if not log.exists():
-        return
-    with log.open("rb") as file:
-        file.seek(max(log.stat().st_size - 4096, 0))
-        lines = file.read().decode(errors="replace").strip().splitlines()
-    if lines:
+    if lines := tail(log, 4096).strip().splitlines():
         yield "note", f"A hook last failed {ago(log.stat().st_mtime)}: {lines[-1]}"
-        yield "note", f"It held nothing up. Delete {log} once that is mended."
+        yield "note", f"No action was blocked. Delete {log} once the error is fixed."

@@ -1,1 +1,1 @@
-"""Settings: their shape, where they come from, and how they are saved."""
+"""Settings: their types, their sources, validation and saving."""

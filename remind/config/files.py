@@ -1,4 +1,4 @@
-"""Where the config files are, and how one is read and replaced."""
+"""Locate, read and parse the config files."""
 
 import os
 import re
@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from remind.core.errors import UsageError
+from remind.core.files import read_text
+from remind.core.formats import check_version
 from remind.core.paths import config_dir, state_dir
-from remind.core.text import read_text
 
 VERSION = 1
+# A pattern for the line at which the TOML parser stopped, and the likely fix.
 HINTS = (
     (r"[“”‘’]", 'Use straight quotes (").'),
-    (r"[\xa0\u200b\u3000\ufeff]", "That line has an unusual space in it; type it again."),
+    (r"[\xa0\u200b\u3000\ufeff]", "That line contains an unusual space character; retype it."),
     (r'".*\\', "Put text that has backslashes in 'single quotes'."),
     (r"=\s*[A-Za-z~/]", 'Text needs "quotes", and true and false are in lower case.'),
 )
@@ -27,17 +29,17 @@ def repository_file(root: Path) -> Path:
 
 
 def choices_file(root: Path) -> Path:
-    """What the user chose for one repository. It lies outside it, so nobody else can write it."""
+    """Return the file of the user's choices for a repository, which no commit can change."""
     return state_dir(root) / "config.toml"
 
 
 def read(path: Path) -> str:
-    """The file's text, which is empty if there is no such file. A broken link is an error."""
+    """Return the file's text, or "" if it does not exist. A broken symlink is an error."""
     return read_text(path) if os.path.lexists(path) else ""
 
 
 def parse(text: str, path: Path) -> dict[str, Any]:
-    """The table that `text` holds, less its format version."""
+    """Parse the TOML read from `path`, and check and remove its format version."""
     if not text:
         return {}
     import tomllib
@@ -47,20 +49,16 @@ def parse(text: str, path: Path) -> dict[str, Any]:
     except RecursionError:
         raise UsageError(f"{path}: nested too deeply") from None
     except ValueError as error:
-        raise UsageError(f"{path}: not valid TOML: {error}.{hint(text, str(error))}") from None
-    version = table.pop("version", VERSION)
-    if type(version) is not int or version < 1:
-        raise UsageError(f"{path}: version should be {VERSION}")
-    if version > VERSION:
-        raise UsageError(f"{path}: format version {version} needs a newer remind. Upgrade it.")
+        raise UsageError(f"{path}: not valid TOML: {error}.{_hint(text, str(error))}") from None
+    check_version(table.pop("version", VERSION), VERSION, path)
     return table
 
 
-def hint(text: str, fault: str) -> str:
-    """The likely mend for the line at which the parser stopped."""
-    at = re.search(r"at line (\d+)", fault)
-    line = text.split("\n")[int(at[1]) - 1 if at else -1]
-    return next((f" {mend}" for pattern, mend in HINTS if re.search(pattern, line)), "")
+def _hint(text: str, error: str) -> str:
+    """Return the likely fix for the line that a parser error names, or ""."""
+    position = re.search(r"at line (\d+)", error)
+    line = text.split("\n")[int(position[1]) - 1 if position else -1]
+    return next((f" {fix}" for pattern, fix in HINTS if re.search(pattern, line)), "")
 
 
 def write(path: Path, data: bytes, *, private: bool = False) -> None:

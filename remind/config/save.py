@@ -1,5 +1,6 @@
-"""Saving one setting or key, and leaving the rest of its file as the user wrote it."""
+"""Save one setting or API key, leaving the rest of its file as the user wrote it."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -7,63 +8,63 @@ from typing import Any
 import tomli_w
 
 from remind.config import files
-from remind.config.keys import checked, keys_file, saved_keys
+from remind.config.keys import keys_file, saved_keys, validate_key
 from remind.config.load import settings_in
-from remind.config.settings import Provider
 from remind.config.validate import validate
+from remind.core.encoding import DecodedText, decode
 from remind.core.errors import UsageError
-from remind.core.text import sniff
+from remind.core.files import read_decoded, write_atomically
 
 
 def save_setting(key: str, value: object, *, root: Path | None = None) -> None:
     """Save to the user's file, or with `root`, to their choices for that repository."""
     value = validate([(key, value)], "Not saved")[key]
-    edit(key, lambda _: list(value) if isinstance(value, tuple) else value, root)
+    _edit(key, lambda _: list(value) if isinstance(value, tuple) else value, root)
 
 
 def extend_setting(key: str, items: Iterable[str], *, root: Path | None = None) -> None:
-    """Add to a list those of `items` that it lacks."""
+    """Append the `items` that a list setting does not already contain."""
 
     def extended(old: list[str] | None) -> list[str]:
         values = [] if old is None else old  # Extended in place, to keep the comments inside it.
         values.extend(item for item in dict.fromkeys(items) if item not in values)
         return values
 
-    edit(key, extended, root)
+    _edit(key, extended, root)
 
 
-def save_key(provider: Provider, key: str) -> None:
-    keys = {"version": files.VERSION, **saved_keys(), provider: checked(key, "Not saved")}
-    files.write(keys_file(), tomli_w.dumps(keys).encode(), private=True)
+def save_key(provider: str, key: str) -> None:
+    keys = {"version": files.VERSION, **saved_keys(), provider: validate_key(key, "Not saved")}
+    write_atomically(keys_file(), tomli_w.dumps(keys).encode(), private=True)
 
 
-def edit(key: str, change: Callable[[Any], object], root: Path | None) -> None:
-    """Comments, links, encoding and line ends survive, and no other setting changes."""
+def _edit(key: str, change: Callable[[Any], object], root: Path | None) -> None:
+    """Change one setting, preserving comments, encoding, line ends and every other setting."""
     import tomlkit
 
     path = files.choices_file(root) if root else files.user_file()
-    text = files.read(path)
-    before = settings_in(text, path)
+    exists = os.path.lexists(path)
+    original = read_decoded(path) if exists else DecodedText(b"", "utf-8", "")
+    before = settings_in(original.text, path)
     section, _, name = key.partition(".")
     try:
-        document: Any = tomlkit.parse(text or f"version = {files.VERSION}\n")
+        document: Any = tomlkit.parse(original.text or f"version = {files.VERSION}\n")
         document.setdefault(section, {})
         document[section][name] = change(document[section].get(name))
         edited = tomlkit.dumps(document)
         after = settings_in(edited, path)
-        faithful = key in after and after == before | {key: after[key]}
+        only_key_changed = key in after and after == before | {key: after[key]}
     except (tomlkit.exceptions.TOMLKitError, UsageError):
-        faithful = False
-    if not faithful:
-        raise UsageError(f"Could not save {key} in {path}. Set it there by hand.")
-    files.write(path, encode_like(path.read_bytes() if text else b"", edited))
+        only_key_changed = False
+    if not only_key_changed:
+        raise UsageError(f"Could not save {key} in {path}. Edit the file to set it.")
+    # A new file is private, because settings such as an MCP server's `env` may hold secrets.
+    write_atomically(path, _encode(edited, original), private=not exists)
 
 
-def encode_like(original: bytes, text: str) -> bytes:
-    mark, encoding = sniff(original)
-    if "\r\n".encode(encoding) in original:
-        text = text.replace("\n", "\r\n")
-    try:
-        return mark + text.encode(encoding)
-    except UnicodeEncodeError:  # The new value does not fit the file's code page.
-        return text.encode()
+def _encode(text: str, original: DecodedText) -> bytes:
+    """Use the original encoding if `text` will be read back intact from it, otherwise UTF-8."""
+    data = original.encode(text, errors="replace")
+    if decode(data).text == text:
+        return data
+    return text.replace("\n", original.newline).encode()

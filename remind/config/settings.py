@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Provider = Literal["anthropic", "openai"]
 Approve = Literal["ask", "auto", "all"]
 
 
 @dataclass(frozen=True)
 class AgentSettings:
     model: str = "claude-sonnet-5-6"
-    provider: Provider = "anthropic"
+    provider: str = "anthropic"
     base_url: str = ""
     effort: Literal["", "low", "medium", "high", "xhigh", "max"] = ""
     context_tokens: int = 0
@@ -23,7 +22,7 @@ class MemorySettings:
     agent: bool = True
     gate: bool = True
     model: str = ""
-    provider: Provider | Literal[""] = ""
+    provider: str = ""
     base_url: str = ""
     schedule: Literal["concurrent", "blocking"] = "concurrent"
     budget_share: float = 0.25

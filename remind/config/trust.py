@@ -1,6 +1,7 @@
-"""A repository's own files have no say in anything that matters until the user trusts them.
+"""Track which of a repository's config and notes files the user has trusted.
 
-Trust is given to a file's exact content, so a pull that changes the file withdraws it.
+An untrusted file cannot change security-related settings or add notes. Trust applies to a file's
+exact content, so any change to the file revokes it.
 """
 
 import hashlib
@@ -10,11 +11,12 @@ from pathlib import Path
 
 from remind.config import files
 from remind.config.validate import flatten
+from remind.core.files import read_text, write_atomically
 from remind.core.paths import state_dir
-from remind.core.text import one_line, read_text
+from remind.core.text import one_line
 
-# Every other setting is guarded, so a new one is safe until someone decides otherwise.
-HARMLESS = frozenset(
+# An allowlist, so that a newly added setting requires trust by default.
+SAFE_WITHOUT_TRUST = frozenset(
     {
         "agent.model",
         "agent.effort",
@@ -27,53 +29,57 @@ HARMLESS = frozenset(
         "app.bell",
     }
 )
-LIMITS = {"config.toml": 1_000_000, "notes.toml": 20_000_000}
+SIZE_LIMITS = {"config.toml": 1_000_000, "notes.toml": 20_000_000}
 
 
-def guarded(keys: Iterable[str]) -> list[str]:
-    return [key for key in keys if key not in HARMLESS]
+def keys_needing_trust(keys: Iterable[str]) -> list[str]:
+    return [key for key in keys if key not in SAFE_WITHOUT_TRUST]
 
 
 def content(path: Path) -> str:
-    """The text of one of a repository's files. A link to a pipe or a device counts as no file."""
+    """Return the text of a repository's file, or "" if it is not a regular file."""
     if not os.path.isfile(path) or path == files.user_file():
         return ""
-    return read_text(path, LIMITS[path.name])
+    return read_text(path, SIZE_LIMITS[path.name])
 
 
 def is_trusted(root: Path, path: Path, text: str | None = None) -> bool:
-    """Pass the `text` that you will use, so that the file cannot change after the check."""
-    return digest(path, text) in digests(root)
+    """Return whether a file is trusted. Pass its `text`, so that it cannot change afterwards."""
+    return digest(path, text) in trusted_digests(root)
 
 
 def trust(root: Path, path: Path, text: str | None = None) -> None:
-    """Trust `text`, which is by default what the file holds now."""
+    """Record `text` as trusted content of `path`. The default is the file's current text."""
     import tomli_w
 
-    record = {"version": files.VERSION, "sha256": sorted({*digests(root), digest(path, text)})}
-    files.write(record_file(root), tomli_w.dumps(record).encode(), private=True)
+    record = {
+        "version": files.VERSION,
+        "sha256": sorted({*trusted_digests(root), digest(path, text)}),
+    }
+    write_atomically(record_file(root), tomli_w.dumps(record).encode(), private=True)
 
 
 def pending(root: Path) -> list[Path]:
-    """The repository's files that are ignored, wholly or in part, for want of trust."""
-    paths = [root / ".remind" / name for name in LIMITS]
-    return [path for path in paths if at_stake(path) and not is_trusted(root, path)]
+    """Return the repository's files that are wholly or partly ignored until they are trusted."""
+    paths = [root / ".remind" / name for name in SIZE_LIMITS]
+    return [path for path in paths if describe_restricted(path) and not is_trusted(root, path)]
 
 
 def warnings(root: Path) -> list[str]:
-    """A line for the user about each pending file."""
+    """Return a one-line warning for each file that is not yet trusted."""
     return [
-        f"Ignoring {at_stake(path)} in {path.relative_to(root)}: run `remind trust` to review it."
+        f"Ignoring {describe_restricted(path)} in {path.relative_to(root)}: "
+        "run `remind trust` to review it."
         for path in pending(root)
     ]
 
 
-def at_stake(path: Path) -> str:
-    """What in the file needs trust, in words; empty if nothing does."""
+def describe_restricted(path: Path) -> str:
+    """Describe the parts of the file that require trust, or return "" if there are none."""
     text = content(path)
     if path.name == "notes.toml":
         return "the notes" if text.strip() else ""
-    keys = guarded(key for key, _ in flatten(files.parse(text, path)))
+    keys = keys_needing_trust(key for key, _ in flatten(files.parse(text, path)))
     return one_line(", ".join(keys), 200)
 
 
@@ -82,7 +88,7 @@ def digest(path: Path, text: str | None) -> str:
     return hashlib.sha256(f"{path.name}\n{text}".encode()).hexdigest()
 
 
-def digests(root: Path) -> list[str]:
+def trusted_digests(root: Path) -> list[str]:
     path = record_file(root)
     return list(files.parse(files.read(path), path).get("sha256", ()))
 

@@ -1,30 +1,22 @@
-"""Checking settings against the types in `settings.py`. They travel as `{dotted key: value}`."""
+"""Validate settings, given as `(dotted key, value)` pairs, against the types in `settings.py`."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields, is_dataclass
-from typing import Any, get_args, get_origin
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
 
 from remind.config.settings import McpServer, Settings
 from remind.core.errors import UsageError
+from remind.core.formats import MESSAGE_LIMIT, convert
 from remind.core.text import one_line
 
-TYPES: dict[str, Any] = {
-    f"{section.name}.{setting.name}": setting.type
+SECTIONS = [section.name for section in fields(Settings)]
+SETTING_KEYS = [
+    f"{section.name}.{setting.name}"
     for section in fields(Settings)
     if is_dataclass(section.type)
     for setting in fields(section.type)
-}
-SERVER_TYPES: dict[str, Any] = {setting.name: setting.type for setting in fields(McpServer)}
-SECTIONS = [section.name for section in fields(Settings)]
-NOUNS = {
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    str: "text in quotes",
-    tuple: 'a list of text, like ["a", "b"]',
-    dict: 'a table of text, like { NAME = "value" }',
-}
-# A number that is not listed may be anything from 0 up.
+]
+DEFAULT_RANGE = (0, 10**9)
 RANGES = {
     "agent.max_steps": (1, 10**9),
     "sandbox.timeout": (1, 10**6),
@@ -33,6 +25,7 @@ RANGES = {
 
 
 def flatten(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield the dotted key and the value of each setting in a parsed config file."""
     for section, settings in table.items():
         if isinstance(settings, dict):
             yield from ((f"{section}.{name}", value) for name, value in settings.items())
@@ -41,79 +34,15 @@ def flatten(table: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def validate(settings: Iterable[tuple[str, Any]], source: object) -> dict[str, Any]:
-    """The settings in their proper types, or an error that names `source` and the key."""
+    """Return the converted values by key. Raises a UsageError that names `source` and the key."""
     try:
-        return {key: check(key, value) for key, value in settings}
+        return {key: _validate_setting(key, value, source) for key, value in settings}
     except ValueError as error:
-        raise UsageError(f"{source}: {one_line(str(error), 300)}") from None
-
-
-def check(key: str, value: Any) -> Any:
-    if key in SECTIONS:
-        raise ValueError(f"{key} should be a section, written [{key}]")
-    if key.startswith("mcp."):
-        return check_server(key, value)
-    if key not in TYPES:
-        raise unknown(key, list(TYPES))
-    value = convert(key, value, TYPES[key])
-    if key == "agent.model" and not value:
-        raise ValueError("agent.model cannot be empty")
-    return value
-
-
-def check_server(key: str, table: Any) -> McpServer:
-    if not isinstance(table, dict):
-        raise ValueError(f"{key} should be a server's section, written [mcp.NAME]")
-    values = {}
-    for name, value in table.items():
-        if name not in SERVER_TYPES:
-            raise unknown(f"{key}.{name}", [f"{key}.{known}" for known in SERVER_TYPES])
-        values[name] = convert(f"{key}.{name}", value, SERVER_TYPES[name])
-    server = McpServer(**values)
-    if bool(server.command) == bool(server.url):
-        raise ValueError(f"{key} needs either a command or a url")
-    return server
-
-
-def convert(key: str, value: Any, annotation: Any) -> Any:
-    kind = get_origin(annotation) or annotation
-    if kind not in NOUNS:
-        if value not in (allowed := choices(annotation)):
-            listing = ", ".join(f'"{choice}"' for choice in allowed)
-            raise ValueError(f"{key} should be one of {listing}, not {value!r}")
-        return value
-    if not fits(value, kind):
-        shown = "" if kind is dict else f", not {value!r}"  # An environment may hold secrets.
-        raise ValueError(f"{key} should be {NOUNS[kind]}{shown}")
-    if kind in (int, float):
-        low, high = RANGES.get(key, (0, 10**9))
-        if not low <= value <= high:
-            raise ValueError(f"{key} should be from {low:,} to {high:,}, not {value}")
-    if kind is str:
-        value = value.strip()
-        if value and key.endswith("url") and not is_url(value):
-            raise ValueError(f"{key} should be a URL like http://localhost:11434, not {value!r}")
-    return kind(value)
-
-
-def fits(value: Any, kind: type) -> bool:
-    if kind is tuple:
-        return isinstance(value, list | tuple) and all(fits(item, str) for item in value)
-    if kind is dict:
-        return isinstance(value, dict) and fits([*value, *value.values()], tuple)
-    if kind is str:  # No path, argument or variable can hold a NUL.
-        return isinstance(value, str) and "\0" not in value
-    return type(value) is kind or (kind is float and type(value) is int)
-
-
-def choices(annotation: Any) -> list[str]:
-    """The strings in a `Literal`, or in a union of them."""
-    if isinstance(annotation, str):
-        return [annotation]
-    return [choice for part in get_args(annotation) for choice in choices(part)]
+        raise UsageError(f"{source}: {one_line(str(error), MESSAGE_LIMIT)}") from None
 
 
 def is_url(text: str) -> bool:
+    """Return whether `text` is an HTTP or HTTPS URL with a valid host and port."""
     from urllib.parse import urlsplit
 
     try:
@@ -124,16 +53,81 @@ def is_url(text: str) -> bool:
     return has_host and url.scheme in ("http", "https") and text.isprintable() and " " not in text
 
 
-def unknown(key: str, known: list[str]) -> ValueError:
+def _validate_setting(key: str, value: Any, source: object) -> Any:
+    if key in SECTIONS:
+        raise ValueError(f"{key} should be a section, written [{key}]")
+    if key.startswith("mcp."):
+        return _validate_server(key, value, source)
+    if key not in SETTING_KEYS:
+        raise _unknown_key_error(key, SETTING_KEYS)
+    section, _, name = key.partition(".")
+    settings = convert({section: {name: value}}, Settings, source)
+    value = _check_value(key, getattr(getattr(settings, section), name))
+    if key in ("agent.model", "agent.provider") and not value:
+        raise ValueError(f"{key} cannot be empty")
+    if name == "provider" and value:
+        _check_provider(key, value)
+    return value
+
+
+def _validate_server(key: str, table: Any, source: object) -> McpServer:
+    if not isinstance(table, dict):
+        raise ValueError(f"{key} should be a server's section, written [mcp.NAME]")
+    names = [field.name for field in fields(McpServer)]
+    for name in table:
+        if name not in names:
+            raise _unknown_key_error(f"{key}.{name}", [f"{key}.{known}" for known in names])
+    server = convert(table, McpServer, f"{source}: {one_line(key, MESSAGE_LIMIT)}")
+    values = {name: _check_value(f"{key}.{name}", getattr(server, name)) for name in table}
+    server = replace(server, **values)
+    if bool(server.command) == bool(server.url):
+        raise ValueError(f"{key} needs either a command or a url")
+    return server
+
+
+def _check_value(key: str, value: Any) -> Any:
+    """Apply the rules that a type cannot express, and strip surrounding whitespace from text."""
+    if _contains_nul(value):  # No path, argument or environment variable can contain one.
+        raise ValueError(f"{key} cannot contain a NUL character")
+    if type(value) in (int, float):
+        low, high = RANGES.get(key, DEFAULT_RANGE)
+        if not low <= value <= high:
+            raise ValueError(f"{key} should be from {low:,} to {high:,}, not {value}")
+    if isinstance(value, str):
+        value = value.strip()
+        if value and key.endswith("url") and not is_url(value):
+            raise ValueError(f"{key} should be a URL like http://localhost:11434, not {value!r}")
+    return value
+
+
+def _contains_nul(value: object) -> bool:
+    if isinstance(value, dict):
+        value = tuple(value.items())
+    if isinstance(value, tuple):
+        return any(map(_contains_nul, value))
+    return isinstance(value, str) and "\0" in value
+
+
+def _check_provider(key: str, name: str) -> None:
+    from remind.models.providers import providers  # A hook rarely needs the table.
+
+    if name not in providers():
+        allowed = ", ".join(f'"{known}"' for known in providers())
+        raise ValueError(f"{key} should be one of {allowed}, not {name!r}")
+
+
+def _unknown_key_error(key: str, known: list[str]) -> ValueError:
     from difflib import SequenceMatcher
+
+    from remind.models.providers import providers
 
     name = key.rpartition(".")[2].lower()
     if name.endswith(("api_key", "api-key", "apikey")) or name == "key":
-        return ValueError(f"{key} is not a setting. Set ANTHROPIC_API_KEY or OPENAI_API_KEY.")
+        variables = {variable for p in providers().values() for variable in p.key_variables[:1]}
+        return ValueError(f"{key} is not a setting. Set {' or '.join(sorted(variables))}.")
 
-    def likeness(other: str) -> tuple[float, float]:
+    def similarity(other: str) -> tuple[float, float]:
         whole = SequenceMatcher(None, key.lower()[:100], other).ratio()
         return SequenceMatcher(None, name[:100], other.rpartition(".")[2]).ratio(), whole
 
-    nearest = max(known, key=likeness)
-    return ValueError(f"{key} is not a setting. The nearest is {nearest}.")
+    return ValueError(f"{key} is not a setting. The nearest is {max(known, key=similarity)}.")

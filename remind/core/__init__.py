@@ -1,1 +1,1 @@
-"""What every other package builds on: actions, errors, paths, text, files and redaction."""
+"""Foundations for every other package: actions, errors, paths, text, files, git, redaction."""

@@ -1,4 +1,4 @@
-"""Faults that the user can mend. Each is shown as one line, never as a traceback."""
+"""Errors that the user can fix. Each is shown as one line, never as a traceback."""
 
 
 class RemindError(Exception):
@@ -8,17 +8,17 @@ class RemindError(Exception):
 
 
 class UsageError(RemindError):
-    """The command line, a setting or an input file is wrong."""
+    """The command line, a setting or an input file is invalid."""
 
     exit_status = 2
 
 
 class MissingExtra(UsageError):
-    """An optional part is wanted but not installed."""
+    """A feature needs an optional dependency that is not installed."""
 
     def __init__(self, extra: str) -> None:
         super().__init__(
             f"This needs the '{extra}' extra. In remind's source folder, run: "
             f"uv tool install --force '.[{extra}]' (or pip install '.[{extra}]'), "
-            "naming in the brackets any other extra that you use"
+            "and list any other extras that you use in the brackets"
         )

@@ -1,4 +1,4 @@
-"""Where the repository is, and where remind keeps its own files: never inside the repository."""
+"""Locate the repository, and remind's config and data folders, which are outside it."""
 
 import hashlib
 import os
@@ -7,43 +7,43 @@ from pathlib import Path
 
 
 def config_dir() -> Path:
-    return _own_dir("XDG_CONFIG_HOME", "~/.config")
+    return _user_dir("XDG_CONFIG_HOME", "~/.config")
 
 
 def data_dir() -> Path:
-    return _own_dir("XDG_DATA_HOME", "~/.local/share")
+    return _user_dir("XDG_DATA_HOME", "~/.local/share")
 
 
-def _own_dir(variable: str, usual: str) -> Path:
-    """By hand, because importing platformdirs would add a tenth to the time of every hook."""
+def _user_dir(variable: str, default: str) -> Path:
+    """Resolve an XDG folder. Importing platformdirs would make every hook 10% slower."""
     if home := os.environ.get("REMIND_HOME"):
         return Path(home).expanduser().absolute()
-    if os.path.isabs(chosen := os.environ.get(variable, "")):
-        return Path(chosen, "remind")
-    usual = "~/Library/Application Support" if sys.platform == "darwin" else usual
-    return Path(os.path.expanduser(usual), "remind")
+    if os.path.isabs(configured := os.environ.get(variable, "")):
+        return Path(configured, "remind")
+    default = "~/Library/Application Support" if sys.platform == "darwin" else default
+    return Path(os.path.expanduser(default), "remind")
 
 
 def find_root(start: Path) -> Path:
-    """The top of the working tree that holds `start`; outside git, `start` itself."""
+    """Return the root of the working tree that contains `start`, or `start` outside git."""
     start = start.resolve()
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), start)
 
 
 def git_dirs(root: Path) -> tuple[Path, Path]:
-    """The working tree's own git directory, and the one that all its worktrees share."""
+    """Return the working tree's own git directory, and the one that all worktrees share."""
     own = root / ".git"
     try:
         if own.is_file():
             own = (root / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()).resolve()
             return own, (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
     except OSError:
-        pass  # A submodule has no common directory but its own.
+        pass  # A submodule has no `commondir` file.
     return own, own
 
 
 def state_dir(root: Path) -> Path:
-    """The folder for one repository's notes, sessions and snapshots. Its worktrees share it."""
+    """Return the folder for a repository's notes, sessions and snapshots. Worktrees share it."""
     common = git_dirs(root)[1]
     home = common.parent if common.name == ".git" else common
     digest = hashlib.sha256(os.fsencode(home)).hexdigest()[:12]

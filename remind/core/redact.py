@@ -1,7 +1,7 @@
-"""Taking secrets out of text before it is stored or shown to the memory agent.
+"""Remove secrets from text before it is stored or shown to the memory agent.
 
-Secrets are known by their shape or by the name beside them, never by looking random: commit ids
-and checksums must survive.
+Secrets are recognised by their format or by the name next to them, never by entropy, because commit
+ids and checksums must be kept.
 """
 
 import re
@@ -13,10 +13,10 @@ NAME = r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|pri
 QUOTED = r"""(?<=")[^"\n$<][^"\n]{0,999}(?=")|(?<=')[^'\n$<][^'\n]{0,999}(?=')"""
 BARE = r"""[^\s"'`$<=(\[{-][^\s"'`;&|,)]*+"""
 VALUE = rf"""["']?(?P<secret>{QUOTED}|{BARE})"""
-# In code and prose `token = lexer.next()` is no secret, so there a bare value needs a digit.
+# In code and prose `token = lexer.next()` is not a secret, so an unquoted value needs a digit.
 OPAQUE = r"(?=[\w+/.~-]{0,99}\d)[\w+/.~=-]{6,}+(?![(\[])"
 
-# A pattern is compiled and run only if one of its clues is in the lower-cased text.
+# A pattern is compiled and run only if one of its keywords is in the lower-cased text.
 PATTERNS = (
     (
         ("private key",),
@@ -44,7 +44,7 @@ PATTERNS = (
     ),
     (("cookie:",), r"""(?i)cookie: (?P<secret>[\w.-]{1,99}=[^\n"']+)"""),
     (("curl",), r"""\s(?:-u|--user)[ =]["']?[^\s:"']{1,99}:(?P<secret>[^\s"'$]+)"""),
-    # Other programs take `-u` for an owner, a host or an image, so there it must look like one.
+    # Other programs use `-u` for an owner, host or image, so the value must resemble a password.
     (
         (" -u", " --user"),
         r"""\s(?:-u|--user)[ =]["']?[\w.@-]{1,99}:"""
@@ -72,8 +72,8 @@ PATTERNS = (
 def redact(text: str) -> str:
     """Replace each secret in `text` with `MASK`."""
     lowered = text.lower()
-    for clues, pattern in PATTERNS:
-        if any(map(lowered.__contains__, clues)):
+    for keywords, pattern in PATTERNS:
+        if any(map(lowered.__contains__, keywords)):
             text = re.sub(pattern, _mask, text)
     return text
 

@@ -1,4 +1,4 @@
-"""Text from outside: reading it as people save it, and making it safe and short to show."""
+"""Make untrusted text safe and short enough to display, and format counts and times."""
 
 import codecs
 import re
@@ -70,7 +70,7 @@ def printable(text: str) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """Cut the middle out of long text: endings hold the errors, so they get the larger share."""
+    """Remove the middle of long text. More of the end is kept, because errors appear there."""
     if len(text) <= limit:
         return text
     gap = "\n[…]\n"
@@ -80,7 +80,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    """Printable text on one line of at most `limit` characters."""
+    """Return printable text on one line of at most `limit` characters."""
     line = " ".join(printable(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
@@ -90,7 +90,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def ago(moment: float) -> str:
-    """How long ago a Unix time was: `just now`, `5m ago`, `3d ago`."""
+    """Describe how long ago a Unix time was: `just now`, `5m ago`, `3d ago`."""
     seconds = time.time() - moment
     for unit, length in (("d", 86_400), ("h", 3_600), ("m", 60)):
         if seconds >= length:

@@ -36,7 +36,7 @@ def answer(payload: Payload) -> Reply:
         return None
     from remind.hooks import reviews
 
-    settings = load(payload.root)
+    settings = load(payload.root, use_environment=False)
     with reviews.open_memory(payload.root, payload.session, settings) as memory:
         reply = handle(payload, memory, settings)
         if handle is not before_action:

@@ -5,7 +5,6 @@ status is 0. This runs before every action: what it imports, the agent waits for
 """
 
 import gc
-import os
 import sys
 
 PAYLOAD_LIMIT = 64_000_000  # Bytes.
@@ -22,9 +21,6 @@ def main() -> int:
         asked = sys.argv[1:] in (["-h"], ["--help"])
         print(USAGE, file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 1
-    # These are the host's key and endpoint. Ours come from our own files.
-    for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]:
-        del os.environ[name]
     root = None
     try:
         import json

@@ -48,11 +48,11 @@ def open_memory(root: Path, session: str, settings: Settings) -> HostSession:
 
 def review_model(settings: Settings) -> Model | None:
     """Return the memory agent's model. Raises RemindError if it needs a key that is not saved."""
-    from remind.config.keys import find_key, keys_file
+    from remind.config.keys import keys_file
     from remind.models.connect import memory_model
 
     model = memory_model(settings)
-    if model and model.endpoint.official and not find_key(model.endpoint.provider)[0]:
+    if model and model.endpoint.missing_key:
         raise RemindError(
             "The memory agent has no API key. Hooks ignore keys in environment variables, which "
             f'belong to the host. Add the line {model.endpoint.provider} = "…" to {keys_file()}.'
@@ -72,7 +72,10 @@ def start_if_due(memory: HostSession) -> None:
 
 
 def _review(root: Path, session: str) -> None:
+    from remind.models.providers import clear_provider_variables
+
     try:
+        clear_provider_variables()  # The inherited keys and endpoints belong to the host agent.
         settings = load(root)
         with open_memory(root, session, settings) as memory:
             memory.set_model(review_model(settings))

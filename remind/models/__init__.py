@@ -1,4 +1,4 @@
-"""What both agents ask of a model. Messages have the Messages API's shape for every provider."""
+"""The interface to a model. Messages use the format of the Messages API for every provider."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ OnDelta = Callable[[Literal["text", "thinking"], str], None]
 
 @dataclass(frozen=True)
 class Usage:
-    """Tokens, and their cost in dollars, which is None where a price is unknown."""
+    """Token counts and their cost in dollars. The cost is None if a price is unknown."""
 
-    input: int = 0  # Not counting the cached ones.
+    input: int = 0  # Excludes cached tokens.
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
@@ -58,7 +58,7 @@ class Reply:
     stop_reason: str
     usage: Usage = Usage()
     model: str = ""
-    detail: str = ""  # Why the model refused, where it says.
+    detail: str = ""  # The reason for a refusal, if the server gives one.
 
     @property
     def text(self) -> str:
@@ -70,16 +70,16 @@ class Reply:
 
 
 class ModelError(RemindError):
-    """A request failed, and trying again as it is would not help."""
+    """A request failed. Unless it is a `TransientError`, retrying it unchanged will not help."""
 
 
 class TransientError(ModelError):
-    """A fault that may pass: an overload, a rate limit, a lost connection, a cut stream."""
+    """An error worth retrying: an overload, a rate limit, a lost connection or a broken stream."""
 
     def __init__(self, message: str, retry_after: float | None = None, attempts: int = 8) -> None:
         super().__init__(message)
         self.retry_after = retry_after
-        self.attempts = attempts  # How many are worth making in all.
+        self.attempts = attempts  # The total number of attempts to allow.
 
 
 class ContextOverflow(ModelError):

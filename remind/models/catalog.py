@@ -1,17 +1,15 @@
-"""What is known of each model. The figures are from Anthropic's documentation of December 2026."""
+"""A model's limits and price, and the cost of a request. Each provider lists its own models."""
 
-import re
 from dataclasses import dataclass, replace
 
 from remind.models import Usage
 
-MEMORY_MODEL = "claude-haiku-5-5"
-CACHE_WRITE = 1.25  # Times the price of input.
+CACHE_WRITE_MULTIPLIER = 1.25  # Of the input price.
 
 
 @dataclass(frozen=True)
 class Price:
-    """Dollars for a million tokens. A prompt over `long_prompt` multiplies all by `surcharge`."""
+    """Dollars per million tokens, multiplied by `surcharge` for a prompt over `long_prompt`."""
 
     input: float
     output: float
@@ -21,38 +19,24 @@ class Price:
 
 
 @dataclass(frozen=True)
-class Spec:
+class ModelSpec:
+    """A model's context size and output limit in tokens, and its price if that is known."""
+
     context: int
     output: int
     price: Price | None = None
-    adaptive: bool = False  # It thinks as much as it sees fit, and takes an effort.
+    adaptive: bool = False  # Supports adaptive thinking and the effort option.
 
 
-MODELS = {
-    "claude-fable-5-2": Spec(1_000_000, 128_000, Price(8, 40, 0.20), adaptive=True),
-    "claude-opus-5-6": Spec(1_000_000, 128_000, Price(4, 20, 0.20), adaptive=True),
-    "claude-opus-5-5": Spec(1_000_000, 128_000, Price(4, 20, 0.20), adaptive=True),
-    "claude-sonnet-5-6": Spec(1_000_000, 128_000, Price(2, 10, 0.10), adaptive=True),
-    "claude-sonnet-5-5": Spec(1_000_000, 128_000, Price(2, 10, 0.10), adaptive=True),
-    "claude-haiku-5-5": Spec(1_000_000, 128_000, Price(0.1, 0.5, 0.01, 100_000, 5), adaptive=True),
-    "claude-haiku-4-5": Spec(200_000, 64_000, Price(1, 5, 0.10)),
-}
-OTHER_CLAUDE = Spec(200_000, 64_000)
-UNKNOWN = Spec(128_000, 32_000)
+UNKNOWN_MODEL = ModelSpec(128_000, 32_000)
 
 
-def look_up(name: str) -> Spec:
-    """A gateway's prefix and a snapshot's date are ignored."""
-    if found := re.search(r"(claude-.+?)(?:[-@]\d{8})?$", name):
-        return MODELS.get(found[1].replace(".", "-"), OTHER_CLAUDE)
-    return UNKNOWN
-
-
-def priced(usage: Usage, price: Price | None) -> Usage:
-    if price is None or not usage.tokens:  # Some servers report no counts.
+def with_cost(usage: Usage, price: Price | None) -> Usage:
+    """Return `usage` with its cost, which is None if the price or the token counts are unknown."""
+    if price is None or not usage.tokens:
         return replace(usage, cost=None)
     cost = (
-        (usage.input + usage.cache_write * CACHE_WRITE) * price.input
+        (usage.input + usage.cache_write * CACHE_WRITE_MULTIPLIER) * price.input
         + usage.cache_read * price.cache_read
         + usage.output * price.output
     )

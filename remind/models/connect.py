@@ -1,54 +1,53 @@
-"""From settings to models. Building one is instant: its SDK is imported at first use."""
+"""Create models from settings. This is fast, because an SDK is imported only at first use."""
 
 import threading
 from contextlib import suppress
 from dataclasses import replace
 
-from remind.config.keys import find_key
 from remind.config.load import environment_url
-from remind.config.settings import Provider, Settings
+from remind.config.settings import Settings
 from remind.core.errors import MissingExtra
-from remind.models.anthropic import AnthropicModel
-from remind.models.catalog import MEMORY_MODEL
 from remind.models.endpoint import Endpoint
-from remind.models.openai import OpenAIModel
+from remind.models.providers import providers
 from remind.models.remote import RemoteModel
-
-PROVIDERS: dict[Provider, type[RemoteModel]] = {"anthropic": AnthropicModel, "openai": OpenAIModel}
 
 
 def acting_model(settings: Settings) -> RemoteModel:
+    """Return the model that does the user's task."""
     agent = settings.agent
     endpoint = Endpoint(agent.provider, agent.base_url)
-    return PROVIDERS[agent.provider](agent.model, endpoint, agent.context_tokens)
+    return providers()[agent.provider].model_class(agent.model, endpoint, agent.context_tokens)
 
 
 def memory_model(settings: Settings) -> RemoteModel | None:
-    """By default the current Haiku on Anthropic's own endpoint, and elsewhere the acting model."""
+    """Return the memory agent's model, or None if the memory agent is off.
+
+    The default is the provider's small model on its own service, and otherwise the acting model.
+    """
     agent, memory = settings.agent, settings.memory
     if not memory.agent:
         return None
-    provider = memory.provider or agent.provider
-    inherited = agent.base_url if provider == agent.provider else environment_url(provider)
-    endpoint = Endpoint(provider, memory.base_url or inherited)
-    if acting_model(settings).endpoint.official and provider == agent.provider:
-        endpoint = replace(endpoint, keyless=not endpoint.official)
-    default = MEMORY_MODEL if provider == "anthropic" and endpoint.official else agent.model
-    name = memory.model or default
-    return PROVIDERS[provider](name, endpoint, agent.context_tokens if name == agent.model else 0)
+    provider = providers()[memory.provider or agent.provider]
+    same_provider = provider.name == agent.provider
+    inherited_url = agent.base_url if same_provider else environment_url(provider.name)
+    endpoint = Endpoint(provider.name, memory.base_url or inherited_url)
+    if same_provider and acting_model(settings).endpoint.official:
+        endpoint = replace(endpoint, withhold_key=not endpoint.official)
+    provider_default = provider.memory_model if endpoint.official else ""
+    name = memory.model or provider_default or agent.model
+    return provider.model_class(name, endpoint, agent.context_tokens if name == agent.model else 0)
 
 
 def is_configured(settings: Settings) -> bool:
-    """Whether a key or a server is known."""
-    endpoint = acting_model(settings).endpoint
-    return not endpoint.official or bool(find_key(endpoint.provider)[0])
+    """Return whether the acting model has an API key, or a server that may not need one."""
+    return not acting_model(settings).endpoint.missing_key
 
 
 def preload(settings: Settings) -> None:
     """Import the SDK in the background, while the user is still typing."""
 
     def load() -> None:
-        with suppress(MissingExtra):  # The first request reports it.
+        with suppress(MissingExtra):  # The first request reports the missing SDK.
             acting_model(settings).sdk()
 
     threading.Thread(target=load, name="preload", daemon=True).start()

@@ -1,4 +1,4 @@
-"""A connection to a model server that can be hung up at any moment, from any thread."""
+"""A connection to a model server whose request can be aborted at any moment."""
 
 import socket
 import threading
@@ -9,32 +9,34 @@ from typing import Any
 
 from remind.models import Interrupted
 
-POLL = 0.05  # Seconds between looks at `stop` while the server is silent.
+POLL_SECONDS = 0.05  # How often to check `stop` while the server sends nothing.
 
 
-class Line:
-    """Carries one request at a time, and keeps its SDK client, and so its socket, for the next.
+class Connection:
+    """Runs one request at a time, and reuses its SDK client and socket for the next.
 
-    The request runs on its own thread, because a name look-up, a connect or the import of an SDK
-    cannot be interrupted. Hanging up shuts the socket, which tells the server to stop working.
+    The request runs on its own thread, because a DNS lookup, a connect and an SDK import cannot be
+    interrupted. Aborting shuts down the socket, so that the server stops generating.
     """
 
     def __init__(self, open_client: Callable[[Callable[[Any], None]], Any]) -> None:
         self._open_client = open_client
         self._client: Any = None
         self._socket: socket.socket | None = None
-        self.dead = False
+        self.aborted = False
 
     def stream(
         self, send: Callable[[Any], Iterable[Any]], stop: threading.Event | None
     ) -> Iterator[Any]:
-        """Yield what `send(client)` yields. Unless that is read to its end, the line is dead."""
+        """Yield what `send(client)` yields. Stopping early or an error aborts the connection."""
         queue: SimpleQueue[Any] = SimpleQueue()
-        threading.Thread(target=self._pump, args=(send, queue), name="model", daemon=True).start()
+        threading.Thread(
+            target=self._read_into_queue, args=(send, queue), name="model", daemon=True
+        ).start()
         try:
             while not (stop and stop.is_set()):
                 try:
-                    item = queue.get(timeout=POLL)
+                    item = queue.get(timeout=POLL_SECONDS)
                 except Empty:
                     continue
                 if item is StopIteration:
@@ -44,12 +46,14 @@ class Line:
                 yield item
             raise Interrupted
         except BaseException:
-            self._hang_up()
+            self._abort()
             raise
 
-    def _pump(self, send: Callable[[Any], Iterable[Any]], queue: SimpleQueue[Any]) -> None:
+    def _read_into_queue(
+        self, send: Callable[[Any], Iterable[Any]], queue: SimpleQueue[Any]
+    ) -> None:
         try:
-            self._client = self._client or self._open_client(self._watch)
+            self._client = self._client or self._open_client(self._trace_request)
             for item in send(self._client):
                 queue.put(item)
             queue.put(StopIteration)
@@ -58,18 +62,18 @@ class Line:
             if self._client:
                 self._client.close()
 
-    def _watch(self, request: Any) -> None:
-        """The HTTP client's request hook: its trace is the only way to a socket before a reply."""
-        request.extensions["trace"] = self._trace
+    def _trace_request(self, request: Any) -> None:
+        """Attach a trace callback, which is the only way to get the socket before a response."""
+        request.extensions["trace"] = self._record_socket
 
-    def _trace(self, step: str, info: dict[str, Any]) -> None:
+    def _record_socket(self, step: str, info: dict[str, Any]) -> None:
         if step.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = info["return_value"].get_extra_info("socket")
-            if self.dead:
-                self._hang_up()
+            if self.aborted:
+                self._abort()
 
-    def _hang_up(self) -> None:
-        self.dead = True
+    def _abort(self) -> None:
+        self.aborted = True
         if self._socket:
             with suppress(OSError):
-                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)  # Beneath any TLS.
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)  # Bypasses the TLS layer.

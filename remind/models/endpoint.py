@@ -1,60 +1,61 @@
-"""Where a model is served."""
+"""The server that a model's requests go to, and the API key that is sent with them."""
 
-import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from remind.config.keys import VARIABLES, find_key
-from remind.config.settings import Provider
+from remind.config.keys import find_key
 from remind.models import ModelError
+from remind.models.providers import providers
 
-OFFICIAL: dict[Provider, str] = {
-    "anthropic": "https://api.anthropic.com",
-    "openai": "https://api.openai.com/v1",
-}
+
+class MissingKeyError(ModelError):
+    """The provider's own service needs an API key, and none is configured."""
+
+    exit_status = 2
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    provider: Provider
+    provider: str
     base_url: str = ""
-    keyless: bool = False  # The key at hand belongs to another server.
+    withhold_key: bool = False  # The configured key is meant for a different server.
 
     @property
     def url(self) -> str:
-        """The base URL as the provider's SDK wants it, with or without the `/v1` that was typed."""
-        url = (self.base_url or OFFICIAL[self.provider]).rstrip("/")
-        if self.provider == "anthropic":
-            return re.sub(r"/v1(/messages)?$", "", url)
-        return url.removesuffix("/chat/completions") if urlsplit(url).path else f"{url}/v1"
+        """The base URL in the form that the provider's SDK expects."""
+        provider = providers()[self.provider]
+        return provider.normalize_url((self.base_url or provider.default_url).rstrip("/"))
 
     @property
     def host(self) -> str:
-        """The server's name for messages: without a password that the URL may hold."""
+        """The host and port for use in messages, without any password in the URL."""
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
     @property
     def official(self) -> bool:
-        return self.url == OFFICIAL[self.provider]
+        """Whether this is the provider's own service."""
+        return self.url == providers()[self.provider].default_url
 
     @property
     def local(self) -> bool:
         return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
 
     @property
-    def variable(self) -> str:
-        return VARIABLES[self.provider][0]
+    def key_variable(self) -> str:
+        """The preferred variable for the API key, or "" if the provider does not use a key."""
+        return next(iter(providers()[self.provider].key_variables), "")
+
+    @property
+    def missing_key(self) -> bool:
+        """Whether a key is known to be required, and none is configured."""
+        return self.official and bool(self.key_variable) and not find_key(self.provider)[0]
 
     def key(self) -> str:
-        """Other servers may need no key, but the SDKs insist on one, or go looking for one."""
-        key = "" if self.keyless else find_key(self.provider)[0]
-        if self.official and not key:
-            raise NoKey(
-                f"No API key. Set {self.variable}, or name another server with --base-url, "
+        """Return the key to send. Without one, a placeholder stops the SDK from searching."""
+        if self.missing_key:
+            raise MissingKeyError(
+                f"No API key. Set {self.key_variable}, or choose another server with --base-url, "
                 "or try `remind demo`."
             )
+        key = "" if self.withhold_key else find_key(self.provider)[0]
         return key or "no-key"
-
-
-class NoKey(ModelError):
-    exit_status = 2

@@ -1,27 +1,28 @@
-"""From a server's complaint to one of our errors, in one line that says what to do."""
+"""Convert a server's error to a `ModelError` whose one-line message says what to do."""
 
 import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, Self
 
 from remind.config.keys import find_key
 from remind.core.text import one_line
 from remind.models import ContextOverflow, ModelError, StaleThinking, TransientError
 from remind.models.endpoint import Endpoint
 
-OVERFLOW = re.compile(
+CONTEXT_OVERFLOW = re.compile(
     r"(prompt|input) is too long|context[ _](length|size|window|limit)|maximum (model|prompt) len",
     re.IGNORECASE,
 )
-STALE = re.compile(r"bound to a different conversation|thinking`? block|thinking\.signature")
-SPEND = re.compile(
+STALE_THINKING = re.compile(
+    r"bound to a different conversation|thinking`? block|thinking\.signature"
+)
+SPENDING_LIMIT = re.compile(
     r"spend(ing)? (cap|limit)|usage (cap|limit)|credit balance|insufficient_quota", re.IGNORECASE
 )
-# An error inside a stream has no status of its own.
-STATUS_OF_TYPE = {
+# Gateways and local servers use these types whichever API they serve.
+COMMON_ERROR_STATUSES = {
     "invalid_request_error": 400,
     "exceed_context_size_error": 400,
     "authentication_error": 401,
@@ -34,9 +35,9 @@ STATUS_OF_TYPE = {
 }
 
 
-@dataclass(frozen=True)
-class Complaint:
-    """What a server said. Servers agree on little, so `kind` is whatever it gave as a type."""
+@dataclass
+class ApiError(Exception):
+    """An error as the server reported it. `kind` holds the type and code, which vary by server."""
 
     status: int
     message: str
@@ -44,7 +45,8 @@ class Complaint:
     retry_after: float | None = None
 
     @classmethod
-    def read(cls, status: int, body: Any, headers: Mapping[str, str]) -> "Complaint":
+    def parse(cls, status: int, body: Any, headers: Mapping[str, str]) -> Self:
+        """Read an error body. An error inside a stream has status 200, so its type decides."""
         if isinstance(body, dict):
             body = body.get("error") or body
         fields = body if isinstance(body, dict) else {"message": body}
@@ -52,12 +54,15 @@ class Complaint:
         if message.lstrip().startswith("<"):
             message = re.sub(r"<[^<>]*>", " ", message[:2000])
         if status == 200:
-            status = STATUS_OF_TYPE.get(str(fields.get("type")), 500)
+            status = COMMON_ERROR_STATUSES.get(str(fields.get("type")), 500)
         kind = f"{fields.get('type')} {fields.get('code')}"
         return cls(status, one_line(message, 1000), kind, retry_after(headers))
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Return the seconds that the server asks the client to wait, if it says."""
+    from email.utils import mktime_tz, parsedate_tz  # Slow to load, and needed only on an error.
+
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
             return float(headers[name]) * unit
@@ -65,43 +70,58 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return max(mktime_tz(date) - time.time(), 0) if date else None
 
 
-def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> ModelError:
-    status, host = complaint.status, endpoint.host
-    key, source = find_key(endpoint.provider)
-    message = complaint.message.replace(key, "…") if len(key) > 8 else complaint.message
-    said = f"({one_line(message, 300).rstrip('.')})"
-    told = f"{message} {complaint.kind}"
-    if status == 401 and key:
-        return ModelError(f"{host} refused the API key in {source} {said}. Put a valid key there.")
+def classify_error(error: ApiError, endpoint: Endpoint, model: str) -> ModelError:
+    """Return the exception for `error`. Its message never contains the API key."""
+    status, host = error.status, endpoint.host
+    key, key_source = find_key(endpoint.provider)
+    message = error.message.replace(key, "…") if len(key) > 8 else error.message
+    reason = f"({one_line(message, 300).rstrip('.')})"
+    details = f"{message} {error.kind}"
     if status == 401:
-        return ModelError(f"{host} wants an API key. Set {endpoint.variable}.")
-    if status == 402 or (complaint.retry_after is None and SPEND.search(told)):
-        return ModelError(f"The account at {host} may spend no more {said}. Check its billing.")
+        return _authentication_error(endpoint, key_source, reason)
+    if status == 402 or (error.retry_after is None and SPENDING_LIMIT.search(details)):
+        return ModelError(
+            f"The account at {host} has reached its spending limit {reason}. Check its billing."
+        )
     if status == 403:
-        return ModelError(f"{host} denied access to {model} {said}. Check what the key may use.")
+        return ModelError(f"{host} denied access to {model} {reason}. Check the key's permissions.")
     if status == 404:
         return ModelError(
-            f"{host} has no model {model!r} {said}. Check --model, --provider and --base-url."
+            f"{host} has no model {model!r} {reason}. Check --model, --provider and --base-url."
         )
     if status == 429:
-        return TransientError(f"Rate limited by {host} {said}.", complaint.retry_after)
-    if status == 413 or OVERFLOW.search(told):
-        return ContextOverflow(f"The conversation is too long for {model} {said}.")
+        return TransientError(f"Rate limited by {host} {reason}.", error.retry_after)
+    if status == 413 or CONTEXT_OVERFLOW.search(details):
+        return ContextOverflow(f"The conversation is too long for {model} {reason}.")
     if status in (408, 409) or status >= 500:
-        trouble = "is overloaded" if status in (503, 529) else f"failed with {status}"
-        return TransientError(f"{host} {trouble} {said}.", complaint.retry_after)
-    if STALE.search(message):
-        return StaleThinking(f"{host} refused earlier thinking {said}.")
-    return ModelError(f"{host} refused the request to {model} with {status} {said}.")
+        problem = "is overloaded" if status in (503, 529) else f"failed with {status}"
+        return TransientError(f"{host} {problem} {reason}.", error.retry_after)
+    if STALE_THINKING.search(message):
+        return StaleThinking(f"{host} rejected the earlier thinking blocks {reason}.")
+    return ModelError(f"{host} rejected the request to {model} with {status} {reason}.")
 
 
-def lost(error: BaseException, endpoint: Endpoint, *, ever_answered: bool) -> TransientError:
-    """A server that has never answered is more likely wrong than down, so give up on it sooner."""
+def _authentication_error(endpoint: Endpoint, key_source: str, reason: str) -> ModelError:
+    host = endpoint.host
+    if key_source:
+        return ModelError(f"{host} rejected the API key in {key_source} {reason}. Set a valid key.")
+    if endpoint.key_variable:
+        return ModelError(f"{host} requires an API key. Set {endpoint.key_variable}.")
+    return ModelError(f"{host} rejected the credentials {reason}.")
+
+
+def connection_error(
+    error: BaseException, endpoint: Endpoint, has_responded: bool
+) -> TransientError:
+    """Describe a network error.
+
+    A server that has never responded is probably misconfigured, so it gets fewer attempts.
+    """
     while error.__cause__:
         error = error.__cause__
     cause = re.sub(r"^\[Errno -?\d+\] ", "", str(error)) or type(error).__name__
-    why = one_line(cause, 120).rstrip(".")
-    if ever_answered:
-        return TransientError(f"Lost the connection to {endpoint.host} ({why}).")
-    mend = "Check the network" if endpoint.official else "Start the server, or check --base-url"
-    return TransientError(f"Cannot reach {endpoint.host} ({why}). {mend}.", attempts=3)
+    reason = one_line(cause, 120).rstrip(".")
+    if has_responded:
+        return TransientError(f"Lost the connection to {endpoint.host} ({reason}).")
+    fix = "Check the network" if endpoint.official else "Start the server, or check --base-url"
+    return TransientError(f"Cannot reach {endpoint.host} ({reason}). {fix}.", attempts=3)

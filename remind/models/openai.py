@@ -1,38 +1,39 @@
-"""The Chat Completions API, for OpenAI and the many servers that imitate it."""
+"""The Chat Completions API, for OpenAI and the many servers that are compatible with it."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal
-from uuid import uuid4
+from urllib.parse import urlsplit
 
 from remind.models import Block, Message, OnDelta, Reply, Request, Usage
+from remind.models.providers import Provider
 from remind.models.remote import Body, RemoteModel
 
 STOP_REASONS = {"length": "max_tokens", "content_filter": "refusal"}
-# Servers differ in their name for reasoning, and want it back under the same one. A thinking block
-# has no signature here, so that field keeps the name.
-REASONING = ("reasoning_content", "reasoning")
-STREAMED: dict[str, Literal["text", "thinking"]] = {
-    **dict.fromkeys(REASONING, "thinking"),
+# Servers use different field names for reasoning, and expect it back under the same name. This API
+# has no signatures, so a thinking block's `signature` stores the field name.
+REASONING_FIELDS = ("reasoning_content", "reasoning")
+STREAMED_FIELDS: dict[str, Literal["text", "thinking"]] = {
+    **dict.fromkeys(REASONING_FIELDS, "thinking"),
     "content": "text",
     "refusal": "text",
 }
 
 
 class OpenAIModel(RemoteModel):
-    path = "/chat/completions"
-    optional = {
+    optional_fields = {
         "stream_options": "stream_options",
         "reasoning_effort": "reasoning_effort",
         "thinking": "reasoning_effort",
         "max_tokens": "max_tokens",
     }
 
-    def client(self, sdk: Any, **options: Any) -> Any:
+    def create_client(self, sdk: Any, **options: Any) -> Any:
         return sdk.OpenAI(**options)
 
-    def body(self, request: Request) -> Body:
+    def build_body(self, request: Request) -> Body:
         system = [{"role": "system", "content": request.system}] if request.system else []
         body: Body = {
             "model": self.name,
@@ -47,7 +48,12 @@ class OpenAIModel(RemoteModel):
             body["reasoning_effort"] = request.effort
         return body
 
-    def gather(self, events: Iterator[Body], request: Request, on_delta: OnDelta) -> Reply:
+    def send(self, client: Any, body: Body) -> Any:
+        return client.chat.completions.with_streaming_response.create(
+            model=self.name, messages=[], stream=True, extra_body=body
+        )
+
+    def read_stream(self, events: Iterator[Body], request: Request, on_delta: OnDelta) -> Reply:
         pieces: dict[str, list[str]] = defaultdict(list)
         fragments: list[Body] = []
         stop_reason = ""
@@ -58,7 +64,7 @@ class OpenAIModel(RemoteModel):
                 delta = choice.get("delta") or {}
                 if delta.get("reasoning_content"):  # Some servers send it under both names.
                     delta.pop("reasoning", None)
-                for field, kind in STREAMED.items():
+                for field, kind in STREAMED_FIELDS.items():
                     if (piece := delta.get(field)) and isinstance(piece, str):
                         pieces[field].append(piece)
                         on_delta(kind, piece)
@@ -69,23 +75,25 @@ class OpenAIModel(RemoteModel):
         content = (
             *(
                 {"type": "thinking", "thinking": texts[field], "signature": field}
-                for field in REASONING
+                for field in REASONING_FIELDS
                 if field in texts
             ),
             *([{"type": "text", "text": texts["content"]}] if "content" in texts else []),
-            *with_fresh_ids(join_calls(fragments), request),
+            *with_unique_ids(join_calls(fragments), request),
         )
         refusal = texts.get("refusal", "")
         stop_reason = "refusal" if refusal and stop_reason else stop_reason
-        return Reply(content, stop_reason, usage(counts), self.name, refusal)
+        return Reply(content, stop_reason, read_usage(counts), self.name, refusal)
 
 
 def function(tool: Body) -> Body:
+    """Convert a tool schema to a Chat Completions function definition."""
     described = {"name": tool["name"], "description": tool.get("description", "")}
     return {"type": "function", "function": {**described, "parameters": tool["input_schema"]}}
 
 
 def translate(message: Message) -> Iterator[Message]:
+    """Convert one Messages API message to one or more Chat Completions messages."""
     content = message["content"]
     if isinstance(content, str):
         yield message
@@ -103,13 +111,13 @@ def from_assistant(blocks: list[Block]) -> Message:
             call = {"name": block["name"], "arguments": arguments}
             calls = message.setdefault("tool_calls", [])
             calls.append({"id": block["id"], "type": "function", "function": call})
-        elif block.get("signature") in REASONING:
+        elif block.get("signature") in REASONING_FIELDS:
             message[block["signature"]] = block["thinking"]
     return message
 
 
 def from_user(blocks: list[Block]) -> Iterator[Message]:
-    """Results come first. They can hold only text, so their images follow as the user's."""
+    """Yield tool results first. They can hold only text, so images follow in a user message."""
     rest: list[Block] = []
     for block in blocks:
         if block["type"] != "tool_result":
@@ -121,7 +129,7 @@ def from_user(blocks: list[Block]) -> Iterator[Message]:
             result = text_of(result) or "The image follows."
         yield {"role": "tool", "tool_call_id": block["tool_use_id"], "content": result}
     if any(block["type"] == "image" for block in rest):
-        yield {"role": "user", "content": [part_of(block) for block in rest]}
+        yield {"role": "user", "content": [content_part(block) for block in rest]}
     elif rest:
         yield {"role": "user", "content": text_of(rest)}
 
@@ -130,7 +138,7 @@ def text_of(blocks: list[Block]) -> str:
     return "\n\n".join([block["text"] for block in blocks if block["type"] == "text"])
 
 
-def part_of(block: Block) -> Body:
+def content_part(block: Block) -> Body:
     if block["type"] == "text":
         return {"type": "text", "text": block["text"]}
     url = "data:{media_type};base64,{data}".format_map(block["source"])
@@ -138,7 +146,10 @@ def part_of(block: Block) -> Body:
 
 
 def join_calls(fragments: list[Body]) -> list[Block]:
-    """A fragment extends the latest call with its index, unless it brings another id and a name."""
+    """Assemble streamed fragments into tool calls.
+
+    A fragment extends the latest call with the same index, unless it has a name and a new id.
+    """
     calls: list[Block] = []
     latest: dict[object, Block] = {}
     for fragment in fragments:
@@ -154,8 +165,8 @@ def join_calls(fragments: list[Body]) -> list[Block]:
     return calls
 
 
-def with_fresh_ids(calls: list[Block], request: Request) -> Iterator[Block]:
-    """Some servers give no ids, or number each reply's calls from 0."""
+def with_unique_ids(calls: list[Block], request: Request) -> Iterator[Block]:
+    """Replace missing or reused call ids: some servers restart their numbering in each reply."""
     taken = {
         block.get("id")
         for message in request.messages
@@ -164,12 +175,31 @@ def with_fresh_ids(calls: list[Block], request: Request) -> Iterator[Block]:
     }
     for call in calls:
         if not call["id"] or call["id"] in taken:
-            call["id"] = uuid4().hex[:9]
+            call["id"] = os.urandom(5).hex()[:9]
         taken.add(call["id"])
         yield call
 
 
-def usage(counts: Body) -> Usage:
+def read_usage(counts: Body) -> Usage:
     cached = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
     prompt = counts.get("prompt_tokens") or 0
     return Usage(max(prompt - cached, 0), counts.get("completion_tokens") or 0, cached)
+
+
+def normalize_url(url: str) -> str:
+    """Add `/v1` to a bare host, and remove the method's path from a full URL."""
+    return url.removesuffix("/chat/completions") if urlsplit(url).path else f"{url}/v1"
+
+
+PROVIDER = Provider(
+    name="openai",
+    api_name="OpenAI chat",
+    model_class=OpenAIModel,
+    sdk_module="openai",
+    key_variables=("OPENAI_API_KEY",),
+    base_url_variable="OPENAI_BASE_URL",
+    variable_prefixes=("OPENAI_",),
+    default_url="https://api.openai.com/v1",
+    local_url="http://localhost:11434/v1",
+    normalize_url=normalize_url,
+)

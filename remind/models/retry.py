@@ -1,4 +1,4 @@
-"""Trying again after a fault that may pass, with waits that the user can see and cut short."""
+"""Retry a request after transient errors, with waits that the user can see and interrupt."""
 
 import random
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from remind.models import Interrupted, Model, ModelError, OnDelta, Reply, Reques
 
 OnRetry = Callable[[str, int, float], None]
 
-LONGEST_BACKOFF = 30.0
-LONGEST_WAIT = 600.0
+MAX_BACKOFF_SECONDS = 30.0
+MAX_WAIT_SECONDS = 600.0
 
 
 def reply_with_retries(
@@ -21,27 +21,27 @@ def reply_with_retries(
     on_retry: OnRetry | None = None,
     stop: Event | None = None,
 ) -> Reply:
-    """`model.reply`, repeated after transient faults.
+    """Call `model.reply`, and retry after a `TransientError`.
 
-    `on_retry(reason, attempt, wait)` is called before each wait. The deltas so far are then void.
+    `on_retry(reason, attempt, wait)` is called before each wait. Discard earlier deltas then.
     """
     attempts = count(1)
     while True:
         try:
             return model.reply(request, on_delta, stop)
-        except TransientError as fault:
+        except TransientError as error:
             attempt = next(attempts)
-            wait = backoff(attempt) if fault.retry_after is None else fault.retry_after
-            if attempt >= fault.attempts:
-                raise ModelError(f"{fault} Gave up after {attempt} attempts.") from fault
-            if wait > LONGEST_WAIT:
-                raise ModelError(f"{fault} Try again in {wait / 60:,.0f} minutes.") from fault
+            wait = backoff(attempt) if error.retry_after is None else error.retry_after
+            if attempt >= error.attempts:
+                raise ModelError(f"{error} Gave up after {attempt} attempts.") from error
+            if wait > MAX_WAIT_SECONDS:
+                raise ModelError(f"{error} Try again in {wait / 60:,.0f} minutes.") from error
             if on_retry:
-                on_retry(str(fault), attempt, wait)
+                on_retry(str(error), attempt, wait)
         if (stop or Event()).wait(wait):
             raise Interrupted
 
 
 def backoff(attempt: int) -> float:
-    """Jitter keeps agents that failed together from coming back together."""
-    return min(0.25 * 2.0**attempt, LONGEST_BACKOFF) * random.uniform(0.75, 1)
+    """Return an exponential wait, with jitter so that clients do not all retry at once."""
+    return min(0.25 * 2.0**attempt, MAX_BACKOFF_SECONDS) * random.uniform(0.75, 1)

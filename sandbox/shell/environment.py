@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from remind.config.keys import VARIABLES
+from remind.models.providers import key_variables
 
-SECRETS = tuple(name for names in VARIABLES.values() for name in names)
+SECRETS = tuple(key_variables())
 # These describe the shell or the terminal that remind was started from.
 STALE = ("PWD", "OLDPWD", "SHLVL", "_", "COLUMNS", "LINES", "COLORTERM", "TMUX", "TMUX_PANE")
 NO_EDITOR = "remind: no editor can be opened here"

@@ -8,7 +8,7 @@ from remind.testing import Fault
 
 @pytest.fixture
 def doctor(repo, capsys):
-    """Run the command; give its status, and its lines with their columns closed up."""
+    """Run the command; return its status, and its output with runs of spaces collapsed."""
 
     def run(*flags):
         status = main(["doctor", *flags])
@@ -19,7 +19,7 @@ def doctor(repo, capsys):
     return run
 
 
-def test_a_sound_set_up_passes(doctor, server, repo):
+def test_a_working_setup_passes(doctor, server, repo):
     assert main(["notes", "add", "Use uv."]) == 0
     status, report = doctor("--memory-model", "tiny")
     assert status == 0
@@ -36,7 +36,7 @@ def test_without_a_key_the_rest_is_still_checked(doctor, repo):
     assert not state_dir(repo).exists()
 
 
-def test_each_fault_comes_with_its_mend(doctor, server, repo, home):
+def test_each_error_comes_with_a_fix(doctor, server, repo, home):
     server.script(Fault(404))
     (repo / ".remind").mkdir()
     (repo / ".remind/config.toml").write_text('sandbox.approve = "all"')
@@ -51,7 +51,7 @@ def test_each_fault_comes_with_its_mend(doctor, server, repo, home):
         "Ignoring sandbox.approve in .remind/config.toml: run `remind trust`",
         "has no model 'claude-sonnet-5-6'",
         "note confinement Turned off",
-        "mend mcp.tickets.command",
+        "fix mcp.tickets.command",
         "Upgrade remind",
         "A hook last failed just now: the store is locked",
     ):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from remind.config import files
 from remind.config.load import load, settings_in
 from remind.config.settings import McpServer, Settings
-from remind.config.validate import TYPES, flatten
+from remind.config.validate import SETTING_KEYS, flatten
 from remind.core.errors import UsageError
 
 EXAMPLE = Path(__file__).parents[2] / "config.example.toml"
@@ -18,7 +18,7 @@ EXAMPLE = Path(__file__).parents[2] / "config.example.toml"
 
 def test_the_example_shows_every_setting_with_its_default(tmp_path):
     assert load(tmp_path, file=EXAMPLE) == Settings()
-    assert dict(flatten(tomllib.loads(EXAMPLE.read_text()))).keys() == {"version", *TYPES}
+    assert dict(flatten(tomllib.loads(EXAMPLE.read_text()))).keys() == {"version", *SETTING_KEYS}
 
 
 def test_the_examples_servers_load(tmp_path, user_config):
@@ -70,36 +70,36 @@ def test_files_load_as_people_save_them(tmp_path, user_config, encoding, newline
         ("[mcp.a]", "mcp.a needs either a command or a url"),
         ('[mcp]\ncommand = "x"', "[mcp.NAME]"),
         ('agent.api_key = "secret"', "Set ANTHROPIC_API_KEY"),
-        ('mcp.a.env = ["A=secret"]', "mcp.a.env should be a table of text"),
+        ('mcp.a.env = ["A=secret"]', "mcp.a: env should be a table"),
         ('agent = "x"', "written [agent]"),
         ('agent.model = " "', "cannot be empty"),
-        ('agent.max_steps = "9"', "agent.max_steps should be a whole number, not '9'"),
+        ('agent.max_steps = "9"', "agent.max_steps should be a whole number"),
         ("agent.max_steps = true", "whole number"),
         ("agent.max_steps = 0", "from 1 to"),
         ("agent.max_cost = nan", "from 0 to"),
         ('agent.base_url = "localhost:11434"', "a URL like http://"),
         ('agent.base_url = "http://localhost:port"', "a URL like http://"),
-        ('memory.provider = "x"', 'one of "anthropic", "openai", "", not \'x\''),
-        ('sandbox.allow = "ls"', "a list of text"),
+        ('memory.provider = "x"', 'one of "anthropic", "openai", not \'x\''),
+        ('sandbox.allow = "ls"', "sandbox.allow should be a list"),
         ('sandbox.confine = "no"', "true or false"),
-        ('sandbox.writable = ["a\\u0000"]', "a list of text"),
+        ('sandbox.writable = ["a\\u0000"]', "cannot contain a NUL"),
         ('dir = "C:\\Users\\me"', "'single quotes'"),
         ("agent.model = “x”", "straight quotes"),
         ("app.bell =\xa0true\n", "unusual space"),
         ('agent.base_url = "http://a..b"', "a URL like http://"),
         ("app.bell = True", "lower case"),
-        ("version = 2\nfuture = true", "needs a newer remind"),
+        ("version = 2\nfuture = true", "written by a newer remind"),
         ('"\\u001b[2J" = 1', "is not a setting"),
         pytest.param("a = " + "[" * 9_999, "nested too deeply", id="deep"),
         pytest.param("#" * 1_000_001, "larger than the limit", id="huge"),
     ],
 )
-def test_a_fault_is_one_line_that_names_the_file(tmp_path, user_config, text, words):
+def test_an_error_is_one_line_that_names_the_file(tmp_path, user_config, text, words):
     path = user_config(text)
     with pytest.raises(UsageError) as caught:
         load(tmp_path)
     message = str(caught.value)
-    assert message.startswith(f"{path}: ") and words in message
+    assert message.startswith(str(path)) and words in message
     assert message.isprintable() and "secret" not in message
 
 
@@ -125,7 +125,7 @@ VALUES = st.recursive(
 )
 
 
-@given(st.sampled_from([*TYPES, "mcp.a", "version.a"]), VALUES)
+@given(st.sampled_from([*SETTING_KEYS, "mcp.a", "version.a"]), VALUES)
 def test_any_value_loads_or_is_refused_clearly(key, value):
     section, name = key.split(".")
     try:

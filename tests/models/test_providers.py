@@ -168,7 +168,7 @@ def test_an_unusable_proxy_is_named(connect, provider, monkeypatch):
     monkeypatch.setenv("all_proxy", "unusable://127.0.0.1:1")
     model = connect(provider=provider, base_url="http://127.0.0.2:1")
     with pytest.raises(ModelError, match="the proxy and certificate variables"):
-        model._open(print)  # Stops short of any request.
+        model._open_client(print)  # Stops short of any request.
 
 
 def test_an_interrupt_before_the_first_byte_hangs_up(connect, provider):

@@ -18,6 +18,7 @@ from remind.config.settings import (
 )
 from remind.core.errors import RemindError
 from remind.core.git import create_repository
+from remind.models.providers import clear_provider_variables
 from remind.sandbox.confinement import backends
 from remind.testing import ScriptedServer
 from remind.tui.app import RemindApp
@@ -25,7 +26,7 @@ from remind.tui.demo.scenario import TASK, DemoScenario
 
 BANNER = "Demo: a scripted model in a scratch repository. Everything else is real."
 COUNTDOWN = 10
-CLEARED_PREFIXES = ("ANTHROPIC_", "OPENAI_", "REMIND_", "GIT_")
+CLEARED_PREFIXES = ("REMIND_", "GIT_")
 
 
 def run() -> int:
@@ -63,7 +64,8 @@ def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN) -> Iterator[RemindA
 def isolated_environment(scratch: Path) -> Iterator[None]:
     """Hide the user's state, keys, endpoints and git settings from this process."""
     before = dict(os.environ)
-    for name in before:
+    clear_provider_variables()
+    for name in list(os.environ):
         if name.startswith(CLEARED_PREFIXES) or name.upper().endswith("_PROXY"):
             del os.environ[name]
     os.environ.update(

@@ -1,18 +1,28 @@
-"""Flags that several subcommands share, and the settings that they lead to."""
+"""Flags that several subcommands share, and the settings that they override."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-TYPE_CHECKING = False  # `--help` should not wait for these.
+TYPE_CHECKING = False  # Avoids importing `typing`, which would slow down `--version`.
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from pathlib import Path
 
     from remind.config.settings import Settings
 
 
+class ProviderNames:
+    """The choices for `--provider`. The table is loaded only if argparse reads them."""
+
+    def __iter__(self) -> Iterator[str]:
+        from remind.models.providers import providers
+
+        return iter(providers())
+
+
 def add_model_flags(parser: ArgumentParser) -> None:
-    """A flag's `dest` is the setting that it overrides."""
+    """Add the flags that choose models. A flag's `dest` is the setting that it overrides."""
     add = parser.add_argument
     add("--model", dest="agent.model", metavar="ID", help="the acting model")
     add("--memory-model", dest="memory.model", metavar="ID", help="the memory agent's model")
@@ -21,11 +31,17 @@ def add_model_flags(parser: ArgumentParser) -> None:
         dest="memory.agent",
         action="store_const",
         const=False,
-        help="make no reviews; the gate stays on",
+        help="turn off the memory agent; known failures are still flagged",
     )
-    add("--provider", dest="agent.provider", choices=["anthropic", "openai"], help="the API spoken")
-    add("--base-url", dest="agent.base_url", metavar="URL", help="the model server")
-    add("--config", metavar="FILE", help="read this file in place of your config.toml")
+    add(
+        "--provider",
+        dest="agent.provider",
+        choices=ProviderNames(),
+        metavar="NAME",
+        help="the server's API: %(choices)s",
+    )
+    add("--base-url", dest="agent.base_url", metavar="URL", help="the model server's address")
+    add("--config", metavar="FILE", help="read this file instead of your config.toml")
 
 
 def add_agent_flags(parser: ArgumentParser) -> None:
@@ -35,20 +51,35 @@ def add_agent_flags(parser: ArgumentParser) -> None:
         "--approve",
         dest="sandbox.approve",
         choices=["ask", "auto", "all"],
-        help="what runs unasked: reads; also edits and confined commands (default); everything",
+        help="what runs without approval: reads (ask); also edits and sandboxed commands "
+        "(auto, the default); everything (all)",
     )
     add(
         "--no-sandbox",
         dest="sandbox.confine",
         action="store_const",
         const=False,
-        help="do not confine the shell",
+        help="run commands outside the sandbox",
     )
-    add("--max-steps", dest="agent.max_steps", type=int, metavar="N", help="bound a turn")
-    add("--max-cost", dest="agent.max_cost", type=float, metavar="DOLLARS", help="bound the spend")
-    earlier = parser.add_mutually_exclusive_group().add_argument
-    earlier("--continue", dest="latest", action="store_true", help="go on with the last session")
-    earlier("--resume", nargs="?", const="", metavar="ID", help="go on with that session")
+    add(
+        "--max-steps",
+        dest="agent.max_steps",
+        type=int,
+        metavar="N",
+        help="stop a turn after N steps",
+    )
+    add(
+        "--max-cost",
+        dest="agent.max_cost",
+        type=float,
+        metavar="DOLLARS",
+        help="stop the session at this cost",
+    )
+    add_exclusive = parser.add_mutually_exclusive_group().add_argument
+    add_exclusive(
+        "--continue", dest="latest", action="store_true", help="resume the latest session"
+    )
+    add_exclusive("--resume", nargs="?", const="", metavar="ID", help="resume a session by its id")
 
 
 def current_root() -> Path:
@@ -60,7 +91,9 @@ def current_root() -> Path:
     try:
         return find_root(Path.cwd())
     except FileNotFoundError:
-        raise UsageError("The current directory no longer exists. Change to another.") from None
+        raise UsageError(
+            "The current directory no longer exists. Change to another directory."
+        ) from None
 
 
 def settings_from(args: Namespace, root: Path) -> Settings:
@@ -74,7 +107,7 @@ def settings_from(args: Namespace, root: Path) -> Settings:
 
 
 def session_from(args: Namespace, root: Path) -> str | None:
-    """The id of the session to go on with; empty where the user is to pick one."""
+    """Return the id of the session to resume, "" to let the user pick, or None for a new one."""
     from remind.agent.session_log import sessions
     from remind.core.errors import UsageError
 

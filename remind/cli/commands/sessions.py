@@ -6,7 +6,7 @@ from remind.cli.commands.flags import current_root
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="list them as a JSON array")
+    parser.add_argument("--json", action="store_true", help="list the sessions as a JSON array")
     export = parser.add_subparsers(dest="verb").add_parser("export", help="print a session")
     export.add_argument("id", metavar="ID", nargs="?", help="default: the latest")
     export.add_argument("--format", choices=["markdown", "json", "atif"], default="markdown")
@@ -23,16 +23,11 @@ def run(args: Namespace) -> int:
     if args.verb == "export":
         from remind.agent.export import FORMATS
 
-        if not (
-            session := args.id or next((found.id for found in session_log.sessions(root)), None)
-        ):
+        session = args.id or next((found.id for found in session_log.sessions(root)), None)
+        if not session:
             raise UsageError("There are no sessions here yet.")
-        print(
-            FORMATS[args.format](
-                session_log.read(session_log.find(session_log.log_dir(root), session))
-            ),
-            end="",
-        )
+        log = session_log.read(session_log.find(session_log.log_dir(root), session))
+        print(FORMATS[args.format](log), end="")
     elif args.json:
         print(json.dumps(session_log.sessions(root), default=vars, indent=2))
     else:

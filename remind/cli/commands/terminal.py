@@ -1,4 +1,4 @@
-"""What every full-screen command does before Textual is imported."""
+"""Prepare the terminal for a full-screen command. This must run before Textual is imported."""
 
 import os
 import sys
@@ -6,11 +6,11 @@ import sys
 from remind.core.errors import UsageError
 
 
-def prepare_terminal(instead: str) -> None:
-    """`instead` is the command to suggest where there is no terminal."""
+def prepare_terminal(alternative: str) -> None:
+    """Raise a UsageError that suggests the command `alternative` if there is no terminal."""
     if not (os.isatty(0) and os.isatty(1) and os.isatty(2)):
-        raise UsageError(f"This needs a terminal. Without one, use: {instead}")
+        raise UsageError(f"This needs a terminal. Without one, use: {alternative}")
     if "iTerm" in os.environ.get("TERM_PROGRAM", "") + os.environ.get("LC_TERMINAL", ""):
-        # With this protocol on, iTerm2 loses what an input method types. Textual reads it once.
+        # iTerm2 drops input-method text when the Kitty keyboard protocol is on.
         os.environ.setdefault("TEXTUAL_DISABLE_KITTY_KEY", "1")
-    sys.setswitchinterval(0.001)  # Keys must not wait long for a thread that is loading modules.
+    sys.setswitchinterval(0.001)  # Keeps typing responsive while another thread imports modules.

@@ -1,7 +1,7 @@
 """Show this repository's .remind/config.toml and .remind/notes.toml, and trust them if you agree.
 
-Until then its notes are ignored, and so is any setting about servers, approval, confinement or
-spending limits. A file that changes must be trusted again.
+Until then, the repository's notes are ignored, as are its settings for servers, approval, the
+sandbox and spending limits. A file that changes must be trusted again.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -10,7 +10,7 @@ from remind.cli.commands.flags import current_root
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("-y", "--yes", action="store_true", help="trust them without asking")
+    parser.add_argument("-y", "--yes", action="store_true", help="trust the files without asking")
 
 
 def run(args: Namespace) -> int:
@@ -20,12 +20,12 @@ def run(args: Namespace) -> int:
     root = current_root()
     paths = trust.pending(root)
     if not paths:
-        print("Nothing here is waiting to be trusted.")
+        print("This repository has no files that need to be trusted.")
     refused = False
     for path in paths:
         name, text = path.relative_to(root), trust.content(path)
         print(f"── {name} ──\n{printable(text).rstrip()}\n")
-        if args.yes or agrees(f"Trust {trust.at_stake(path)} in {name}? [y/N] "):
+        if args.yes or confirm(f"Trust {trust.describe_restricted(path)} in {name}? [y/N] "):
             trust.trust(root, path, text)
             print(f"Trusted {name}.")
         else:
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
     return int(refused)
 
 
-def agrees(question: str) -> bool:
+def confirm(question: str) -> bool:
     try:
         return input(question).strip().lower() in ("y", "yes")
     except EOFError:

@@ -12,7 +12,7 @@ from remind.cli.commands.terminal import prepare_terminal
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--config", metavar="FILE", help="read this file in place of your config.toml"
+        "--config", metavar="FILE", help="read this file instead of your config.toml"
     )
 
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from remind.config.settings import MemorySettings, Settings
 from remind.core.errors import UsageError
 from remind.core.text import plural
-from remind.models.catalog import look_up
 from remind.models.connect import acting_model, memory_model
+from remind.models.providers import model_spec
 from remind.models.remote import RemoteModel
 from remind.research.study import records
 from remind.research.study.arms import ARMS
@@ -56,7 +56,9 @@ def size(design: Design) -> str:
     """How many episodes there may be, and the most that they may cost."""
     episodes, caps = sum(1 for _ in design.slots()), design.agent
     count = f"At most {plural(episodes, 'episode')} of at most {plural(caps.max_steps, 'step')}."
-    if unpriced := [name for name in (caps.model, design.memory.model) if not look_up(name).price]:
+    if unpriced := [
+        name for name in (caps.model, design.memory.model) if not model_spec(name).price
+    ]:
         return f"{count}\nNo cost ceiling: {unpriced[0]} has no known price."
     if not caps.max_cost:
         return f"{count}\nNo cost ceiling: --max-cost is 0."
