@@ -32,7 +32,7 @@ class Context:
     def __init__(self) -> None:
         self.system = ""
         self.tools: tuple[ToolSchema, ...] = ()
-        self.briefings: dict[str, str] = {}
+        self.preamble: dict[str, str] = {}
         self.open_calls: dict[str, Block] = {}
         self._messages: list[Message] = []
         self._results: list[Block] = []  # These two make the next user message, in this order.
@@ -61,7 +61,7 @@ class Context:
             case e.ThinkingDropped():
                 self._drop_thinking()
             case e.Briefed(topic, text):
-                self.briefings[topic] = text
+                self.preamble[topic] = text
                 self._say(tagged(topic, text))
             case e.MessageSent(text, attachments):
                 self._say(inert(text))
@@ -115,7 +115,7 @@ class Context:
 
     def _start_over(self, event: e.Compacted) -> None:
         self._messages, self._results, self._asides, self.open_calls = [], [], [], {}
-        for topic, text in self.briefings.items():
+        for topic, text in self.preamble.items():
             self._say(tagged(topic, text))
         self._say(tagged("summary", event.summary))
         if event.notes:

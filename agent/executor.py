@@ -1,22 +1,21 @@
-"""The way of one action: the gate, then approval, then the tool, then memory again."""
+"""Take each tool call through validation, the gate, approval and its tool, and record the result."""
 
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from threading import Event
 from typing import Literal
 
 from remind.agent import events as e
 from remind.agent.event_bus import EventBus
-from remind.agent.questions import Ask, Choice, Question
-from remind.agent.schemas import fault
-from remind.agent.tools import Tools
+from remind.agent.questions import Answer, Ask, Choice, Question
+from remind.agent.tool import ToolContext
+from remind.agent.toolbox import Toolbox
 from remind.agent.undo import Undo
 from remind.config.save import extend_setting
 from remind.core.actions import Action, Outcome
-from remind.core.errors import RemindError
+from remind.core.errors import RemindError, UsageError
 from remind.memory.host_session import HostSession
 from remind.models import Block
-from remind.sandbox.approval.policy import Policy
+from remind.sandbox.approval.policy import Verdict
 from remind.sandbox.shell.execution import reject_command
 
 HELD = Outcome("Not run.", ending="held")
@@ -24,7 +23,8 @@ REFUSED = Outcome("Not run: the user said no.", ending="refused")
 UNATTENDED = "Not run: it needs approval ({}), and nobody is here to give it."
 SKIPPED = Outcome("Not run: an earlier call of this reply was stopped.", ending="skipped")
 INTERRUPTED = Outcome("Not run: the user interrupted.", ending="skipped")
-AGAINST_ADVICE: dict[Choice, Literal["accepted", "overridden", "forgotten"]] = {
+# The choices that run an action despite its advisory. Any other choice accepts the advisory.
+OVERRIDING_CHOICES: dict[Choice, Literal["accepted", "overridden", "forgotten"]] = {
     "override": "overridden",
     "once": "overridden",
     "always": "overridden",
@@ -33,100 +33,126 @@ AGAINST_ADVICE: dict[Choice, Literal["accepted", "overridden", "forgotten"]] = {
 
 
 class Stuck(Exception):
-    """The model keeps insisting on a failure."""
+    """The model keeps repeating an action that fails, so the turn must end."""
 
 
 @dataclass(frozen=True)
 class ActionExecutor:
     bus: EventBus
     memory: HostSession
-    policy: Policy
-    tools: Tools
+    toolbox: Toolbox
+    context: ToolContext
     undo: Undo
     ask: Ask
-    stop: Event
 
-    def perform(self, calls: list[Block]) -> None:
-        """Give each call its result, in order, whatever happens. May raise `Stuck`."""
-        waiting = [(call["id"], Action(call["name"], call["input"])) for call in calls]
+    def execute(self, calls: list[Block]) -> None:
+        """Process a reply's tool calls in order, until one does not run. May raise `Stuck`.
+
+        Every call gets an `ActionFinished` event, even if an exception is raised.
+        """
+        stop = self.context.stop
+        waiting = [
+            (call["id"], self.toolbox.annotate(Action(call["name"], call["input"])))
+            for call in calls
+        ]
         try:
-            while waiting and not self.stop.is_set():
-                action, outcome = self._attempt(*waiting[0])
+            while waiting and not stop.is_set():
+                action, outcome = self._process(*waiting[0])
                 self.bus.emit(e.ActionFinished(waiting.pop(0)[0], action, outcome))
                 self.memory.record(action, outcome, step=self.bus.stats.steps)
                 if not outcome.ran:
                     break
         finally:
-            for call, action in waiting:
-                unrun = INTERRUPTED if self.stop.is_set() else SKIPPED
-                self.bus.emit(e.ActionFinished(call, action, unrun))
+            for call_id, action in waiting:
+                outcome = INTERRUPTED if stop.is_set() else SKIPPED
+                self.bus.emit(e.ActionFinished(call_id, action, outcome))
 
-    def run(self, call: str, action: Action) -> Outcome:
-        """Run an action that needs no more deciding, with its output shown live."""
-        if not self.tools.root.is_dir():
-            raise RemindError(f"{self.tools.root} no longer exists. Put it back, or quit.")
-        self.bus.emit(e.ActionStarted(call, action))
-        return self.tools.run(
-            action, lambda text: self.bus.emit(e.OutputStreamed(call, text)), self.stop
+    def run(self, call_id: str, action: Action) -> Outcome:
+        """Run an action without the gate or approval. A tool's error becomes a failed outcome."""
+        if not self.context.root.is_dir():
+            raise RemindError(f"{self.context.root} no longer exists. Restore it, or quit.")
+        self.bus.emit(e.ActionStarted(call_id, action))
+        context = replace(
+            self.context, on_output=lambda text: self.bus.emit(e.OutputStreamed(call_id, text))
         )
+        try:
+            tool, input = self.toolbox.resolve(action)
+            return tool.run(input, context)
+        except (RemindError, OSError) as error:
+            return Outcome(str(error), exit_code=1)
 
-    def _attempt(self, call: str, action: Action) -> tuple[Action, Outcome]:
-        """The action as it was in the end, since the user may change it, and its outcome."""
-        if malformed := fault(action, self.bus.context.tools):
-            return action, Outcome(malformed, exit_code=1)
-        if refused := reject_command(action.command):
-            return action, refused
+    def _process(self, call_id: str, action: Action) -> tuple[Action, Outcome]:
+        """Return the final action, which the user may have edited, and its outcome."""
+        if rejection := self._validate(action):
+            return action, rejection
 
-        verdict = self.policy.judge(action)
-        advice = self.memory.propose(action, step=self.bus.stats.steps, read_only=verdict.read_only)
+        step, verdict = self.bus.stats.steps, self._judge(action)
+        advice = self.memory.propose(action, step=step, read_only=verdict.read_only)
         if advice.stuck:
             raise Stuck(advice.stuck)
         if advice.reminder:
-            self.bus.emit(e.Reminded(advice.reminder, call))
+            self.bus.emit(e.Reminded(advice.reminder, call_id))
             return action, HELD
 
         if advice.advisory or verdict.ask:
-            diff, miss = self._preview(action)
-            if miss and not advice.advisory:
-                return action, Outcome(miss, exit_code=1)
-            question = Question(action, advice.advisory, verdict.ask, verdict.prefixes, diff, call)
-            match self._settle(call, question):
-                case Outcome() as unrun:
-                    return action, unrun
-                case Action() as chosen:
-                    verdict = self.policy.judge(action := chosen)
+            diff, error = self._preview(action)
+            if error and not advice.advisory:
+                return action, Outcome(error, exit_code=1)
+            question = Question(
+                action, advice.advisory, verdict.ask, verdict.prefixes, diff, call_id
+            )
+            decision = self._ask_user(question)
+            if isinstance(decision, Outcome):
+                return action, decision
+            action, verdict = decision, self._judge(decision)
 
-        path = self.tools.locate(action.path) if action.is_edit else None
-        step = self.bus.stats.steps
-        with nullcontext() if verdict.read_only else self.undo.watching(step, path):
-            return action, INTERRUPTED if self.stop.is_set() else self.run(call, action)
+        only_reads = verdict.read_only or action.kind == "read"
+        path = self.context.locate(action.path) if action.is_edit else None
+        with nullcontext() if only_reads else self.undo.tracking(step, path):
+            return action, INTERRUPTED if self.context.stop.is_set() else self.run(call_id, action)
+
+    def _validate(self, action: Action) -> Outcome | None:
+        """Return a failed outcome that explains why the call is invalid, or None if it is valid."""
+        try:
+            self.toolbox.resolve(action)
+        except UsageError as error:
+            return Outcome(str(error), exit_code=1)
+        if "\0" in action.command + action.path:
+            return Outcome("A command or a path cannot contain a NUL character.", exit_code=1)
+        return reject_command(action.command)
+
+    def _judge(self, action: Action) -> Verdict:
+        tool, input = self.toolbox.resolve(action)
+        return tool.judge(input, self.context)
 
     def _preview(self, action: Action) -> tuple[str, str]:
-        """An edit's diff, or else why it cannot apply, which spares the user a question."""
-        if not action.is_edit:
-            return "", ""
+        """Return the action's diff, and the error that it is certain to fail with, if any."""
+        tool, input = self.toolbox.resolve(action)
         try:
-            return self.tools.plan(action).diff, ""
-        except (RemindError, OSError) as miss:
-            # A miss quotes the file, so it must not stand in for a read that would have to ask.
-            private = self.policy.judge(Action("read_file", {"path": action.path})).ask
-            return "", "" if private else str(miss)
+            return tool.preview(input, self.context), ""
+        except (RemindError, OSError) as error:
+            # The error may quote the file, so withhold it if reading the file needs approval.
+            private = action.path and self.context.policy.judge_read(action.path).ask
+            return "", "" if private else str(error)
 
-    def _settle(self, call: str, question: Question) -> Action | Outcome:
-        """Ask, and return the action to run or the outcome of not running any."""
-        action, advisory = question.action, question.advisory
-        answer = self.ask(question)
-        if self.stop.is_set():
+    def _ask_user(self, question: Question) -> Action | Outcome:
+        """Ask the question. Return the action to run, or the outcome if nothing is to run."""
+        answer, advisory = self.ask(question), question.advisory
+        if self.context.stop.is_set():
             return INTERRUPTED
         if question.approval and not answer.by_user and answer.choice != "accept":
             answer = replace(answer, choice="no", text="")  # Only a person can approve.
         if advisory and answer.choice == "fix":
             answer = replace(answer, text=advisory.fix)
-        self.bus.emit(e.Answered(call, question, answer))
-        if advisory and not answer.unattended:  # With nobody to ask again, a repeat runs.
-            how = AGAINST_ADVICE.get(answer.choice, "accepted")
+        self.bus.emit(e.Answered(question.call, question, answer))
+        # An unattended answer is not recorded, so that the action runs if the model repeats it.
+        if advisory and not answer.unattended:
+            how = OVERRIDING_CHOICES.get(answer.choice, "accepted")
             self.memory.answer(advisory, how, by_user=answer.by_user)
+        return self._apply_answer(question, answer)
 
+    def _apply_answer(self, question: Question, answer: Answer) -> Action | Outcome:
+        action = question.action
         match answer.choice:
             case "accept":
                 return HELD
@@ -136,8 +162,7 @@ class ActionExecutor:
                 self.memory.refuse(action, answer.text)
                 return REFUSED
             case "edit" | "fix":
-                kept = action.input if action.tool == "bash" else {}
-                return Action("bash", {**kept, "command": answer.text})
+                return self.toolbox.annotate(action.with_command(answer.text))
             case "always":
                 self._allow(question.prefixes)
                 return action
@@ -145,7 +170,7 @@ class ActionExecutor:
                 return action
 
     def _allow(self, prefixes: tuple[str, ...]) -> None:
-        self.policy.allow(prefixes)
+        self.context.policy.allow(prefixes)
         try:
             extend_setting("sandbox.allow", prefixes)
         except RemindError as error:

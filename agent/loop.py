@@ -1,19 +1,19 @@
-"""A turn: the model replies and acts, step by step, until it is done or stopped."""
+"""Run a turn: request a reply and execute its tool calls, until the model is done or stopped."""
 
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Event
 
-from remind.agent import briefing
 from remind.agent import events as e
+from remind.agent import preamble
 from remind.agent.event_bus import EventBus
 from remind.agent.executor import ActionExecutor, Stuck
 from remind.agent.mentions import attachments
 from remind.agent.replies import CUT_OFF, ReplyFetcher
 from remind.config.settings import AgentSettings
 from remind.memory.host_session import HostSession
-from remind.models import Interrupted
+from remind.models import Interrupted, Reply
 
 
 @dataclass(frozen=True)
@@ -21,59 +21,49 @@ class Loop:
     settings: AgentSettings
     bus: EventBus
     memory: HostSession
-    speaker: ReplyFetcher
-    actor: ActionExecutor
+    replies: ReplyFetcher
+    executor: ActionExecutor
     stop: Event
-    inbox: deque[str] = field(default_factory=deque)  # What the user typed meanwhile.
+    inbox: deque[str] = field(default_factory=deque)  # Messages sent while a turn is running.
 
     def turn(self, text: str) -> e.TurnEnded:
-        self._brief()
-        briefing.on_instructions(self.bus, self.actor.tools.root)
-        self._hear(text)
+        """Run a turn for the user's message. The caller emits the returned event."""
+        self._send_environment()
+        preamble.send_instructions(self.bus, self.executor.context.root)
+        self._send_user_message(text)
         try:
-            return self._work()
+            return self._run_steps()
         except Interrupted:
             return e.TurnEnded("interrupted")
         except Stuck as stuck:
             return e.TurnEnded("stuck", str(stuck))
 
     def take_inbox(self) -> list[str]:
-        """Safe from any thread: each message goes to one taker."""
+        """Remove and return the queued messages. Thread-safe: each is returned only once."""
         taken = []
         with suppress(IndexError):
             while True:
                 taken.append(self.inbox.popleft())
         return taken
 
-    def _work(self) -> e.TurnEnded:
-        emit, stats, memory = self.bus.emit, self.bus.stats, self.memory
+    def _run_steps(self) -> e.TurnEnded:
         reviewed = False
         for _ in range(self.settings.max_steps):
-            if 0 < self.settings.max_cost <= stats.dollars:
+            if 0 < self.settings.max_cost <= self.bus.stats.dollars:
                 limit = f"Stopped at the cost limit of ${self.settings.max_cost:g} (--max-cost)."
                 return e.TurnEnded("limit", limit)
-            self._brief()
-            self._hear_queued()
-            pending = memory.before_model()
-            if pending.note_changes:
-                emit(e.Informed(pending.note_changes))
-            self._remind(pending.reminder)
-
-            if not (reply := self.speaker.reply()):
+            self._prepare_request()
+            if not (reply := self.replies.fetch()):
                 return e.TurnEnded("done")
-            step, unpriced = stats.steps + 1, stats.agent.cost is None
-            emit(e.ModelReplied(step, reply))
-            if self.settings.max_cost and reply.usage.cost is None and not unpriced:
-                emit(e.Warned(f"--max-cost cannot be kept: {reply.model} has no known price."))
-            memory.after_model(step, reply.text, reply.usage)
+            self._record_reply(reply)
 
             if reply.calls:
-                self.actor.perform(reply.calls)
-                memory.end_step(self.stop)
+                self.executor.execute(reply.calls)
+                self.memory.end_step(self.stop)
             elif reply.stop_reason == "max_tokens":
-                emit(e.Informed(CUT_OFF))
-            elif reply.stop_reason != "pause_turn" and not self._hear_queued():
-                if reviewed or not self._last_review(reply.text):
+                self.bus.emit(e.Informed(CUT_OFF))
+            elif reply.stop_reason != "pause_turn" and not self._send_queued_messages():
+                if reviewed or not self._remind_of_unfinished_work(reply.text):
                     return e.TurnEnded("done")
                 reviewed = True
             if self.stop.is_set():
@@ -81,28 +71,48 @@ class Loop:
         limit = f"Stopped at the limit of {self.settings.max_steps} steps (--max-steps)."
         return e.TurnEnded("limit", limit)
 
-    def _brief(self) -> None:
-        briefing.on_environment(self.bus, self.actor.tools.root, self.actor.tools.shell)
+    def _prepare_request(self) -> None:
+        """Add everything to the model's context that has arrived since the last request."""
+        self._send_environment()
+        self._send_queued_messages()
+        pending = self.memory.before_model()
+        if pending.note_changes:
+            self.bus.emit(e.Informed(pending.note_changes))
+        if pending.reminder:
+            self.bus.emit(e.Reminded(pending.reminder))
 
-    def _hear_queued(self) -> bool:
+    def _record_reply(self, reply: Reply) -> None:
+        stats = self.bus.stats
+        step = stats.steps + 1
+        first_without_price = reply.usage.cost is None and stats.agent.cost is not None
+        self.bus.emit(e.ModelReplied(step, reply))
+        if self.settings.max_cost and first_without_price:
+            warning = f"--max-cost cannot be enforced: {reply.model} has no known price."
+            self.bus.emit(e.Warned(warning))
+        self.memory.after_model(step, reply.text, reply.usage)
+
+    def _send_environment(self) -> None:
+        context = self.executor.context
+        preamble.send_environment(self.bus, context.root, context.shell)
+
+    def _send_queued_messages(self) -> bool:
+        """Send the user's queued messages to the model. Return whether there were any."""
         queued = [] if self.stop.is_set() else self.take_inbox()
         for text in queued:
-            self._hear(text)
+            self._send_user_message(text)
         return bool(queued)
 
-    def _hear(self, text: str) -> None:
-        files = attachments(text, self.actor.tools.root, self.actor.policy)
-        self.bus.emit(e.MessageSent(text, files))
+    def _send_user_message(self, text: str) -> None:
+        context = self.executor.context
+        self.bus.emit(e.MessageSent(text, attachments(text, context.root, context.policy)))
         if recall := self.memory.begin_turn(text, stop=self.stop):
             self.bus.emit(e.Recalled(recall))
 
-    def _remind(self, reminder: str | None) -> bool:
-        if reminder:
-            self.bus.emit(e.Reminded(reminder))
-        return bool(reminder)
-
-    def _last_review(self, answer: str) -> bool:
-        """Whether the memory agent finds something left undone. An interrupt skips the wait."""
+    def _remind_of_unfinished_work(self, final_message: str) -> bool:
+        """Have the memory agent review the final message. Return whether it sent a reminder."""
         self.bus.emit(e.WaitBegan("review"))
-        reminder = self.memory.finish(answer, stop=self.stop)
-        return not self.stop.is_set() and self._remind(reminder)
+        reminder = self.memory.finish(final_message, stop=self.stop)
+        if not reminder or self.stop.is_set():
+            return False
+        self.bus.emit(e.Reminded(reminder))
+        return True

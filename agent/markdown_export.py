@@ -49,7 +49,7 @@ def _tell(event: e.Event, limit: int) -> str:
 
 
 def _action(action: Action, outcome: Outcome, limit: int) -> str:
-    body = f"{clip(str(action), limit)}\n{clip(outcome.diff or outcome.output, limit)}".rstrip()
+    body = f"{clip(action.summary, limit)}\n{clip(outcome.diff or outcome.output, limit)}".rstrip()
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{'diff' if outcome.diff else 'console'}\n{body}\n[{status(outcome)}]\n{fence}"
 

@@ -1,4 +1,4 @@
-"""Tools from MCP servers, through the official client, which runs on a thread of its own."""
+"""Tools from MCP servers, called through the official client on a separate thread."""
 
 import base64
 import hashlib
@@ -7,15 +7,19 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from remind.agent.tool import Tool, ToolContext
 from remind.config.settings import McpServer
-from remind.core.actions import Action, Image, Outcome
+from remind.core.actions import Image, Outcome
 from remind.core.errors import MissingExtra, RemindError
+from remind.core.files import tail
 from remind.core.text import clip, encodable, one_line, printable
 from remind.models import ToolSchema
 from remind.sandbox.files.images import as_image
@@ -29,19 +33,42 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 30.0
 CALL_SECONDS = 300.0
-MAX_TOOLS = 200  # A server.
+MAX_TOOLS = 200  # For each server.
 MAX_NAME = 64
 MAX_DESCRIPTION = 4000
 MAX_OUTPUT = 60_000
 
 
+@dataclass
+class McpTool(Tool[dict[str, Any]]):
+    """A tool of an MCP server. The server validates the input."""
+
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    call: Callable[[dict[str, Any], threading.Event], Outcome]
+    kind = "other"  # A server's claim that a tool only reads is not trusted.
+
+    def schema(self) -> ToolSchema:
+        return {
+            "name": self.name,
+            "description": self.description,
+            "input_schema": self.input_schema,
+        }
+
+    def parse(self, raw_input: dict[str, Any]) -> dict[str, Any]:
+        return raw_input
+
+    def run(self, input: dict[str, Any], context: ToolContext) -> Outcome:
+        return self.call(input, context.stop)
+
+
 class McpServers:
-    """The configured servers. No fault of theirs raises: it is a warning or a failed outcome."""
+    """Connections to the configured servers. Their errors become warnings or failed outcomes."""
 
     def __init__(self, servers: Mapping[str, McpServer], log_dir: Path) -> None:
-        self.tools: tuple[ToolSchema, ...] = ()
+        self.tools: list[McpTool] = []
         self._waiting, self._log_dir = dict(servers), log_dir
-        self._routes: dict[str, tuple[str, Client, str]] = {}  # Server, client and its own name.
         self._portal: BlockingPortal | None = None
         self._stack = ExitStack()
 
@@ -55,35 +82,45 @@ class McpServers:
             from anyio.from_thread import start_blocking_portal
         except ImportError:
             return [f"MCP servers are not connected. {MissingExtra('mcp')}"]
-        # Without a handler, Python would print the client's complaints over the app.
+        # Without a handler, Python would print the client's log messages over the app.
         for library in ("mcp", "client"):
             logging.getLogger(library).addHandler(logging.NullHandler())
         portal = self._portal = self._stack.enter_context(start_blocking_portal())
         listings: dict[str, Future[Listing]] = {name: Future() for name in sorted(servers)}
-        holders = {
-            name: portal.start_task_soon(self._hold, name, servers[name], listing)
+        connections = {
+            name: portal.start_task_soon(self._stay_connected, name, servers[name], listing)
             for name, listing in listings.items()
         }
         wait(listings.values(), CONNECT_SECONDS)
         warnings = []
         for name, listing in listings.items():
-            self._stack.callback(holders[name].cancel)
+            self._stack.callback(connections[name].cancel)
             try:
-                self._offer(name, *listing.result(0))
+                self._add_tools(name, *listing.result(0))
             except Exception as error:
-                holders[name].cancel()
-                why = _cause(error) if listing.done() else f"no answer in {CONNECT_SECONDS:g} s"
-                warnings.append(f"MCP server {name} is left out: {why}{self._last_words(name)}")
+                connections[name].cancel()
+                why = (
+                    _error_message(error)
+                    if listing.done()
+                    else f"no answer in {CONNECT_SECONDS:g} s"
+                )
+                warnings.append(f"MCP server {name} is unavailable: {why}{self._stderr_hint(name)}")
         return warnings
 
-    def call(self, action: Action, stop: threading.Event | None = None) -> Outcome:
-        if not self._portal or action.tool not in self._routes:
-            return Outcome(f"There is no tool {action.tool}.", 1)
-        server, client, name = self._routes[action.tool]
-        pending = self._portal.start_task_soon(client.call_tool, name, action.input)
+    def close(self) -> None:
+        """Disconnect, and end the servers that were started here."""
+        self._portal, self._waiting = None, {}
+        self._stack.close()
+
+    def _call(
+        self, server: str, client: "Client", name: str, input: dict[str, Any], stop: threading.Event
+    ) -> Outcome:
+        if not self._portal:
+            return Outcome(f"MCP server {server} is disconnected.", 1)
+        pending = self._portal.start_task_soon(client.call_tool, name, input)
         deadline = time.monotonic() + CALL_SECONDS
         while not wait([pending], 0.05).done:
-            if stop and stop.is_set():
+            if stop.is_set():
                 pending.cancel()
                 return Outcome("[Interrupted by the user.]", None, "interrupted")
             if time.monotonic() > deadline:
@@ -92,21 +129,20 @@ class McpServers:
         try:
             return _outcome(pending.result())
         except Exception as error:
-            return Outcome(f"MCP server {server}: {_cause(error)}{self._last_words(server)}", 1)
+            return Outcome(
+                f"MCP server {server}: {_error_message(error)}{self._stderr_hint(server)}", 1
+            )
 
-    def close(self) -> None:
-        """Disconnect, and end the servers that were started here."""
-        self._portal, self._waiting = None, {}
-        self._stack.close()
-
-    async def _hold(self, name: str, server: McpServer, listing: "Future[Listing]") -> None:
-        """Keep a connection until cancelled. One task must both open and close it."""
+    async def _stay_connected(
+        self, name: str, server: McpServer, listing: "Future[Listing]"
+    ) -> None:
+        """Keep a connection open until cancelled. The same task must both open and close it."""
         import anyio
         from mcp import Client, StdioServerParameters, stdio_client
 
         try:
             self._log_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with self._log(name).open("w") as log:
+            with self._log_path(name).open("w") as log:
                 program = StdioServerParameters(
                     command=server.command, args=list(server.args), env=server.env
                 )
@@ -117,22 +153,21 @@ class McpServers:
             if not listing.done():
                 listing.set_exception(error)
 
-    def _offer(self, server: str, client: "Client", tools: list[ToolSchema]) -> None:
+    def _add_tools(self, server: str, client: "Client", tools: list[ToolSchema]) -> None:
         for tool in tools:
-            name = _valid(f"mcp__{server}__{tool['name']}")
-            if name not in self._routes:
-                self._routes[name] = server, client, tool["name"]
-                self.tools += ({**tool, "name": name},)
+            name = _api_name(f"mcp__{server}__{tool['name']}")
+            if all(name != known.name for known in self.tools):
+                call = partial(self._call, server, client, tool["name"])
+                self.tools.append(McpTool(name, tool["description"], tool["input_schema"], call))
 
-    def _log(self, server: str) -> Path:
-        return self._log_dir / f"{_valid(server)}.log"
+    def _log_path(self, server: str) -> Path:
+        return self._log_dir / f"{_api_name(server)}.log"
 
-    def _last_words(self, server: str) -> str:
-        with suppress(OSError), self._log(server).open("rb") as log:
-            log.seek(max(log.seek(0, 2) - 2000, 0))
-            if line := log.read().decode("utf-8", "replace").strip().rpartition("\n")[2]:
-                return f". It last said: {one_line(line, 200)} (see {log.name})"
-        return ""
+    def _stderr_hint(self, server: str) -> str:
+        """Return a sentence that quotes the server's last line of stderr, if it wrote any."""
+        path = self._log_path(server)
+        line = tail(path, 2000).strip().rpartition("\n")[2]
+        return f". Its last output was: {one_line(line, 200)} (see {path})" if line else ""
 
 
 async def _list_tools(client: "Client") -> list[ToolSchema]:
@@ -152,11 +187,11 @@ async def _list_tools(client: "Client") -> list[ToolSchema]:
             raise RemindError(f"it offers more than {MAX_TOOLS} tools")
         if not (cursor := page.next_cursor):
             break
-    return sorted(tools, key=lambda tool: tool["name"])  # A steady order keeps the prompt cached.
+    return sorted(tools, key=lambda tool: tool["name"])  # A stable order keeps the prompt cached.
 
 
-def _valid(name: str) -> str:
-    """A name that the APIs accept. One that had to change gets a hash, so that it stays unique."""
+def _api_name(name: str) -> str:
+    """Return a name that model APIs accept. A changed name gets a hash, so that it stays unique."""
     if re.fullmatch(rf"[A-Za-z0-9_-]{{1,{MAX_NAME}}}", name):
         return name
     digest = hashlib.sha256(encodable(name).encode()).hexdigest()[:6]
@@ -164,7 +199,7 @@ def _valid(name: str) -> str:
 
 
 def _schema(schema: Mapping[str, Any]) -> dict[str, Any]:
-    """The APIs want a plain object at the top; the server still checks what is dropped here."""
+    """Drop top-level combinators, which model APIs reject. The server still enforces them."""
     kept = {key: value for key, value in schema.items() if key not in ("anyOf", "oneOf", "allOf")}
     return {"properties": {}, **kept, "type": "object"}
 
@@ -179,25 +214,25 @@ def _outcome(result: "CallToolResult") -> Outcome:
             parts.append(getattr(block.resource, "text", f"[binary data: {block.resource.uri}]"))
         elif block.type == "resource_link":
             parts.append(f"[{block.name}: {block.uri}]")
-        elif block.type == "image" and not image and (picture := _picture(block.data)):
-            image = picture[0]
-            parts.append(f"[{picture[1]}]")
+        elif block.type == "image" and not image and (decoded := _decode_image(block.data)):
+            image = decoded[0]
+            parts.append(f"[{decoded[1]}]")
         else:
-            parts.append(f"[{block.type} left out]")
+            parts.append(f"[{block.type} omitted]")
     if not parts and result.structured_content is not None:
         parts.append(json.dumps(result.structured_content, ensure_ascii=False))
     output = printable(clip("\n".join(parts), MAX_OUTPUT))
     return Outcome(output, int(bool(result.is_error)), image=image)
 
 
-def _picture(encoded: str) -> tuple[Image, str] | None:
+def _decode_image(encoded: str) -> tuple[Image, str] | None:
     try:
         return as_image(base64.b64decode(encoded))
     except (ValueError, RemindError):
         return None
 
 
-def _cause(error: BaseException) -> str:
+def _error_message(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return one_line(str(error) or type(error).__name__, 300).rstrip(".")

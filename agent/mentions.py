@@ -1,4 +1,4 @@
-"""The files that a message names with `@`. Other words with an `@` are only words."""
+"""Attach the files that a message mentions as `@path`. A mention of no existing file is ignored."""
 
 import os
 import re
@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from remind.agent.events import Attachment
-from remind.core.actions import Action
 from remind.sandbox.approval.policy import Policy
 from remind.sandbox.files import reading
 
@@ -15,10 +14,12 @@ PRIVATE = "Not attached: this file is private. Reading it needs the user's appro
 
 
 def attachments(text: str, root: Path, policy: Policy) -> tuple[Attachment, ...]:
-    return tuple(_attach(name, path, policy) for name, path in dict(_named(text, root)).items())
+    return tuple(
+        _attach(name, path, policy) for name, path in dict(_mentioned_files(text, root)).items()
+    )
 
 
-def _named(text: str, root: Path) -> Iterator[tuple[str, Path]]:
+def _mentioned_files(text: str, root: Path) -> Iterator[tuple[str, Path]]:
     for quoted, bare in MENTION.findall(text):
         for name in [quoted] if quoted else [bare, bare.rstrip(".,;:!?)")]:
             if name and os.path.exists(path := root / os.path.expanduser(name)):
@@ -28,7 +29,7 @@ def _named(text: str, root: Path) -> Iterator[tuple[str, Path]]:
 
 def _attach(name: str, path: Path, policy: Policy) -> Attachment:
     # A pasted log, or a link in the repository, can name a file that the user did not mean.
-    if policy.judge(Action("read_file", {"path": str(path)})).ask:
+    if policy.judge_read(str(path)).ask:
         return Attachment(name, PRIVATE)
     read = reading.read(path)
     return Attachment(name, read.output, read.image)

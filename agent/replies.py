@@ -43,7 +43,7 @@ class ReplyFetcher:
     memory: HostSession
     stop: Event
 
-    def reply(self) -> Reply | None:
+    def fetch(self) -> Reply | None:
         """The model's next reply, with every call whole; None if it has nothing to say."""
         emit, context, used = self.bus.emit, self.bus.context, self.bus.stats.context
         if used and used + context.unread_tokens > COMPACT_AT * self.model.context_tokens:

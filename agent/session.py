@@ -15,8 +15,8 @@ from remind.agent.loop import Loop
 from remind.agent.mcp import McpServers
 from remind.agent.questions import Ask
 from remind.agent.replies import ReplyFetcher
-from remind.agent.schemas import TOOLS
-from remind.agent.tools import Tools
+from remind.agent.tool import ToolContext
+from remind.agent.toolbox import Toolbox, built_in_tools
 from remind.agent.undo import Undo
 from remind.config import trust
 from remind.config.save import save_setting
@@ -69,19 +69,20 @@ class Session:
         self._stop, self._busy = Event(), Lock()
         self._begun = self._closed = False
         self._undo = Undo(snapshots, bus)
-        tools = Tools(root, shell, servers, settings.sandbox.timeout)
-        self._actor = ActionExecutor(bus, memory, self.policy, tools, self._undo, ask, self._stop)
+        self._toolbox = Toolbox()
+        context = ToolContext(root, settings.sandbox, shell, self.policy, self._stop)
+        self._executor = ActionExecutor(bus, memory, self._toolbox, context, self._undo, ask)
         model = acting_model(settings)
-        self._speaker = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)
-        self._loop = Loop(settings.agent, bus, memory, self._speaker, self._actor, self._stop)
+        self._replies = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)
+        self._loop = Loop(settings.agent, bus, memory, self._replies, self._executor, self._stop)
 
     @property
     def model(self) -> Model:
-        return self._speaker.model
+        return self._replies.model
 
     @model.setter
     def model(self, model: Model) -> None:
-        self._speaker.model = model
+        self._replies.model = model
 
     def turn(self, text: str) -> e.TurnEnded:
         """Work on the user's request until the model is done or something stops it."""
@@ -97,13 +98,13 @@ class Session:
         """Run the user's own command in the agent's shell. The model and the gate hear of it."""
         with self._working():
             action = Action.bash(command)
-            outcome = self._actor.run("", action)
+            outcome = self._executor.run("", action)
             self._bus.emit(e.UserRan(action, outcome))
             self.memory.record_user_command(action, outcome)
 
     def compact(self) -> None:
         with self._working(), suppress(Interrupted):
-            self._speaker.compact()
+            self._replies.compact()
 
     def undo(self, reason: str = "") -> None:
         """Take back the last step that changed files. With a reason, it is kept as a failure."""
@@ -199,11 +200,14 @@ class Session:
     def _begin(self) -> None:
         """What waits for the first request, so that opening a session is instant."""
         emit, context = self._bus.emit, self._bus.context
-        for call, block in list(context.open_calls.items()):
-            emit(e.ActionFinished(call, Action(block["name"], block["input"]), LOST))
+        self._toolbox.add(built_in_tools())
+        for call_id, block in list(context.open_calls.items()):
+            action = self._toolbox.annotate(Action(block["name"], block["input"]))
+            emit(e.ActionFinished(call_id, action, LOST))
         warnings = [*trust.warnings(self.root), *self._servers.connect()]
         system = files("remind.agent").joinpath("system.md").read_text("utf-8")
-        tools = (*TOOLS, *self._servers.tools)
+        self._toolbox.add(self._servers.tools)
+        tools = self._toolbox.schemas()
         if (system, tools) != (context.system, context.tools):
             emit(e.SessionStarted(self.id, str(self.root), self.model.name, system, tools))
         if self.history:

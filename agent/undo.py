@@ -20,7 +20,7 @@ class Undo:
         self._uncovered: Path | None = None  # The last edit's file, if no snapshot holds it.
 
     @contextmanager
-    def watching(self, step: int, path: Path | None) -> Iterator[None]:
+    def tracking(self, step: int, path: Path | None) -> Iterator[None]:
         """Record what changes meanwhile: at `path`, or anywhere."""
         paths = [path] if path else None
         before = self._take(paths)

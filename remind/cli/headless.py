@@ -80,14 +80,14 @@ def _progress(event: e.Event) -> str:
         case e.ModelReplied(_, reply) if reply.calls:
             return reply.text.strip()
         case e.ActionStarted(_, action):
-            return f"● {one_line(str(action), 200)}"
+            return f"● {one_line(action.summary, 200)}"
         case e.ActionFinished(_, action, outcome) if outcome.ending == "refused":
-            return f"✗ {one_line(str(action), 200)}\n  {outcome.output} See --approve."
+            return f"✗ {one_line(action.summary, 200)}\n  {outcome.output} See --approve."
         case e.ActionFinished(_, _, outcome) if outcome.ran and not outcome.ok:
             last = outcome.output.strip().rpartition("\n")[2]
             return f"  {status(outcome)}: {one_line(last, 200)}"
         case e.Answered(_, question, _) if question.advisory:
-            return f"advisory on {one_line(str(question.action), 200)}\n{question.advisory.text}"
+            return f"advisory on {one_line(question.action.summary, 200)}\n{question.advisory.text}"
         case e.Reminded(text):
             return f"reminder: {text}"
         case e.Retried(reason, attempt, wait):

@@ -39,8 +39,9 @@ class Action:
 
     tool: str
     input: dict[str, Any] = field(default_factory=dict)
-    # What the tool says about this call. Hosts that know nothing about a tool leave it out.
+    # What the tool declares about this call. Hosts that do not know the tool omit both.
     declared_kind: ActionKind | None = field(default=None, compare=False)
+    declared_summary: str = field(default="", compare=False)
 
     @classmethod
     def of(cls, action: "Action | Mapping[str, Any]") -> "Action":
@@ -54,6 +55,17 @@ class Action:
     @classmethod
     def bash(cls, command: str) -> "Action":
         return cls("bash", {"command": command})
+
+    def with_command(self, command: str) -> "Action":
+        """Return a shell action that runs `command`, with this action's options if it has any."""
+        if self.kind != "shell":
+            return Action.bash(command)
+        return Action(self.tool, {**self.input, "command": command}, self.declared_kind)
+
+    @property
+    def summary(self) -> str:
+        """The text that front ends show for the action. Its first word is a verb or `$`."""
+        return self.declared_summary or str(self)
 
     @property
     def kind(self) -> ActionKind:

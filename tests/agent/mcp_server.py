@@ -32,6 +32,11 @@ def echo(text: str, times: int = 1) -> str:
 
 
 @server.tool()
+def find_and_replace() -> str:
+    return "Replaced."
+
+
+@server.tool()
 def picture(encoded: str) -> Image:
     return Image(data=base64.b64decode(encoded), format="gif")
 

@@ -31,8 +31,8 @@ def test_the_tools_share_the_shells_directory(drive, repo):
     ("bad", "told"),
     [
         (call("grep", pattern="x"), "There is no tool 'grep'"),
-        (call("bash"), "bash needs 'command'"),
-        (call("read_file", path="a", limit="ten"), "'limit' must be of type integer"),
+        (call("bash"), "bash: command is missing"),
+        (call("read_file", path="a", limit="ten"), "limit should be a whole number"),
         (call("read_file", path="a\0"), "NUL"),
         (call("read_file", path="absent.txt"), "absent.txt"),
         (call("jobs", id=9), "9"),
@@ -249,7 +249,7 @@ def test_a_call_written_as_text_is_neither_run_nor_taken_for_the_answer(drive, r
 
 
 def test_a_job_that_fails_at_once_is_a_failure(drive, monkeypatch):
-    monkeypatch.setattr("remind.agent.tools.JOB_GRACE", 30)
+    monkeypatch.setattr("remind.agent.tools.bash.JOB_GRACE", 30)
     agent = drive()
     agent.turn(bash("absent-server", background=True))
     assert "command not found" in agent.results()[0] and agent.blocks()[0]["is_error"]

@@ -12,7 +12,6 @@ import pytest
 from remind.agent import mcp
 from remind.agent.mcp import McpServers
 from remind.config.settings import McpServer
-from remind.core.actions import Action
 
 pytest.importorskip("mcp")
 
@@ -32,11 +31,12 @@ def shared(tmp_path_factory):
 
 
 def call(servers, tool, stop=None, **arguments):
-    return servers.call(Action(f"mcp__t__{tool}", arguments), stop)
+    [found] = [offered for offered in servers.tools if offered.name.startswith(f"mcp__t__{tool}")]
+    return found.call(arguments, stop or threading.Event())
 
 
 def test_tools_are_offered_and_called(shared):
-    add = shared.tools[0]
+    add = shared.tools[0].schema()
     assert (add["name"], add["description"]) == ("mcp__t__add", "Add two numbers.")
     assert add["input_schema"]["required"] == ["a", "b"]
     outcome = call(shared, "add", a=2, b=3)
@@ -44,19 +44,17 @@ def test_tools_are_offered_and_called(shared):
 
 
 def test_names_are_made_valid_and_the_server_gets_only_its_own_variables(shared):
-    assert all(re.fullmatch(r"[\w-]{1,64}", tool["name"]) for tool in shared.tools)
-    (name,) = (tool["name"] for tool in shared.tools if "env_get" in tool["name"])
-    assert shared.call(Action(name, {"name": "GIVEN"})).output == "yes"
-    assert shared.call(Action(name, {"name": "ANTHROPIC_API_KEY"})).output == "unset"
+    assert all(re.fullmatch(r"[\w-]{1,64}", tool.name) for tool in shared.tools)
+    assert call(shared, "env_get", name="GIVEN").output == "yes"
+    assert call(shared, "env_get", name="ANTHROPIC_API_KEY").output == "unset"
 
 
 def test_failures_are_outcomes(shared):
-    for outcome, said in [
+    for outcome, message in [
         (call(shared, "fail"), "no such table"),
         (call(shared, "add", a="x"), "validation error"),
-        (call(shared, "absent"), "There is no tool"),
     ]:
-        assert outcome.exit_code == 1 and said in outcome.output
+        assert outcome.exit_code == 1 and message in outcome.output
 
 
 def test_output_is_cleaned_and_bounded(shared):
@@ -64,10 +62,10 @@ def test_output_is_cleaned_and_bounded(shared):
     assert len(call(shared, "echo", text="x", times=200_000).output) == mcp.MAX_OUTPUT
 
 
-def test_only_a_sound_image_reaches_the_model(shared):
+def test_only_a_valid_image_reaches_the_model(shared):
     assert call(shared, "picture", encoded=GIF).image.base64 == GIF
     broken = call(shared, "picture", encoded=GIF[:20])
-    assert (broken.image, broken.output) == (None, "[image left out]")
+    assert (broken.image, broken.output) == (None, "[image omitted]")
 
 
 def test_a_call_can_be_interrupted_or_time_out_and_the_server_goes_on(shared, monkeypatch):
@@ -98,11 +96,11 @@ def test_failing_servers_are_warnings_and_never_reach_the_terminal(tmp_path, cap
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_silent_server_is_given_up_and_ended(tmp_path, monkeypatch):
+def test_a_silent_server_times_out_and_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(mcp, "CONNECT_SECONDS", 0.5)
     others = psutil.Process().children()
     with closing(McpServers({"mute": McpServer("sleep", ("600",))}, tmp_path)) as servers:
-        assert servers.connect() == ["MCP server mute is left out: no answer in 0.5 s"]
+        assert servers.connect() == ["MCP server mute is unavailable: no answer in 0.5 s"]
     assert psutil.Process().children() == others
 
 

@@ -1,4 +1,4 @@
-"""What the model is told about the place where it works, and told again when that changes."""
+"""Send the model its environment and the repository's instructions, initially and on a change."""
 
 import platform
 from datetime import date
@@ -7,37 +7,40 @@ from pathlib import Path
 from remind.agent.event_bus import EventBus
 from remind.agent.events import Briefed, Warned
 from remind.core.errors import UsageError
-from remind.core.text import clip, read_text
+from remind.core.files import read_text
+from remind.core.text import clip
 from remind.sandbox.shell.shell import Shell
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 MAX_INSTRUCTIONS = 40_000
 
 
-def on_environment(bus: EventBus, root: Path, shell: Shell) -> None:
+def send_environment(bus: EventBus, root: Path, shell: Shell) -> None:
     network = "on" if shell.network else "off, until the user allows it"
     confined = f"The shell can write only to the repository and /tmp. The network is {network}."
     facts = f"Repository: {root}\nSystem: {platform.system()}\nDate: {date.today()}\n"
     facts += confined if shell.confined else "The shell is not confined."
-    _tell(bus, Briefed("environment", facts))
+    _send_if_changed(bus, Briefed("environment", facts))
 
 
-def on_instructions(bus: EventBus, root: Path) -> None:
+def send_instructions(bus: EventBus, root: Path) -> None:
     path = next((root / name for name in INSTRUCTION_FILES if (root / name).is_file()), None)
     if path is None:
         return
     try:
-        if not path.resolve().is_relative_to(root):  # It could be any file of the user's.
-            raise UsageError(f"{path.name} is a link out of the repository.")
+        if not path.resolve().is_relative_to(root):  # The target could be a private file.
+            raise UsageError(f"{path.name} links to a file outside the repository.")
         text = read_text(path).strip()
     except UsageError as error:
         bus.emit(Warned(f"Not read: {error}"))
         return
     if len(text) > MAX_INSTRUCTIONS:
-        bus.emit(Warned(f"{path.name} is over {MAX_INSTRUCTIONS:,} characters, and was cut."))
-    _tell(bus, Briefed("instructions", f"From {path.name}:\n\n{clip(text, MAX_INSTRUCTIONS)}"))
+        bus.emit(Warned(f"{path.name} is over {MAX_INSTRUCTIONS:,} characters, and was truncated."))
+    _send_if_changed(
+        bus, Briefed("instructions", f"From {path.name}:\n\n{clip(text, MAX_INSTRUCTIONS)}")
+    )
 
 
-def _tell(bus: EventBus, briefing: Briefed) -> None:
-    if bus.context.briefings.get(briefing.topic) != briefing.text:
-        bus.emit(briefing)
+def _send_if_changed(bus: EventBus, event: Briefed) -> None:
+    if bus.context.preamble.get(event.topic) != event.text:
+        bus.emit(event)

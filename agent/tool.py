@@ -1,0 +1,81 @@
+"""The interface of a tool that the acting model can call. The built-in tools are in `tools/`."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import Any, Generic, TypeVar
+
+from remind.agent.input_schema import input_schema
+from remind.config.settings import SandboxSettings
+from remind.core.actions import ActionKind, Outcome
+from remind.core.formats import convert
+from remind.models import ToolSchema
+from remind.sandbox.approval.policy import Policy, Verdict
+from remind.sandbox.shell.shell import Shell
+
+InputT = TypeVar("InputT")
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """The parts of a session that a tool may use. `Session` builds it."""
+
+    root: Path
+    settings: SandboxSettings
+    shell: Shell
+    policy: Policy
+    stop: Event  # Set when the user interrupts.
+    on_output: Callable[[str], None] = lambda text: None  # Shows output while the tool runs.
+
+    def locate(self, path: str) -> Path:
+        """Return the file on this machine that `path` refers to in the shell."""
+        return self.shell.host_path(self.shell.cwd / os.path.expanduser(path))
+
+
+class Tool(ABC, Generic[InputT]):
+    """A tool's schema, approval rule and behaviour. Sessions share instances, so keep no state.
+
+    `input_type` is a dataclass, from which both the JSON schema and the validation are derived.
+    Describe a field to the model with `Annotated[TYPE, msgspec.Meta(description=...)]`.
+    """
+
+    name: str
+    description: str
+    input_type: type[InputT]
+    kind: ActionKind
+
+    def schema(self) -> ToolSchema:
+        """Return the definition that is sent to the model."""
+        schema = input_schema(self.input_type)
+        return {"name": self.name, "description": self.description, "input_schema": schema}
+
+    def parse(self, raw_input: dict[str, Any]) -> InputT:
+        """Validate the model's input, or raise UsageError. A null counts as an omitted field."""
+        given = {key: value for key, value in raw_input.items() if value is not None}
+        return convert(given, self.input_type, self.name)
+
+    def kind_of(self, input: InputT) -> ActionKind:
+        """Return the kind of one call. Override this if the kind depends on the input."""
+        return self.kind
+
+    def summarise(self, input: InputT) -> str:
+        """Return one line for front ends that begins with a verb, or "" to use `str(action)`."""
+        return ""
+
+    def judge(self, input: InputT, context: ToolContext) -> Verdict:
+        """Decide whether the call needs approval. By default it does, until the tool is allowed."""
+        return context.policy.judge_external(self.name)
+
+    def preview(self, input: InputT, context: ToolContext) -> str:
+        """Return the diff to show when the user is asked, or "" if there is none.
+
+        Raises RemindError or OSError if the call is certain to fail, so that nobody is asked.
+        """
+        return ""
+
+    @abstractmethod
+    def run(self, input: InputT, context: ToolContext) -> Outcome:
+        """Run an approved call. A RemindError or OSError becomes a failed outcome."""
