@@ -46,7 +46,7 @@ def highlight_command(command: str) -> Content:
 
 def action_heading(action: Action, limit: int | None = None) -> Content:
     """Return the action's styled summary, cut to `limit` characters if a limit is given."""
-    verb, _, rest = str(action).partition(" ")
+    verb, _, rest = action.summary.partition(" ")
     text = (
         highlight_command(rest[:limit])
         if action.kind == "shell"
