@@ -1,4 +1,4 @@
-"""Take each tool call through validation, the gate, approval and its tool, and record the result."""
+"""Take each tool call through validation, the gate, approval and its tool, and record it."""
 
 from contextlib import nullcontext
 from dataclasses import dataclass, replace

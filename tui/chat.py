@@ -171,7 +171,9 @@ class Chat:
             case e.TextStreamed(kind):
                 show_activity("Writing" if kind == "text" else "Thinking")
             case e.ActionStarted(_, action):
-                show_activity(f"Running {one_line(action.command[:400] or str(action)[:400], 40)}")
+                show_activity(
+                    f"Running {one_line(action.command[:400] or action.summary[:400], 40)}"
+                )
             case e.Answered() | e.ActionFinished():
                 show_activity("Working")
             case e.Retried():

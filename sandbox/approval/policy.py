@@ -11,7 +11,6 @@ from remind.bash.read_only import Invocation
 from remind.bash.read_only_forms import ReadOnlyForm
 from remind.bash.strict_parser import ShellWord, UnsupportedSyntax, parse_strict
 from remind.config.settings import Approve, SandboxSettings
-from remind.core.actions import Action
 from remind.core.errors import UsageError
 from remind.core.text import one_line
 from remind.sandbox.approval.path_analysis import PathAnalysis
@@ -82,17 +81,6 @@ class Policy:
         if self.mode == "all" or (tool,) in self._allowed:
             return Verdict()
         return Verdict(one_line(reason, MAX_REASON), (tool,))
-
-    def judge(self, action: Action) -> Verdict:
-        if action.tool == "bash":
-            return self.judge_command(action.command, bool(action.input.get("outside")))
-        if action.is_edit:
-            return self.judge_edit(action.path, action.tool)
-        if action.tool == "read_file":
-            return self.judge_read(action.path)
-        if action.tool == "jobs":
-            return Verdict(read_only=not action.input.get("stop"))
-        return self.judge_external(action.tool)
 
     def _path_objection(self, name: str, writing: bool) -> str:
         """Return why access to the path `name` needs approval, or an empty string."""

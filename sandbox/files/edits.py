@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from remind.core.actions import Action, Outcome
+from remind.core.actions import Outcome
 from remind.core.errors import RemindError
 from remind.core.text import encodable, plural
 from remind.sandbox.files.contents import MAX_BYTES, Text, load, save
@@ -79,18 +79,6 @@ def plan_edit(
     _validate_text("new", new)
     text, summary = _edit(file, name, old, new, replace_all)
     return Change(name, path, data, _encode(file, text, name), summary)
-
-
-def plan(action: Action, path: Path) -> Change:
-    def text(key: str) -> str:
-        if not isinstance(value := action.input.get(key), str):
-            raise RemindError(f"{action.tool} needs `{key}`, a string.")
-        return value
-
-    if action.tool == "write_file":
-        return plan_write(path, text("content"), name=action.path)
-    every = action.input.get("replace_all") is True
-    return plan_edit(path, text("old"), text("new"), replace_all=every, name=action.path)
 
 
 def _load_for_change(path: Path, name: str) -> tuple[Path, bytes | None]:

@@ -33,6 +33,7 @@ def test_the_tools_share_the_shells_directory(drive, repo):
         (call("grep", pattern="x"), "There is no tool 'grep'"),
         (call("bash"), "bash: command is missing"),
         (call("read_file", path="a", limit="ten"), "limit should be a whole number"),
+        (call("edit_file", path="a", old=5, new="b"), "old should be text"),
         (call("read_file", path="a\0"), "NUL"),
         (call("read_file", path="absent.txt"), "absent.txt"),
         (call("jobs", id=9), "9"),
@@ -86,7 +87,7 @@ def test_instructions_do_not_follow_a_link_out_of_the_repository(drive, repo, ho
     agent = drive()
     agent.turn()
     assert "activity" not in agent.sent()
-    assert "link out of the repository" in agent.seen(e.Warned)[0].text
+    assert "outside the repository" in agent.seen(e.Warned)[0].text
 
 
 @pytest.mark.parametrize(

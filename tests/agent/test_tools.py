@@ -76,7 +76,7 @@ def test_listing_jobs_does_not_invalidate_a_failure(failing_test, drive):
 
 def test_an_mcp_tool_counts_as_a_change_whatever_its_name(failing_test, drive):
     pytest.importorskip("mcp")
-    agent = drive(mcp__t__command=sys.executable, mcp__t__args=[str(HERE / "mcp_server.py")])
+    agent = drive(mcp__t={"command": sys.executable, "args": [str(HERE / "mcp_server.py")]})
     agent.turn(FAILING_TEST, call("mcp__t__find_and_replace"), FAILING_TEST)
     assert [event.outcome.exit_code for event in agent.seen(e.ActionFinished)] == [1, 0, 1]
     assert agent.questions == []

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from remind.bash.strict_parser import UnsupportedSyntax, parse_strict
 from remind.config.settings import SandboxSettings
-from remind.core.actions import Action
 from remind.core.errors import UsageError
 from remind.sandbox.approval.policy import Policy, Verdict
 from remind.sandbox.confinement import backends
@@ -19,10 +18,12 @@ class Judge:
         self.policy, self.shell = policy, shell
 
     def __call__(self, command, **more):
-        return self.policy.judge(Action("bash", {"command": command, **more}))
+        return self.policy.judge_command(command, **more)
 
     def file(self, tool, path):
-        return self.policy.judge(Action(tool, {"path": str(path)}))
+        if tool == "read_file":
+            return self.policy.judge_read(str(path))
+        return self.policy.judge_edit(str(path), tool)
 
 
 @pytest.fixture
@@ -345,13 +346,12 @@ def test_the_private_tmp_is_writable_but_no_way_out(make, home):
 
 
 def test_modes_for_edits_and_other_tools(judge):
-    tool = Action("mcp__db__query")
+    tool = "mcp__db__query"
     assert judge.file("edit_file", "a").prefixes == ("edit_file",)
-    assert judge.policy.judge(Action("jobs")) == Verdict(read_only=True)
     judge.policy.mode = "auto"
-    assert judge.policy.judge(tool).prefixes == (tool.tool,)
-    judge.policy.allow([tool.tool])
-    assert judge.policy.judge(tool) == Verdict()
+    assert judge.policy.judge_external(tool).prefixes == (tool,)
+    judge.policy.allow([tool])
+    assert judge.policy.judge_external(tool) == Verdict()
     judge.policy.mode = "all"
     assert judge.file("edit_file", "../a") == Verdict()
 

@@ -9,10 +9,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from remind.core.actions import Action
 from remind.core.errors import RemindError
 from remind.sandbox.files.diffs import unified
-from remind.sandbox.files.edits import plan
+from remind.sandbox.files.edits import plan_edit, plan_write
 
 
 @pytest.fixture
@@ -21,11 +20,11 @@ def path(tmp_path):
 
 
 def edit(path, old, new, **more):
-    return plan(Action("edit_file", {"path": path.name, "old": old, "new": new, **more}), path)
+    return plan_edit(path, old, new, name=path.name, **more)
 
 
 def write(path, content):
-    return plan(Action("write_file", {"path": path.name, "content": content}), path)
+    return plan_write(path, content, name=path.name)
 
 
 def miss(path, data, old, new="something else"):
@@ -138,7 +137,6 @@ def test_a_miss_shows_the_nearest_line_and_how_it_differs(path):
         ("aaa", "aa", "more than once"),
         ("x\n" * 50, "x", "9, 10 and more"),
         ("\0\0\0x", "x", "binary"),
-        ("x", 5, "needs `old`, a string"),
         ("x", "\ud83d", "surrogate"),
     ],
 )
