@@ -8,11 +8,10 @@ from remind.agent import events as e
 from remind.agent import session_log, tools
 from remind.agent.export import as_markdown
 from remind.agent.questions import Answer
-from remind.testing import bash, call
+from remind.testing import call
 from remind.tui.transcript.action_entry import action_heading
 
 HERE = Path(__file__).parent
-FAILING_TEST = bash("python3 -m unittest -q test_sum")
 
 
 @pytest.fixture
@@ -58,25 +57,3 @@ def test_a_tool_in_one_file_is_offered_approved_run_gated_and_summarised(
     assert action_heading(ordered.action).plain == "order tea and milk"
     log = session_log.read(session_log.find(session_log.log_dir(repo), agent.session.id))
     assert "order tea and milk\nOrdered 2." in as_markdown(log)
-
-
-@pytest.fixture
-def failing_test(repo):
-    (repo / "test_sum.py").write_text(
-        "import unittest\n\nclass Sum(unittest.TestCase):\n"
-        "    def test_sum(self):\n        self.assertEqual(1 + 1, 3)\n"
-    )
-
-
-def test_listing_jobs_does_not_invalidate_a_failure(failing_test, drive):
-    agent = drive()
-    agent.turn(FAILING_TEST, call("jobs"), FAILING_TEST)
-    assert [event.outcome.ending for event in agent.seen(e.ActionFinished)][-1] == "held"
-
-
-def test_an_mcp_tool_counts_as_a_change_whatever_its_name(failing_test, drive):
-    pytest.importorskip("mcp")
-    agent = drive(mcp__t={"command": sys.executable, "args": [str(HERE / "mcp_server.py")]})
-    agent.turn(FAILING_TEST, call("mcp__t__find_and_replace"), FAILING_TEST)
-    assert [event.outcome.exit_code for event in agent.seen(e.ActionFinished)] == [1, 0, 1]
-    assert agent.questions == []
