@@ -1,4 +1,4 @@
-"""Every test runs in a throw-away home, with no real key or endpoint in reach."""
+"""Every test runs in a throw-away home, with no access to a real key or endpoint."""
 
 import os
 import subprocess
@@ -17,15 +17,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-FOREIGN = ("ANTHROPIC_", "CLAUDE_", "OPENAI_", "CODEX_", "REMIND_", "GIT_", "XDG_")
+CLEARED_PREFIXES = ("ANTHROPIC_", "CLAUDE_", "OPENAI_", "CODEX_", "REMIND_", "GIT_", "XDG_")
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
-    for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+    for name in [name for name in os.environ if name.startswith(CLEARED_PREFIXES)]:
         monkeypatch.delenv(name)
-    # The first slows every subprocess, and the others would overrule a terminal's real size.
+    # The first slows every subprocess, and the others would override a terminal's real size.
     for name in ("PYTHONDONTWRITEBYTECODE", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(home))
@@ -48,7 +48,7 @@ def repo(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(monkeypatch):
-    """A scripted model on loopback, to which the environment points both SDKs."""
+    """A scripted model server on loopback. The environment points both SDKs at it."""
     from remind.testing import ScriptedServer
 
     with ScriptedServer() as server:

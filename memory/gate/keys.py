@@ -2,7 +2,7 @@
 
 A key is a hash of its parts, so whatever changes their text silently orphans what users have
 stored. The callers' choice of parts, their order, and which are lists and which tuples are all
-part of the format. tests/faults/test_format1_advisories.py holds them to it.
+part of the format. tests/compatibility holds them to it.
 """
 
 import zlib

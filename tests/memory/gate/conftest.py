@@ -11,7 +11,7 @@ from remind.memory.workspace import Workspace
 
 
 class Agent:
-    """Takes actions past a gate: in a real shell, or detached with the outcomes that it is told."""
+    """Runs actions through a gate, either in a real shell or detached with given outcomes."""
 
     def __init__(self, store, root):
         self.db, self.root = Database(store), root
@@ -60,7 +60,7 @@ class Agent:
         return advisory
 
     def write(self, path, text, mode=0o644):
-        """By another hand: the gate is not told."""
+        """Write a file as the user would, without informing the gate."""
         file = self.root / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)

@@ -42,7 +42,7 @@ def test_no_command_or_output_breaks_the_gate(agent, detached, command, output, 
 
 
 @given(path=st.sampled_from(["a.py", "a.ts", "a.toml", "\0", "\ud800"]), old=TEXT, new=TEXT)
-def test_a_condemned_edit_is_always_known_again(detached, path, old, new):
+def test_an_edit_marked_as_a_mistake_is_always_recognised(detached, path, old, new):
     action = {"tool": "edit_file", "path": path, "old": old, "new": new}
     detached.start()
     detached.saw(action)
@@ -55,9 +55,11 @@ def test_redacting_twice_changes_nothing(text):
     assert redact(redact(text)) == redact(text)
 
 
+@pytest.mark.timeout(20)  # Far above a linear scan of this input, and far below a quadratic one.
 @pytest.mark.parametrize("text", LARGE, ids=lambda text: repr(text[:5]))
 def test_large_input_does_not_stall(detached, text):
     detached.saw(text, text, 1)
     assert all(len(note.text) < 400 for note in detached.failures())
-    for path in ("a.py", "a.ts"):
-        assert "" in definitions(tokens(path, text))
+    for path, header in (("a.py", "def first():"), ("a.ts", "function first() {")):
+        stream = tokens(path, f"{header}\n{text}")
+        assert definitions(stream) == {"": (0, 0), "first": (0, len(stream))}

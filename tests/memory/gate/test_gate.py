@@ -37,7 +37,7 @@ def test_an_agent_that_keeps_insisting_is_paused(agent):
     assert not agent.advice("make ship").stuck
 
 
-def test_a_failure_speaks_in_the_next_session_until_anyone_changes_a_file(agent):
+def test_a_failure_applies_in_the_next_session_until_anyone_changes_a_file(agent):
     agent.write("gen.sh", GEN, 0o755)
     agent.run("./gen.sh")
     agent.start()
@@ -50,7 +50,7 @@ def test_a_failure_speaks_in_the_next_session_until_anyone_changes_a_file(agent)
 
 
 @pytest.mark.parametrize(
-    "mend",
+    "change",
     [
         lambda agent: agent.edit("m.py", "1", "2"),
         lambda agent: agent.run("sed -i.bak s/1/2/ m.py"),
@@ -59,18 +59,18 @@ def test_a_failure_speaks_in_the_next_session_until_anyone_changes_a_file(agent)
         lambda agent: agent.run("export MODE=fast"),
     ],
 )
-def test_a_check_is_left_alone_after_any_change(agent, mend):
+def test_a_check_is_not_held_after_any_change(agent, change):
     agent.write("m.py", "x = 1\n")
     agent.write(".gitignore", "node_modules\n")
     check = "python -c 'import m; assert m.x > 99'"
     agent.run(check)
     assert agent.propose(check)
     agent.run(check)
-    mend(agent)
+    change(agent)
     assert agent.propose(check) is None
 
 
-def test_a_failing_test_leaves_the_notes_at_the_next_edit(detached):
+def test_the_note_of_a_failing_test_is_removed_at_the_next_edit(detached):
     detached.saw("pytest -q", "FAILED t.py::test_a - assert 1 == 2\n1 failed", 1)
     assert [note.text for note in detached.failures()] == [
         "`pytest -q` failed: FAILED t.py::test_a - assert 1 == 2"
@@ -92,7 +92,7 @@ def test_a_failing_test_leaves_the_notes_at_the_next_edit(detached):
         ("grep -n 'python tools/a.py in.txt' NOTES.md", False),
     ],
 )
-def test_a_respelling_is_the_same_action(detached, again, same):
+def test_an_equivalent_command_is_the_same_action(detached, again, same):
     detached.saw("python tools/a.py in.txt", "ValueError: bad row", 1)
     assert bool(detached.propose(again)) == same
 
@@ -123,7 +123,7 @@ def test_an_interrupt_is_not_a_failure(detached):
         ("pytest -q", {"output": "2 failed in 0.1s", "exit_code": None}),
     ],
 )
-def test_a_hidden_failure_is_one(detached, command, outcome):
+def test_a_failure_hidden_by_the_exit_code_is_recorded(detached, command, outcome):
     detached.saw(command, **outcome)
     assert detached.propose(command)
 
@@ -139,7 +139,7 @@ def test_an_old_failure_shows_its_age_until_the_evidence_changes(agent):
     assert agent.failures() == []
 
 
-def test_an_advisory_that_proves_wrong_goes_quiet(detached):
+def test_an_advisory_that_proves_wrong_is_not_given_again(detached):
     detached.saw("./flaky", "error: unlucky", 1)
     assert detached.propose("./flaky")
     detached.saw("./flaky")
@@ -150,7 +150,7 @@ def test_an_advisory_that_proves_wrong_goes_quiet(detached):
     assert detached.failures()[0].wrong == 1
 
 
-def test_an_override_stands_until_it_has_failed_anew(detached):
+def test_an_override_lasts_until_the_action_fails_again(detached):
     detached.saw("rg a", "bash: rg: command not found", 127)
     detached.gate.answer(detached.propose("rg b").id, "overridden", by_user=True)
     detached.saw("rg b", ending="interrupted")
@@ -183,7 +183,7 @@ def test_a_failure_counts_its_warnings_and_can_be_muted(detached):
 
 
 @pytest.mark.parametrize(("command", "habit"), [("./deploy.sh", True), ("npm test", False)])
-def test_what_keeps_failing_alike_is_remembered_despite_changes(detached, command, habit):
+def test_a_recurring_identical_failure_is_remembered_despite_changes(detached, command, habit):
     for number in range(3):
         assert detached.propose(command) is None
         detached.saw(command, f"error: quota exceeded after {number}s", 1)
@@ -252,14 +252,14 @@ def test_a_corrupt_store_lets_the_action_through_and_is_reported(repo):
 
 
 @pytest.mark.parametrize("command", ["false", "echo boom; exit 1", "sh bad.sh && grep -q x bad.sh"])
-def test_only_a_probe_may_exit_with_one_unremarked(agent, command):
+def test_exit_code_one_is_a_failure_unless_the_command_is_a_predicate(agent, command):
     agent.write("bad.sh", "echo error; exit 1")
     agent.run(command)
     assert agent.propose(command)
 
 
 @pytest.mark.parametrize("ending", ["blocked", "input", "timeout"])
-def test_a_check_that_was_stopped_is_left_alone_after_an_edit(agent, ending):
+def test_a_stopped_check_is_not_held_after_an_edit(agent, ending):
     agent.write("a.py", "x = 1\n")
     agent.saw("make test", "FAILED test_net", 1, ending=ending)
     assert agent.propose("make test")
@@ -268,7 +268,7 @@ def test_a_check_that_was_stopped_is_left_alone_after_an_edit(agent, ending):
     assert agent.propose("make test") is None
 
 
-def test_a_deleted_failure_stays_away_until_it_fails_anew(detached):
+def test_a_deleted_failure_stays_deleted_until_the_action_fails_again(detached):
     missing = ("pytest -q", "bash: pytest: command not found", 127)
     detached.saw(*missing)
     detached.notes.remove(detached.failures()[0].id)
@@ -279,7 +279,7 @@ def test_a_deleted_failure_stays_away_until_it_fails_anew(detached):
     assert detached.propose("pytest")
 
 
-def test_matching_past_its_time_lets_the_action_through_and_is_reported(repo, monkeypatch):
+def test_slow_matching_lets_the_action_through_and_is_reported(repo, monkeypatch):
     action, events = {"tool": "bash", "command": "make ship"}, []
     monkeypatch.setattr("remind.memory.gate.gate.MATCH_SECONDS", -1)
     with Memory(repo, on_event=events.append) as memory:
@@ -308,7 +308,7 @@ def test_commands_that_fail_do_not_erase_each_others_failures(agent):
 
 
 @pytest.mark.parametrize("by_hand", ["git branch a/feat", "git tag a/feat"])
-def test_git_is_left_alone_once_its_records_change(agent, by_hand):
+def test_a_git_command_is_not_held_once_the_repository_state_changes(agent, by_hand):
     agent.run("git -c user.name=a -c user.email=a@a.invalid commit --allow-empty -m a")
     agent.run("git checkout a/feat")
     assert agent.propose("git checkout a/feat")
@@ -338,7 +338,7 @@ def test_waiting_for_a_file_is_never_held(agent):
         ("a run -u 100000:100000 -u root:wheel", "a run -u 100000:100000 -u root:wheel"),
     ],
 )
-def test_a_password_is_known_by_the_flag_that_takes_it(detached, command, kept):
+def test_a_password_is_recognised_by_the_flag_that_takes_it(detached, command, kept):
     detached.saw(command, "error: no", 2)
     assert kept in detached.failures()[0].text
 

@@ -1,4 +1,4 @@
-"""Files of format 1, which every later release must open. They are never to be made again."""
+"""Files of format 1, which every later release must open. Never regenerate the fixtures."""
 
 import json
 import shutil
@@ -39,22 +39,22 @@ def project(repo):
     return repo
 
 
-def keeps(new, old):
-    """Whether `new` says all that `old` does. It may have gained fields."""
+def includes(new, old):
+    """Return whether `new` has every value that `old` has. It may have more fields."""
     if isinstance(old, dict):
-        return all(key in new and keeps(new[key], value) for key, value in old.items())
+        return all(key in new and includes(new[key], value) for key, value in old.items())
     if isinstance(old, list):
-        return len(new) == len(old) and all(map(keeps, new, old))
+        return len(new) == len(old) and all(map(includes, new, old))
     return new == old
 
 
 def test_every_field_of_every_event_is_read():
     lines = (FILES / "session.jsonl").read_bytes().splitlines()[1:]
     for line, (at, event) in zip(lines, session_log.read(FILES / "session.jsonl"), strict=True):
-        assert keeps(json.loads(encode(event, at)), json.loads(line)), line
+        assert includes(json.loads(encode(event, at)), json.loads(line)), line
 
 
-def test_the_session_resumes_and_its_lessons_hold(project, drive):
+def test_the_session_resumes_and_gives_its_advisories(project, drive):
     agent = drive(resume=SESSION)
     ended = agent.turn(
         bash("make ship"),
@@ -65,8 +65,8 @@ def test_the_session_resumes_and_its_lessons_hold(project, drive):
         call("write_file", path="generated/api.py", content=""),
     )
     assert ended.ending == "done" and not agent.seen(MemoryFailed | e.Warned)
-    for said in ("It is in client.py.", "café", "released", "The stall is in get."):
-        assert said in agent.sent()
+    for text in ("It is in client.py.", "café", "released", "The stall is in get."):
+        assert text in agent.sent()
     ship, script, edit, tool, publish, generated = (asked.advisory for asked in agent.questions)
     assert "No rule to make target" in ship.text and script.fix == "bash gen.sh"
     assert "only hides the stall" in edit.text and "command not found" in tool.text
@@ -91,13 +91,15 @@ def test_the_session_is_exported(project, capsys, format):
 def test_the_notes_file_is_imported(repo):
     assert main(["notes", "import", str(FILES / "notes.toml")]) == 0
     written = tomllib.loads((FILES / "notes.toml").read_text("utf-8"))["note"]
-    meant = ("kind", "text", "on_command", "on_path", "rests_on", "pinned", "fix")
+    compared = ("kind", "text", "on_command", "on_path", "rests_on", "pinned", "fix")
     with Memory(repo) as memory:
         notes = [vars(note) for note in memory.notes.list()]
-    assert keeps(notes, [{key: note[key] for key in meant if key in note} for note in written])
+    assert includes(
+        notes, [{key: note[key] for key in compared if key in note} for note in written]
+    )
 
 
 def test_every_setting_is_read(repo):
     written = tomllib.loads((FILES / "config.toml").read_text("utf-8"))
     del written["version"]
-    assert keeps(asdict(load(repo, file=FILES / "config.toml")), written)
+    assert includes(asdict(load(repo, file=FILES / "config.toml")), written)

@@ -1,4 +1,4 @@
-"""The ground is taken from under a session."""
+"""Directories that a session depends on are deleted while it runs."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from remind.testing import bash, call
 
 
 @pytest.mark.parametrize("confine", [True, False])
-def test_what_was_meant_for_a_deleted_directory_is_not_done_in_its_parent(
+def test_a_command_meant_for_a_deleted_directory_does_not_run_in_its_parent(
     drive, repo, monkeypatch, confine
 ):
     (repo / "keep").touch()
@@ -30,7 +30,7 @@ def test_what_was_meant_for_a_deleted_directory_is_not_done_in_its_parent(
 
 
 @pytest.mark.parametrize(("confine", "during"), [(True, False), (False, False), (False, True)])
-def test_nothing_is_done_without_the_repository_and_work_goes_on_once_it_is_back(
+def test_actions_fail_while_the_repository_is_missing_and_work_once_it_is_back(
     drive, repo, confine, during
 ):
     agent = drive(sandbox__confine=confine)
@@ -45,7 +45,7 @@ def test_nothing_is_done_without_the_repository_and_work_goes_on_once_it_is_back
     assert (repo / "back").exists()
 
 
-def test_work_goes_on_when_reminds_own_folder_is_deleted(drive, repo):
+def test_a_session_continues_after_the_data_directory_is_deleted(drive, repo):
     agent = drive(sandbox__confine=True)
     agent.turn(bash("touch a"))
     shutil.rmtree(data_dir())

@@ -14,7 +14,7 @@ from remind.cli import main
 from remind.research.study import registration
 from remind.research.study.task import load_tasks
 from remind.research.train import rows
-from tests.faults.test_format1 import FILES, keeps
+from tests.compatibility.test_format1 import FILES, includes
 
 
 @pytest.fixture
@@ -30,19 +30,19 @@ def read_toml(path):
 
 def test_every_field_of_a_task_is_read():
     path = FILES / "study/tasks/price-list.toml"
-    assert keeps(asdict(load_tasks([path])["price-list"]), read_toml(path))
+    assert includes(asdict(load_tasks([path])["price-list"]), read_toml(path))
 
 
 def test_every_field_of_a_registration_is_read(study):
     design, _ = registration.load(study)
-    assert keeps(asdict(design), read_toml(study / "registration.toml"))
+    assert includes(asdict(design), read_toml(study / "registration.toml"))
 
 
 def test_a_study_is_analyzed_to_the_same_figures(repo, study):
     expected = json.loads((study / "report.json").read_bytes())
     del expected["published_by_others"]
     assert main(["study", "analyze", str(study)]) == 0
-    assert keeps(json.loads((study / "report.json").read_bytes()), expected)
+    assert includes(json.loads((study / "report.json").read_bytes()), expected)
 
 
 def test_training_rows_are_read_and_written_back_with_every_field(tmp_path):
@@ -50,7 +50,7 @@ def test_training_rows_are_read_and_written_back_with_every_field(tmp_path):
         return [json.loads(line) for line in path.read_bytes().splitlines()]
 
     rows.write(tmp_path / "rows.jsonl", rows.read(FILES / "rows.jsonl"))
-    assert keeps(parse(tmp_path / "rows.jsonl"), parse(FILES / "rows.jsonl"))
+    assert includes(parse(tmp_path / "rows.jsonl"), parse(FILES / "rows.jsonl"))
 
 
 def test_a_study_exports_the_same_training_rows(repo, study):

@@ -1,4 +1,4 @@
-"""A disk that is really full, and one that is really read-only."""
+"""Sessions on a real file system that is full or read-only."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ from remind.core.errors import RemindError
 from remind.memory.events import MemoryFailed
 from remind.testing import ScriptedServer, bash, call
 from tests.agent.conftest import Driver
-from tests.faults.apart import on_a_small_disk
+from tests.resilience.process_helpers import on_a_small_disk
 
 EDIT = call("edit_file", path="a.txt", old="one", new="two")
 FLAGS = {"sandbox.approve": "all", "memory.agent": False}
@@ -20,7 +20,7 @@ FLAGS = {"sandbox.approve": "all", "memory.agent": False}
 
 @pytest.fixture
 def on_disk(tmp_path):
-    """Call `check(disk, start)` with the home on the disk, and all else too unless given a repo."""
+    """Call `check(disk, start)` with the home on a small disk, and the repo too unless given."""
 
     def run(check, repo=None):
         folder = tmp_path.resolve() / "disk"
@@ -60,7 +60,7 @@ def saved(session):
     ]
 
 
-def test_a_disk_that_fills_stops_no_work_and_all_recovers_with_room(on_disk):
+def test_a_session_continues_on_a_full_disk_and_recovers_when_space_is_freed(on_disk):
     def check(disk, start):
         agent = start()
         session, file = agent.session, agent.session.root / "a.txt"
@@ -75,8 +75,8 @@ def test_a_disk_that_fills_stops_no_work_and_all_recovers_with_room(on_disk):
             assert file.read_text() == "one\n"
             with pytest.raises(RemindError, match="disk is full"):
                 session.memory.remember("refused")
-        for told in ("not being saved", "/undo will not cover", "disk is full"):
-            assert sum(told in warning for warning in warnings(agent)) == 1, warnings(agent)
+        for expected in ("not being saved", "/undo will not cover", "disk is full"):
+            assert sum(expected in warning for warning in warnings(agent)) == 1, warnings(agent)
 
         session.memory.remember("after")
         agent.turn(EDIT)
@@ -102,19 +102,19 @@ def test_a_session_begun_on_a_full_disk_is_saved_if_there_is_room_by_its_end(on_
     on_disk(check)
 
 
-@pytest.mark.parametrize("fault", ["full", "read_only"])
-def test_notes_still_hold_when_the_home_cannot_be_written(on_disk, repo, fault):
+@pytest.mark.parametrize("condition", ["full", "read_only"])
+def test_notes_still_apply_when_the_home_cannot_be_written(on_disk, repo, condition):
     def check(disk, start):
         with start().session as first:
             first.memory.notes.add("Never publish", kind="preference", on_command="make publish")
-        with getattr(disk, fault)():
+        with getattr(disk, condition)():
             agent = start()
             agent.turn(bash("make publish"), bash("absent-tool"), bash("absent-tool"), EDIT)
             agent.session.close()
         endings = [event.outcome.ending for event in agent.seen(e.ActionFinished)]
         assert endings == ["held", "exited", "held", "exited"]
         assert (repo / "a.txt").read_text() == "two\n"
-        [told] = agent.seen(MemoryFailed)
-        assert "Nothing is kept past this session" in told.message and "I/O" not in told.message
+        [failed] = agent.seen(MemoryFailed)
+        assert "Nothing is kept past this session" in failed.message and "I/O" not in failed.message
 
     on_disk(check, repo)

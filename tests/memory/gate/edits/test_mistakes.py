@@ -64,7 +64,9 @@ def make_mistake(agent, path):
         ("a.ts", "return price(items, 'net');", False),
     ],
 )
-def test_a_wrong_edit_is_known_in_any_spelling_and_no_other_is(agent, path, new, same):
+def test_a_wrong_edit_is_recognised_in_any_formatting_and_other_edits_are_not(
+    agent, path, new, same
+):
     text, old = make_mistake(agent, path)
     whole = text.replace(old, new, 1)
     for action in (edit(path, old, new), write(path, whole), f"cat > {path} <<'E'\n{whole}E"):
@@ -79,7 +81,7 @@ def test_the_same_change_to_another_definition_is_another_edit(agent):
     assert agent.propose(write("a.py", text.replace(old, WRONG["a.py"][2])))
 
 
-def test_a_refused_edit_is_known_without_a_workspace(detached):
+def test_a_refused_edit_is_recognised_without_a_workspace(detached):
     skip = ('test("adds up"', 'test.skip("adds up"')
     detached.gate.mark_mistake("not flaky", action=Action.of(edit("a.ts", *skip)), author="user")
     detached.start()
@@ -122,7 +124,7 @@ def test_an_edit_reverted_after_its_check_still_failed_is_a_mistake(agent, rever
 
 
 @pytest.mark.parametrize(("new", "exit_code"), [("x = 1\nprint(x)", 1), ("x = 2", 0)])
-def test_tidying_up_and_second_thoughts_are_no_mistakes(detached, new, exit_code):
+def test_reverting_debug_output_or_a_passing_edit_is_not_a_mistake(detached, new, exit_code):
     detached.edit("m.py", "x = 1", new)
     detached.saw("pytest", "", exit_code)
     detached.edit("m.py", new, "x = 1")
@@ -138,7 +140,7 @@ def test_an_edit_is_not_blamed_for_an_older_failure(agent):
     assert agent.propose(edit("m.py", "'a'", "'b'")) is None
 
 
-def test_a_reverted_edit_is_forgiven_once_its_check_passes(detached):
+def test_an_inferred_mistake_is_cleared_once_its_check_passes(detached):
     detached.edit("m.py", "x = 1", "x = 2")
     detached.saw("pytest", "1 failed", 1)
     detached.edit("m.py", "x = 2", "x = 1")
@@ -155,7 +157,7 @@ def test_a_reverted_edit_is_forgiven_once_its_check_passes(detached):
     ],
 )
 @pytest.mark.parametrize("step", [5, None])
-def test_a_complaint_is_about_what_changed_the_files(detached, commands, meant, step):
+def test_marking_a_step_blames_the_actions_that_changed_files(detached, commands, meant, step):
     for command in commands:
         detached.gate.record(Action.bash(command), Outcome("", 0), 5)
     detached.gate.record(Action.bash("touch mine"), Outcome("", 0), 5, by_user=True)
@@ -163,7 +165,7 @@ def test_a_complaint_is_about_what_changed_the_files(detached, commands, meant, 
     assert [command for command in commands if detached.propose(command)] == [commands[meant]]
 
 
-def test_the_last_edit_may_be_a_command_and_is_never_a_look(detached):
+def test_the_last_edit_may_be_a_command_but_never_a_read_only_one(detached):
     detached.saw("cat a.py")
     assert detached.gate.mark_mistake("no", step=detached.step, author="user") is None
     detached.edit("b.py", "1", "2")
@@ -195,7 +197,7 @@ def test_a_file_that_may_be_private_is_never_copied(agent, home, path):
     assert b"madeup" not in stored
 
 
-def test_a_wrong_edit_is_known_in_a_large_file(agent):
+def test_a_wrong_edit_is_recognised_in_a_large_file(agent):
     text = "".join(
         f'def f{n}(a):\n    """\n    Add.\n    """\n    return a + {n}\n\n' for n in range(9999)
     )

@@ -1,4 +1,4 @@
-"""`remind run` loses its terminal. The app's own tests close the app's."""
+"""The terminal of `remind run` is closed. tests/tui has the same test for the app."""
 
 import time
 
@@ -8,7 +8,7 @@ import psutil
 from remind.agent import events as e
 from remind.agent import session_log
 from remind.testing import bash
-from tests.test_headless import FLAGS, alive
+from tests.cli.test_headless import FLAGS, alive
 
 
 def test_closing_the_terminal_ends_the_command_and_the_log_says_so(repo, server):
@@ -18,9 +18,9 @@ def test_closing_the_terminal_ends_the_command_and_the_log_says_so(repo, server)
         assert terminal.isalive()
         time.sleep(0.02)
     program = psutil.Process(terminal.pid)
-    family = [program, *program.children(recursive=True)]
+    processes = [program, *program.children(recursive=True)]
     terminal.ptyproc.fileobj.close()
-    while any(map(alive, family)):
+    while any(map(alive, processes)):
         time.sleep(0.02)
     events = [
         event for _, event in session_log.read(session_log.find(session_log.log_dir(repo), ""))

@@ -8,14 +8,14 @@ from remind.memory.events import MemoryFailed
 from remind.testing import bash, call
 
 
-def test_two_sessions_work_at_once_share_lessons_and_undo_only_their_own(drive, repo, server):
+def test_concurrent_sessions_share_failures_and_undo_only_their_own_edits(drive, repo, server):
     def write_own_files(body):
         name = body["messages"][0]["content"][-1]["text"]
         step = len(body["messages"]) // 2
         return call("write_file", path=f"{name}/{step}", content="x") if step < 15 else "Done."
 
     agents = {"left": drive(), "right": drive()}
-    for name in agents:  # What appears in a folder during an edit there counts as that edit's.
+    for name in agents:  # A new file is attributed to any edit running in the same folder.
         (repo / name).mkdir()
     server.respond = write_own_files
     with ThreadPoolExecutor(2) as pool:

@@ -1,7 +1,7 @@
-"""What a store of format 1 has learnt still speaks, and is still learnt under the same keys.
+"""Stores of format 1 still give their advisories, and the same actions still get the same keys.
 
-A failure here means that users' stores would fall silent. Mend the code or add a migration: the
-fixtures are never to be made again.
+A failure here means that users' stores would stop giving advisories. Fix the code or add a
+migration; never regenerate the fixtures.
 """
 
 import re
@@ -67,7 +67,7 @@ def action(given):
 
 @contextmanager
 def opened(case, repo, store, session):
-    """Memory for that case. It fails open, so a fault would otherwise go unseen."""
+    """Open memory for a case, and assert that it reports no error, since memory fails open."""
     if "team" in case:
         file = repo / ".remind/notes.toml"
         file.parent.mkdir(exist_ok=True)
@@ -81,8 +81,8 @@ def opened(case, repo, store, session):
     assert not events
 
 
-def teach(case, repo, store):
-    """Do again what was done to the store of that case."""
+def replay(case, repo, store):
+    """Repeat, on a new store, the actions that produced the case's fixture."""
     for number in range(case.get("sessions", 1), 0, -1):
         with opened(case, repo, store, f"earlier-{number}") as memory:
             memory.start("Begin.")
@@ -107,7 +107,7 @@ def act(case, memory):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_what_was_stored_still_speaks(repo, home, name):
+def test_a_stored_note_still_gives_its_advisory(repo, home, name):
     case, store = CASES[name], restore(name, home / "old.db")
     stored = [id for (id,) in rows(store, "SELECT id FROM notes")]
     same_turn = case.get("same_turn")
@@ -123,7 +123,7 @@ def test_what_was_stored_still_speaks(repo, home, name):
 @pytest.mark.parametrize("name", CASES)
 def test_the_same_actions_are_stored_under_the_same_keys(repo, home, name):
     old, new = restore(name, home / "old.db"), home / "new.db"
-    teach(CASES[name], repo, new)
+    replay(CASES[name], repo, new)
     assert [rows(new, sql) for sql in KEYS] == [rows(old, sql) for sql in KEYS]
 
 

@@ -1,4 +1,4 @@
-"""What a session has acknowledged is on disk, whenever it dies."""
+"""Every event and note that a session has acknowledged survives SIGKILL at any moment."""
 
 import json
 import os
@@ -20,13 +20,13 @@ from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
 from remind.memory.events import MemoryFailed
 from remind.testing import bash, call
-from tests.faults.apart import fork
+from tests.resilience.process_helpers import fork
 
 FLAGS = {"sandbox.approve": "all", "sandbox.confine": False}
 
 
 def work_until_killed(repo, resume, pipe):
-    """Write a line to `pipe` for each event that a front end hears of, and each note it adds."""
+    """Write a line to `pipe` for each event that is emitted and each note that is added."""
 
     def emit(event):
         if not isinstance(event, e.Live):
@@ -39,13 +39,13 @@ def work_until_killed(repo, resume, pipe):
     assert session.turn("Go on.").ending == "never"
 
 
-def acknowledged_before_a_kill(repo, resume, chance):
+def acknowledged_before_a_kill(repo, resume, rng):
     ours, theirs = os.pipe()
     process = fork(lambda: work_until_killed(repo, resume, theirs))
     os.close(theirs)
     with open(ours) as pipe:
-        lines = [pipe.readline() for _ in range(chance.randint(1, 16))]
-        time.sleep(chance.uniform(0, 0.01))
+        lines = [pipe.readline() for _ in range(rng.randint(1, 16))]
+        time.sleep(rng.uniform(0, 0.01))
         process.kill()
         process.join()
         os.set_blocking(ours, False)
@@ -56,20 +56,20 @@ def acknowledged_before_a_kill(repo, resume, chance):
 
 @pytest.mark.timeout(600)
 def test_a_hundred_kills_lose_no_note_and_no_event(drive, repo, server, monkeypatch, home):
-    numbers, chance = count(), random.Random(0)
+    numbers, rng = count(), random.Random(0)
 
     def act(body):
         if (number := next(numbers)) % 12 == 0:
             return bash(f"echo {number} >> ran")
         return call("write_file", path="a.txt", content=f"{number}\n" * 100)
 
-    drive().turn()  # Whatever loads late is loaded before the forks.
+    drive().turn()  # Load the lazily imported modules before forking.
     server.respond = act
     for attempt in range(100):
-        if attempt % 10 == 0:  # Afresh, so that kills also fall while the files are being made.
+        if attempt % 10 == 0:  # Start again, so that some kills land while files are created.
             monkeypatch.setenv("REMIND_HOME", str(home / str(attempt)))
             session, events, notes = None, [], {}
-        for kind, name, text in acknowledged_before_a_kill(repo, session, chance):
+        for kind, name, text in acknowledged_before_a_kill(repo, session, rng):
             if kind == "note":
                 notes[name] = json.loads(text)
             else:

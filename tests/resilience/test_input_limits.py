@@ -1,4 +1,4 @@
-"""Input past a limit, met where it really comes in. The parts' own tests have the other limits."""
+"""Oversized input at the program's entry points. Other limits are tested with their modules."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from remind.cli import main
 from remind.testing import bash, call
 
 
-def test_a_command_past_the_limit_is_refused_unasked_and_the_turn_goes_on(drive, repo):
+def test_an_oversized_command_is_refused_without_a_question_and_the_turn_continues(drive, repo):
     agent = drive(sandbox__approve="ask")
     assert agent.turn(bash("touch a; " * 120_000)).ending == "done"
     assert "at most 1,000,000 characters" in agent.results()[0]

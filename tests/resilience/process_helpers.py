@@ -1,4 +1,4 @@
-"""Part of a test in a process of its own, forked so that it has nothing to import."""
+"""Helpers that run part of a test in a forked process, which avoids the cost of imports."""
 
 import ctypes
 import multiprocessing
@@ -22,7 +22,7 @@ def fork(work):
     import_module("anthropic")
     process = multiprocessing.get_context("fork").Process(target=work, daemon=True)
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        process.start()  # The other threads are the scripted server's, which it leaves alone.
+        process.start()  # The child never uses the scripted server's threads.
     return process
 
 
@@ -35,12 +35,12 @@ class Disk:
 
     @contextmanager
     def full(self):
-        ballast = self.folder / "ballast"
-        with ballast.open("wb", buffering=0) as file, suppress(OSError):
+        filler = self.folder / "filler"
+        with filler.open("wb", buffering=0) as file, suppress(OSError):
             while True:
                 file.write(bytes(1 << 16))
         yield
-        ballast.unlink()
+        filler.unlink()
 
     @contextmanager
     def read_only(self):
@@ -49,7 +49,9 @@ class Disk:
         self._mount(MS_REMOUNT)
 
     def _mount(self, flags):
-        _system("mount", b"tmpfs", bytes(self.folder), b"tmpfs", ctypes.c_ulong(flags), b"size=4m")
+        _call_libc(
+            "mount", b"tmpfs", bytes(self.folder), b"tmpfs", ctypes.c_ulong(flags), b"size=4m"
+        )
 
 
 def on_a_small_disk(folder, check):
@@ -60,7 +62,7 @@ def on_a_small_disk(folder, check):
 
     def work():
         uid, gid = os.getuid(), os.getgid()
-        _system("unshare", CLONE_NEWUSER | CLONE_NEWNS)
+        _call_libc("unshare", CLONE_NEWUSER | CLONE_NEWNS)
         Path("/proc/self/setgroups").write_text("deny")
         Path("/proc/self/uid_map").write_text(f"{uid} {uid} 1")
         Path("/proc/self/gid_map").write_text(f"{gid} {gid} 1")
@@ -68,9 +70,9 @@ def on_a_small_disk(folder, check):
 
     process = fork(work)
     process.join()
-    assert process.exitcode == 0, "Its traceback is in the captured stderr."
+    assert process.exitcode == 0, "The child's traceback is in the captured stderr."
 
 
-def _system(name, *arguments):
+def _call_libc(name, *arguments):
     if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments):
         raise OSError(ctypes.get_errno(), f"{name} failed")

@@ -1,4 +1,4 @@
-"""A corrupt store, and one from a newer remind, as each command meets them."""
+"""How each command handles a corrupt store, and a store written by a newer remind."""
 
 import io
 import sqlite3
@@ -30,7 +30,7 @@ def store(repo, server, monkeypatch, capfd):
 
 
 @pytest.mark.parametrize(("command", "status"), COMMANDS)
-def test_a_corrupt_store_is_set_aside_whole_and_named(store, capfd, command, status):
+def test_a_corrupt_store_is_renamed_intact_and_reported(store, capfd, command, status):
     store.write_bytes(broken := store.read_bytes()[:10_000])
     assert main(command.split()) == status
     [kept] = [file for file in store.parent.glob("*.corrupt-*") if file.name[-4] != "-"]
