@@ -1,7 +1,7 @@
 """Make docs/screenshot.svg: `remind demo` in a real terminal, when its advisory appears.
 
-GitHub loads no fonts for an image, so every character is placed by itself, and lines and blocks
-are drawn as shapes. It then looks right in whatever monospace font the reader has.
+GitHub loads no fonts for an image, so each character is positioned separately, and lines and
+blocks are drawn as shapes. The image then looks right in any monospace font.
 """
 
 import os
@@ -18,7 +18,7 @@ import pyte
 TARGET = Path(__file__).parent.parent / "docs" / "screenshot.svg"
 COLUMNS, ROWS = 116, 40
 TEXT_TO_WAIT_FOR = ("Worked", "override")
-W, H, MARGIN = 9, 20, 12  # A cell's width and height, and the room around the screen, in pixels.
+W, H, MARGIN = 9, 20, 12  # A cell's width and height, and the screen's margin, in pixels.
 FONTS = "ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 # For each character: an SVG path from the cell's top left corner, and a stroke width.
 SHAPES = {

@@ -1,4 +1,4 @@
-"""What the rest of memory may ask about the gate's records without knowing its tables."""
+"""Read-only queries on the gate's tables, for the parts of memory outside the gate."""
 
 from remind.memory.database import Database
 
