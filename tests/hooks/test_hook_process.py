@@ -22,8 +22,9 @@ ALLOWED_PACKAGES = {"remind", "tree_sitter", "tree_sitter_bash"}
 FORBIDDEN_SUBPACKAGES = {
     "adapters", "agent", "cli", "history", "models", "research", "sandbox", "testing", "tui",
 }  # fmt: skip
+# `tempfile` is slow too, but `tree_sitter_bash` imports it through `importlib.resources`.
 SLOW_STANDARD_MODULES = {
-    "argparse", "asyncio", "difflib", "http", "logging", "socket", "subprocess", "tempfile",
+    "argparse", "asyncio", "difflib", "http", "logging", "socket", "subprocess",
 }  # fmt: skip
 
 
