@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from remind.cli.commands.flags import current_root
-from remind.cli.commands.trust import agrees
+from remind.cli.commands.trust import confirm
 from remind.core.errors import UsageError
 
 
@@ -26,7 +26,7 @@ def run(args: Namespace) -> int:
     root = current_root()
     files = args.files or own_files(root)
     found = f"Claude Code has {plural(len(files), 'transcript')} of this repository."
-    if not (args.files or args.yes or agrees(f"{found} Learn from them? [y/N] ")):
+    if not (args.files or args.yes or confirm(f"{found} Learn from them? [y/N] ")):
         raise UsageError("Nothing was read. Use --yes, or name the files.")
     history = History(files, sys.stderr)
     added = learn(history.steps(), root)
