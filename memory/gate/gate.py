@@ -10,7 +10,7 @@ from remind.core.errors import RemindError
 from remind.core.text import one_line
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import Database
-from remind.memory.gate import wording
+from remind.memory.gate import lookups, wording
 from remind.memory.gate.advisories import REPEAT_ALL_TURN, Advisories, is_binding
 from remind.memory.gate.causes import CAUSES
 from remind.memory.gate.edits.fingerprints import Fingerprint
@@ -173,6 +173,10 @@ class Gate:
             return self._mistakes.mark_step(step, why, author)
 
     condemn = mark_mistake
+
+    def recent_failed_actions(self) -> list[str]:
+        """Return the latest actions whose failures have a note, such as `$ make`, newest first."""
+        return lookups.recent_failed_actions(self.db)
 
     def _look_up_in_time(self, action: Action) -> Lookup:
         """Retry a slow lookup, because a one-off pause (garbage collection) may be the cause."""
