@@ -8,8 +8,8 @@ from pathlib import Path
 
 from remind.bash.read_only_forms import ReadOnlyForm, has_flag
 from remind.bash.strict_parser import ShellWord, UnsupportedSyntax
-from remind.sandbox.confinement.places import Places, within
-from remind.sandbox.confinement.rules import real
+from remind.sandbox.confinement.path_rules import PathRules, any_within
+from remind.sandbox.confinement.rules import real_path
 from remind.sandbox.shell.shell import Shell
 from remind.sandbox.shell.state import BUILTINS
 
@@ -30,8 +30,8 @@ class PathAnalysis:
     Methods raise UnsupportedSyntax when there are too many possibilities to check.
     """
 
-    def __init__(self, places: Places, shell: Shell) -> None:
-        self._places, self._shell = places, shell
+    def __init__(self, path_rules: PathRules, shell: Shell) -> None:
+        self._path_rules, self._shell = path_rules, shell
         self._folders = {shell.cwd}
         self._budget = MAX_PATHS
 
@@ -40,7 +40,10 @@ class PathAnalysis:
         if target.has_glob or target.text.startswith("-") or self._shell.environ.get("CDPATH"):
             raise UnsupportedSyntax("it is unclear which folder it changes to")
         joined = [folder / target.text for folder in self._folders]
-        self._folders |= {*map(real, joined), *(Path(os.path.normpath(path)) for path in joined)}
+        self._folders |= {
+            *map(real_path, joined),
+            *(Path(os.path.normpath(path)) for path in joined),
+        }
         if len(self._folders) > MAX_FOLDERS:
             raise UnsupportedSyntax("it is unclear which folder it changes to")
 
@@ -49,10 +52,8 @@ class PathAnalysis:
         if name in BUILTINS:
             return ""
         for variable, value in self._shell.environ.items():
-            if UNSAFE_VARIABLE.fullmatch(variable) and value not in (
-                os.environ.get(variable),
-                "cat",
-            ):
+            changed = value not in (os.environ.get(variable), "cat")
+            if changed and UNSAFE_VARIABLE.fullmatch(variable):
                 return f"{variable} was changed, so `{name}` may do more than read"
         if not self._is_installed_program(name):
             return f"`{name}` may not be the installed program of that name"
@@ -69,7 +70,7 @@ class PathAnalysis:
             if os.path.lexists(program):
                 if folder not in os.get_exec_path() or program != Path(folder, name):
                     return False
-                if within([real(folder), real(program)], self._places.writable):
+                if any_within([real_path(folder), real_path(program)], self._path_rules.writable):
                     return False
                 if os.path.isfile(program) and os.access(program, os.X_OK):
                     return True
@@ -77,10 +78,10 @@ class PathAnalysis:
 
     def _is_in_other_repository(self, folder: Path) -> bool:
         """Return whether git, run in `folder`, would use another repository, even a bare one."""
-        folder = real(self._shell.host_path(folder))
+        folder = real_path(self._shell.host_path(folder))
         for ancestor in (folder, *folder.parents):
             if os.path.lexists(ancestor / ".git"):
-                return ancestor != self._places.root
+                return ancestor != self._path_rules.root
             if os.path.lexists(ancestor / "HEAD"):
                 return True
         return False
@@ -89,11 +90,11 @@ class PathAnalysis:
         """Return why these arguments may expose a private file, or an empty string."""
         if has_flag([word.text for word in arguments], form.indirect_flags):
             return "it follows links or a list of file names, which may lead to private files"
-        paths = [real(folder) for folder in self._folders]
+        paths = [real_path(folder) for folder in self._folders]
         for word in arguments:
             paths += self._candidate_paths(word)
-        private = self._places.private(paths, form.recursive)
-        return f"it may read {private}, which is private" if private else ""
+        private_path = self._path_rules.find_private(paths, form.recursive)
+        return f"it may read {private_path}, which is private" if private_path else ""
 
     def _candidate_paths(self, word: ShellWord) -> list[Path]:
         """Return every path that `word` may name, also as a value: `-fFILE`, `--file=FILE`."""
@@ -106,7 +107,7 @@ class PathAnalysis:
             self._charge(len(self._folders) * (1 + name.count("/") // 2))
             for folder in self._folders:
                 paths += self._expand_glob(folder, name) if word.has_glob else [folder / name]
-        return [real(path) for path in paths]
+        return [real_path(path) for path in paths]
 
     def _expand_glob(self, folder: Path, pattern: str) -> list[Path]:
         """Return at least the paths that bash would match, whatever its options are."""

@@ -16,8 +16,8 @@ from remind.core.text import one_line
 from remind.sandbox.approval.path_analysis import PathAnalysis
 from remind.sandbox.approval.prefixes import suggest_prefix
 from remind.sandbox.confinement.backends import TMP
-from remind.sandbox.confinement.places import Places
-from remind.sandbox.confinement.rules import real
+from remind.sandbox.confinement.path_rules import PathRules
+from remind.sandbox.confinement.rules import real_path
 from remind.sandbox.shell.shell import Shell
 
 MAX_REASON = 200  # Characters.
@@ -38,12 +38,12 @@ class Policy:
 
     def __init__(self, root: Path, settings: SandboxSettings, shell: Shell) -> None:
         self.mode: Approve = settings.approve
-        self._places, self._shell = Places(root, settings), shell
+        self._path_rules, self._shell = PathRules(root, settings), shell
         self._allowed: frozenset[tuple[str, ...]] = frozenset()
         self.allow(settings.allow)
 
     def allow(self, prefixes: Iterable[str]) -> None:
-        """Let commands that begin with these prefixes, and tools of these names, run unasked."""
+        """Let commands that begin with these prefixes, and tools of these names, run freely."""
         for prefix in prefixes:
             try:
                 words = tuple(shlex.split(prefix))
@@ -85,27 +85,27 @@ class Policy:
     def _path_objection(self, name: str, writing: bool) -> str:
         """Return why access to the path `name` needs approval, or an empty string."""
         try:
-            path = real(self._shell.host_path(self._shell.cwd / os.path.expanduser(name)))
+            path = real_path(self._shell.host_path(self._shell.cwd / os.path.expanduser(name)))
         except ValueError:
             return "its path is not valid"
-        if self._places.private([path]):
+        if self._path_rules.find_private([path]):
             return f"{path} is private"
         if not writing:
             return ""
-        if not path.is_relative_to(self._places.root):
+        if not path.is_relative_to(self._path_rules.root):
             return "" if self._is_scratch(path) else f"{path} is outside the repository"
-        if self._places.guarded(path):
+        if self._path_rules.is_protected(path):
             return "this file can make git or an agent run commands"
         return ""
 
     def _is_scratch(self, path: Path) -> bool:
         """Return whether `path` is in the shell's private /tmp, if it has one."""
         scratch = self._shell.host_path(TMP)
-        return scratch != TMP and path.is_relative_to(real(scratch))
+        return scratch != TMP and path.is_relative_to(real_path(scratch))
 
     def _judge_command_line(self, command: str) -> Verdict:
         """Judge `command` as in `ask` mode, by combining the verdicts on its parts."""
-        analysis = PathAnalysis(self._places, self._shell)
+        analysis = PathAnalysis(self._path_rules, self._shell)
         try:
             parsed = parse_strict(command, self._shell.environ.get("HOME") or str(Path.home()))
             parts = [self._judge_simple_command(words, analysis) for words in parsed.commands]
@@ -152,7 +152,7 @@ class Policy:
             return Verdict()
         suggestion = shlex.join(suggest_prefix(words))
         prefixes = (suggestion,) if suggestion else ()
-        return Verdict(f"`{suggestion or words[0]}` may change things", prefixes)
+        return Verdict(f"`{suggestion or words[0]}` is not known to be read-only", prefixes)
 
     def _judge_reading(
         self, analysis: PathAnalysis, form: ReadOnlyForm, arguments: Sequence[ShellWord]

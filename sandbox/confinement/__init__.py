@@ -1,1 +1,1 @@
-"""What a running command can reach."""
+"""Restrict the files and the network that a running command can access."""

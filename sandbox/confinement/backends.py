@@ -1,4 +1,4 @@
-"""Rules for paths, as the command line of bubblewrap (Linux) or sandbox-exec (macOS, untested)."""
+"""Translate path rules into arguments for bubblewrap (Linux) or sandbox-exec (macOS, untested)."""
 
 import json
 import shutil
@@ -14,42 +14,45 @@ from remind.core.text import one_line
 Access = Literal["read", "write", "hide", "private"]
 Rules = Sequence[tuple[Path, Access]]  # Parents come before their children.
 
-PRIVATE_TMP = sys.platform == "linux"  # Only mounts can put another folder in the place of /tmp.
+PRIVATE_TMP = sys.platform == "linux"  # Replacing /tmp needs mount namespaces.
 TMP = Path("/tmp")
 
 
 def bubblewrap(rules: Rules, tmp: Path, network: bool) -> list[str]:
-    # Not --new-session: the terminal is the shell's own, and programs must find it.
+    """Return the `bwrap` arguments that enforce `rules`. The command is to be appended."""
+    # --new-session is omitted: the shell has its own terminal, and programs need access to it.
     argv = ["bwrap", "--unshare-user", "--unshare-pid", "--unshare-ipc", "--as-pid-1"]
     argv += ["--cap-drop", "ALL", *([] if network else ["--unshare-net"])]
-    last: list[str] = []
+    remounts: list[str] = []
     for path, access in rules:
-        place = str(path)
+        target = str(path)
         match access:
             case "read":
-                argv += ["--ro-bind", place, place]
+                argv += ["--ro-bind", target, target]
             case "write":
-                argv += ["--bind", place, place]
+                argv += ["--bind", target, target]
             case "private":
-                argv += ["--bind", str(tmp), place]
+                argv += ["--bind", str(tmp), target]
             case "hide" if path.is_dir():
-                argv += ["--tmpfs", place]
-                last += ["--remount-ro", place]  # Once what lies inside it is mounted.
+                argv += ["--tmpfs", target]
+                # Deferred until the paths inside it are mounted.
+                remounts += ["--remount-ro", target]
             case "hide":
-                argv += ["--ro-bind", "/dev/null", place]
-        if place == "/":
+                argv += ["--ro-bind", "/dev/null", target]
+        if target == "/":
             argv += ["--dev", "/dev", "--proc", "/proc"]
-    return [*argv, *last, "--"]
+    return [*argv, *remounts, "--"]
 
 
 def seatbelt(rules: Rules, tmp: Path, network: bool) -> list[str]:
+    """Return the `sandbox-exec` arguments that enforce `rules`. The command is to be appended."""
     # Of the rules that match, the last one wins.
     profile = ["(version 1)", "(allow default)", "(deny appleevent-send lsopen job-creation)"]
     for path, access in rules:
-        place = f"(subpath {json.dumps(str(path), ensure_ascii=False)})"
-        profile.append(f"({'deny' if access == 'hide' else 'allow'} file-read-data {place})")
-        profile.append(f"({'allow' if access == 'write' else 'deny'} file-write* {place})")
-        profile.append(f"(deny file-write-unlink {place.replace('subpath', 'literal', 1)})")
+        target = f"(subpath {json.dumps(str(path), ensure_ascii=False)})"
+        profile.append(f"({'deny' if access == 'hide' else 'allow'} file-read-data {target})")
+        profile.append(f"({'allow' if access == 'write' else 'deny'} file-write* {target})")
+        profile.append(f"(deny file-write-unlink {target.replace('subpath', 'literal', 1)})")
     profile.append('(allow file-write-data (regex #"^/dev/(null|zero|ptmx|tty.*|fd/.*)$"))')
     profile.append("(deny network-outbound)")
     profile.append(f"(allow network-outbound (subpath {json.dumps(str(tmp), ensure_ascii=False)}))")
@@ -62,25 +65,26 @@ def seatbelt(rules: Rules, tmp: Path, network: bool) -> list[str]:
     return ["/usr/bin/sandbox-exec", "-p", "\n".join(profile)]
 
 
-def wrapper(rules: Rules, tmp: Path, network: bool) -> list[str]:
+def wrapper_argv(rules: Rules, tmp: Path, network: bool) -> list[str]:
     return (seatbelt if sys.platform == "darwin" else bubblewrap)(rules, tmp, network)
 
 
 def unavailable() -> str:
-    """Why commands cannot be confined on this machine, or nothing if they can."""
-    name, *arguments = wrapper([(Path("/"), "read")], TMP, network=False)
+    """Return why commands cannot be confined on this machine, or "" if they can."""
+    name, *arguments = wrapper_argv([(Path("/"), "read")], TMP, network=False)
     if program := shutil.which(name):
-        return _trial(program, *arguments)
+        return _test_backend(program, *arguments)
     return "bubblewrap is not installed" if name == "bwrap" else f"{name} is missing"
 
 
 @cache
-def _trial(*argv: str) -> str:
+def _test_backend(*argv: str) -> str:
+    """Run an empty command in the sandbox. Return why that failed, or "" if it worked."""
     try:
-        trial = subprocess.run(
+        result = subprocess.run(
             [*argv, "/bin/sh", "-c", ":"], stdin=subprocess.DEVNULL, capture_output=True, cwd="/"
         )
     except OSError as error:
         return f"{argv[0]} does not start: {error.strerror}"
-    said = one_line(trial.stderr.decode("utf-8", "replace"), 200)
-    return f"{Path(argv[0]).name} does not work here: {said}" if trial.returncode else ""
+    error_output = one_line(result.stderr.decode("utf-8", "replace"), 200)
+    return f"{Path(argv[0]).name} does not work here: {error_output}" if result.returncode else ""

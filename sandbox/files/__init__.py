@@ -1,1 +1,1 @@
-"""The tools that read and change files."""
+"""Reading and editing files for the agent's file tools."""

@@ -1,4 +1,4 @@
-"""The `edit_file` and `write_file` tools: work out a change, show it, then make it."""
+"""Plan a change to a file, so that it can be previewed and approved, and then apply it."""
 
 import os
 import re
@@ -9,13 +9,22 @@ from functools import cached_property
 from pathlib import Path
 
 from remind.core.actions import Outcome
+from remind.core.encoding import DecodedText
 from remind.core.errors import RemindError
+from remind.core.files import replace_file
 from remind.core.text import encodable, plural
-from remind.sandbox.files.contents import MAX_BYTES, Text, load, save
-from remind.sandbox.files.diffs import unified
-from remind.sandbox.files.misses import MAX_COLUMNS, absent, explain
+from remind.sandbox.files.contents import (
+    KEEP_INVALID_BYTES,
+    MAX_BYTES,
+    decode_text,
+    normalized_text,
+    read_bytes,
+)
+from remind.sandbox.files.diffs import unified_diff
+from remind.sandbox.files.near_matches import MAX_COLUMNS, describe_missing_path, explain_mismatch
 
-MAX_NAMED = 10
+MAX_LISTED_MATCHES = 10
+EMPTY_UTF8_FILE = DecodedText(b"", "utf-8", "")
 LINE_END = re.compile(r"(\r?\n)")
 
 
@@ -31,18 +40,22 @@ class Change:
 
     @cached_property
     def diff(self) -> str:
-        return unified(self.name, self.old, self.new)
+        return unified_diff(self.name, self.old, self.new)
 
     def apply(self) -> Outcome:
-        """Write it, unless the file has changed meanwhile. A fault exits with 1."""
+        """Write the file unless it has changed since planning. On error, the exit code is 1."""
         try:
-            if Path(os.path.realpath(self.path)) != self.path or _current(self.path) != self.old:
-                return Outcome(f"{self.name} changed meanwhile and was left alone. Read it.", 1)
+            if (
+                Path(os.path.realpath(self.path)) != self.path
+                or _read_if_exists(self.path) != self.old
+            ):
+                message = f"{self.name} was not edited because it has changed. Read it again."
+                return Outcome(message, 1)
             if self.new != self.old:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
-                save(self.path, self.new)
+                replace_file(self.path, self.new)
         except OSError as error:
-            return Outcome(f"{self.name} was left as it was: {error.strerror}", 1)
+            return Outcome(f"{self.name} was not changed: {error.strerror}", 1)
         return Outcome(self.summary, 0, diff=self.diff)
 
 
@@ -54,8 +67,8 @@ def plan_write(path: Path, content: str, *, name: str = "") -> Change:
     name = encodable(name or str(path))
     path, data = _load_for_change(path, name)
     _validate_text("content", content)
-    file = Text.of(data or b"") or Text("")
-    text = _with_line_ends(content, file.text, file.newline)
+    file = (decode_text(data) if data else None) or EMPTY_UTF8_FILE
+    text = _with_line_ends(content, file.verbatim, file.newline)
     line_count = len(re.findall(r".*\n|.+", text))
     summary = f"{'Created' if data is None else 'Wrote'} {name} ({plural(line_count, 'line')})."
     return Change(name, path, data, _encode(file, text, name), summary)
@@ -71,13 +84,20 @@ def plan_edit(
     name = encodable(name or str(path))
     path, data = _load_for_change(path, name)
     if data is None:
-        raise RemindError(encodable(f"{absent(path)}\nTo create a file, use write_file."))
-    file = Text.of(data)
+        raise RemindError(
+            encodable(f"{describe_missing_path(path)}\nTo create a file, use write_file.")
+        )
+    file = decode_text(data)
     if file is None:
         raise RemindError(f"{name} is a binary file.")
     _validate_text("old", old)
     _validate_text("new", new)
-    text, summary = _edit(file, name, old, new, replace_all)
+    if not _round_trips(file):
+        raise RemindError(
+            f"{name} cannot be saved as {file.encoding} without changing other bytes. "
+            "Convert the file to UTF-8 first."
+        )
+    text, summary = _replace_text(file, name, old, new, replace_all)
     return Change(name, path, data, _encode(file, text, name), summary)
 
 
@@ -85,7 +105,7 @@ def _load_for_change(path: Path, name: str) -> tuple[Path, bytes | None]:
     """Return the resolved path and its bytes (None if it is missing), if it can be changed."""
     try:
         path = Path(os.path.realpath(path))
-        data = _current(path)
+        data = _read_if_exists(path)
     except (OSError, ValueError) as error:
         raise RemindError(f"{name}: {getattr(error, 'strerror', error)}") from error
     if data is not None and not os.access(path, os.W_OK):
@@ -95,19 +115,28 @@ def _load_for_change(path: Path, name: str) -> tuple[Path, bytes | None]:
     return path, data
 
 
-def _encode(file: Text, text: str, name: str) -> bytes:
+def _round_trips(file: DecodedText) -> bool:
+    """Return whether encoding restores the original bytes. Some codecs have duplicate codes."""
     try:
-        return file.encode(text)
+        return file.encode(file.verbatim, newline="\n", errors=KEEP_INVALID_BYTES) == file.data
+    except UnicodeEncodeError:
+        return False
+
+
+def _encode(file: DecodedText, text: str, name: str) -> bytes:
+    try:
+        return file.encode(text, newline="\n", errors=KEEP_INVALID_BYTES)
     except UnicodeEncodeError as error:
         raise RemindError(
-            f"{name} is saved as {file.encoding}, which has no {text[error.start]!r}. "
+            f"{name} is saved as {file.encoding}, "
+            f"which cannot encode {error.object[error.start]!r}. "
             "Write it as an escape, or convert the file first."
         ) from error
 
 
-def _current(path: Path) -> bytes | None:
+def _read_if_exists(path: Path) -> bytes | None:
     try:
-        return load(path)
+        return read_bytes(path)
     except FileNotFoundError:
         return None
 
@@ -116,29 +145,30 @@ def _validate_text(argument: str, value: str) -> None:
     if len(value) > MAX_BYTES:
         raise RemindError(f"`{argument}` is over the limit of {MAX_BYTES:,} characters.")
     if encodable(value) != value:
-        raise RemindError(f"`{argument}` holds half of a surrogate pair, which no file can store.")
+        raise RemindError(f"`{argument}` contains a lone surrogate, which is not valid Unicode.")
 
 
-def _edit(file: Text, name: str, old: str, new: str, every: bool) -> tuple[str, str]:
+def _replace_text(
+    file: DecodedText, name: str, old: str, new: str, replace_all: bool
+) -> tuple[str, str]:
+    """Return the edited text, with its original line ends, and a one-line summary."""
     if not old:
         raise RemindError("`old` is empty. Give the text to replace, or use write_file.")
     if old == new:
         raise RemindError("`old` and `new` are the same, so there is nothing to change.")
-    # Old text that spells out its carriage returns is taken, and replaced, to the letter.
-    literal = "\r" in old and old in file.text
-    text = file.text if literal else file.plain
+    # If `old` contains carriage returns and matches exactly, line ends are not converted.
+    literal = "\r" in old and old in file.verbatim
+    text = file.verbatim if literal else normalized_text(file)
     if not literal:
         old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-    starts = _find(text, old, every)
+    starts = _find_matches(text, old, replace_all)
     if not starts:
-        raise RemindError(f"The old text is not in {name}.\n{explain(text, old, new)}")
-    lines = dict.fromkeys(text.count("\n", 0, start) + 1 for start in starts[:MAX_NAMED])
-    where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
-    where += " and more" * (len(starts) > MAX_NAMED)
-    if len(starts) > 1 and not every:
+        raise RemindError(f"The old text is not in {name}.\n{explain_mismatch(text, old, new)}")
+    where = _describe_lines(text, starts)
+    if len(starts) > 1 and not replace_all:
         raise RemindError(
             f"The old text is in {name} more than once, at {where}. "
-            "Add neighbouring lines to single one out, or set replace_all."
+            "Include surrounding lines to make it unique, or set replace_all."
         )
     if len(text) + len(starts) * (len(new) - len(old)) > MAX_BYTES:
         raise RemindError(f"{name} would grow past the limit of {MAX_BYTES:,} bytes.")
@@ -147,31 +177,44 @@ def _edit(file: Text, name: str, old: str, new: str, every: bool) -> tuple[str, 
     return edited, f"Edited {name} at {where}."
 
 
-def _find(text: str, old: str, every: bool) -> list[int]:
-    """Where `old` starts. Unless all are wanted, overlapping ones count, as they are ambiguous."""
+def _describe_lines(text: str, offsets: list[int]) -> str:
+    """Return the line numbers of `offsets` as a phrase, such as "lines 1, 3"."""
+    lines = dict.fromkeys(
+        text.count("\n", 0, offset) + 1 for offset in offsets[:MAX_LISTED_MATCHES]
+    )
+    noun = "line" if len(lines) == 1 else "lines"
+    more = " and more" if len(offsets) > MAX_LISTED_MATCHES else ""
+    return f"{noun} {', '.join(map(str, lines))}{more}"
+
+
+def _find_matches(text: str, old: str, replace_all: bool) -> list[int]:
+    """Return the offsets of `old`. Overlaps count as ambiguous, except with `replace_all`."""
     starts: list[int] = []
-    at = text.find(old)
-    while at >= 0 and (every or len(starts) <= MAX_NAMED):
-        starts.append(at)
-        at = text.find(old, at + (len(old) if every else 1))
+    offset = text.find(old)
+    while offset >= 0 and (replace_all or len(starts) <= MAX_LISTED_MATCHES):
+        starts.append(offset)
+        offset = text.find(old, offset + (len(old) if replace_all else 1))
     return starts
 
 
-def _splice(file: Text, spans: list[tuple[int, int]], new: str) -> str:
-    """The file's text with `new` in place of each span of its plain text."""
-    dropped = [found.start() - n for n, found in enumerate(re.finditer("\r\n", file.text))]
-    pieces, done, newline = [], 0, file.newline
+def _splice(file: DecodedText, spans: list[tuple[int, int]], new: str) -> str:
+    """Return the verbatim text with `new` in each span. Spans index the normalized text."""
+    crlf_offsets = [found.start() - n for n, found in enumerate(re.finditer("\r\n", file.verbatim))]
+    pieces, copied_to, newline = [], 0, file.newline
     for span in spans:
-        start, end = (at + bisect_left(dropped, at) for at in span)
-        if found := LINE_END.search(file.text, end, end + MAX_COLUMNS):
+        start, end = (offset + bisect_left(crlf_offsets, offset) for offset in span)
+        if found := LINE_END.search(file.verbatim, end, end + MAX_COLUMNS):
             newline = found[0]
-        pieces += [file.text[done:start], _with_line_ends(new, file.text[start:end], newline)]
-        done = end
-    return "".join([*pieces, file.text[done:]])
+        pieces += [
+            file.verbatim[copied_to:start],
+            _with_line_ends(new, file.verbatim[start:end], newline),
+        ]
+        copied_to = end
+    return "".join([*pieces, file.verbatim[copied_to:]])
 
 
 def _with_line_ends(new: str, old: str, newline: str) -> str:
-    """`new` with the line ends of the text it replaces. Where they are mixed, lines keep theirs."""
+    """Give `new` the line ends of `old`. If those are mixed, unchanged lines keep their own."""
     if "\r\n" in new or "\n" not in new:
         return new
     if "\n" not in old:

@@ -1,1 +1,1 @@
-"""The persistent bash, its output and its jobs."""
+"""The persistent bash process, its output and its background jobs."""

@@ -1,18 +1,18 @@
-# What the persistent shell knows before its first command. It must suit bash 3.2, and start no
-# process. Descriptor 250 brings commands, 251 takes `key=value` replies, and 252 is the terminal;
+# Loaded by the persistent shell before its first command. It must work in bash 3.2 and start no
+# process. Descriptor 250 carries commands, 251 `key=value` replies, and 252 is the terminal;
 # each command and reply ends with a NUL. `builtin` guards against the agent's own functions.
 
-# Leave a directory that was deleted, for its replacement or else its nearest parent.
-__remind_settle() {
+# If the working directory was deleted, change to its replacement or its nearest existing parent.
+__remind_recover_cwd() {
     [[ $PWD -ef . ]] && return
     local place=$PWD
     until builtin cd -- "${place:=/}"; do place=${place%/*}; done
 }
 
-# Report all that a new shell needs to take this one's place.
+# Report the state from which a new shell can be restored.
 __remind_save() {
     builtin unset __remind_command __remind_codes
-    __remind_settle
+    __remind_recover_cwd
     builtin printf '\0cwd=%s\0options=' "$PWD"; builtin shopt -p; builtin umask -p
     builtin printf '\0variables='; builtin declare -p
     builtin printf '\0exports='; builtin export -p
@@ -32,7 +32,7 @@ __remind_report() {
 
 __remind_read() {
     IFS= TMOUT=0 builtin read -r -d '' -u 250 __remind_command || builtin exit
-    __remind_settle
+    __remind_recover_cwd
 }
 
 # Start command $3 in a process group of its own; its output goes to $1 and its status to $2.
@@ -48,5 +48,5 @@ __remind_job() {
     builtin printf '\0job=%s\0' $! >&251
 }
 
-readonly -f __remind_settle __remind_save __remind_report __remind_read __remind_job
+readonly -f __remind_recover_cwd __remind_save __remind_report __remind_read __remind_job
 trap '{ builtin set +euvx +o posix; __remind_save; } >&251 2>/dev/null' EXIT

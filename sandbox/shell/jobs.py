@@ -1,35 +1,40 @@
-"""A background command, with a log of its own."""
+"""A command that runs in the background, and its log."""
 
 import os
 import signal
 import threading
 from pathlib import Path
 
-from remind.sandbox.shell.output import Capture, remark
+from remind.sandbox.shell.output import BoundedOutput, append_notices
 
 
 class Job:
-    """It writes to a named pipe, so its log takes no disk, and it is over once that is closed."""
+    """A background command. Its output arrives through a named pipe and is kept in memory.
+
+    The job counts as finished when every process has closed that pipe.
+    """
 
     def __init__(self, id: int, command: str, folder: Path) -> None:
         self.id = id
         self.command = command
         self.exit_code: int | None = None
         self.pipes = (folder / "output", folder / "status")
-        self._log = Capture()
+        self._log = BoundedOutput()
         self._group: int | None = None
-        self._fate = ""
+        self._stop_status = ""
         self._reader = threading.Thread(target=self._read, name=f"job-{id}", daemon=True)
         for pipe in self.pipes:
             os.mkfifo(pipe)
-        self._output, self._status = (os.open(p, os.O_RDONLY | os.O_NONBLOCK) for p in self.pipes)
+        self._output, self._status = (
+            os.open(pipe, os.O_RDONLY | os.O_NONBLOCK) for pipe in self.pipes
+        )
 
     @property
     def running(self) -> bool:
         return self._reader.is_alive()
 
-    def follow(self, group: int | None) -> None:
-        """Begin to read, now that the shell has opened the pipes."""
+    def start_reading(self, group: int | None) -> None:
+        """Start reading the output of process `group`. The shell must have opened the pipes."""
         self._group = group
         self._reader.start()
 
@@ -37,22 +42,25 @@ class Job:
         self._reader.join(seconds)
 
     def report(self) -> str:
-        """The log's head and tail, then how the job stands."""
+        """Return the start and the end of the log, followed by the job's status."""
         if self.running:
-            standing = "is running"
-        elif self._fate or self.exit_code is None:
-            standing = self._fate or "was killed"
+            status = "is running"
+        elif self._stop_status or self.exit_code is None:
+            status = self._stop_status or "was killed"
         else:
-            standing = f"exited with status {self.exit_code}"
-        return remark(self._log.text(), f"Job {self.id} {standing}.")
+            status = f"exited with status {self.exit_code}"
+        return append_notices(self._log.text(), f"Job {self.id} {status}.")
 
-    def stop(self, fate: str = "was stopped") -> None:
+    def stop(self, status: str = "was stopped") -> None:
+        """Terminate the job's processes. `status` completes "Job N ..." in later reports."""
         from remind.sandbox.shell import processes
 
         if self.running:
-            self._fate = fate
-            processes.end(
-                lambda: processes.family(lambda process: os.getpgid(process.pid) == self._group),
+            self._stop_status = status
+            processes.terminate(
+                lambda: processes.find_with_descendants(
+                    lambda process: os.getpgid(process.pid) == self._group
+                ),
                 signal.SIGTERM,
             )
             self.wait(1)
@@ -64,7 +72,7 @@ class Job:
         try:
             self.exit_code = int(os.read(self._status, 16))
         except (OSError, ValueError):
-            pass  # It was killed before it could tell.
+            pass  # The job was killed before it wrote its exit status.
         finally:
             os.close(self._output)
             os.close(self._status)

@@ -1,4 +1,7 @@
-"""Finding and ending the processes that a shell started. What only Linux can tell is here too."""
+"""Find, inspect and terminate the processes that a shell started.
+
+Run as a script, this is the watchdog's cleanup: `processes.py LEADER SHELL_ID FOLDER...`.
+"""
 
 import os
 import shutil
@@ -15,11 +18,12 @@ from psutil import Process
 
 __all__ = ["Process"]
 
-MARK = "REMIND_SHELL"  # Inherited, so it finds a daemon that has left its parent and its session.
-GONE = (OSError, psutil.Error)
-GRACE = 0.3
-# The system calls that read, and those that wait for one of several descriptors.
-CALLS = {
+# Children inherit this variable, which identifies a daemon that has left its parent and session.
+SHELL_ID_VARIABLE = "REMIND_SHELL"
+PROCESS_ERRORS = (OSError, psutil.Error)
+GRACE_SECONDS = 0.3
+# For each architecture: the system calls that read, and those that poll several descriptors.
+INPUT_SYSCALLS = {
     "x86_64": ({0, 19}, {7, 23, 232, 270, 271, 281, 441}),
     "aarch64": ({63, 65}, {22, 72, 73, 441}),
 }
@@ -27,12 +31,14 @@ CALLS = {
 pids: Callable[[], list[int]] = psutil.pids
 
 
-def family(is_root: Callable[[Process], bool], among: Iterable[int] | None = None) -> list[Process]:
-    """The living processes that `is_root` picks, with all their descendants."""
+def find_with_descendants(
+    is_root: Callable[[Process], bool], among: Iterable[int] | None = None
+) -> list[Process]:
+    """Return the live processes for which `is_root` is true, and all their descendants."""
     found: list[Process] = []
     children: dict[int, list[Process]] = {}
     for pid in pids() if among is None else among:
-        with suppress(*GONE):
+        with suppress(*PROCESS_ERRORS):
             process = Process(pid)
             if process.status() != psutil.STATUS_ZOMBIE:
                 siblings = children.setdefault(process.ppid(), [])
@@ -47,52 +53,63 @@ def family(is_root: Callable[[Process], bool], among: Iterable[int] | None = Non
 def is_alive(process: Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except GONE:
+    except PROCESS_ERRORS:
         return False
 
 
-def send(processes: Iterable[Process], number: signal.Signals) -> None:
+def send_signal(processes: Iterable[Process], number: signal.Signals) -> None:
     for process in processes:
-        with suppress(*GONE):
+        with suppress(*PROCESS_ERRORS):
             process.send_signal(number)
 
 
-def end(
+def terminate(
     find: Callable[[], list[Process]],
-    *gently: signal.Signals,
+    *first_signals: signal.Signals,
     wait: Callable[[float], object] = time.sleep,
 ) -> None:
-    """Try each gentle signal, with a moment to obey it, then kill until `find` finds nothing."""
-    left: list[Process] = []
-    for number in (*gently, *[signal.SIGKILL] * 10):
-        # One that was found stays known, even once it has lost the parent that gave it away.
-        left = [*filter(is_alive, {*left, *find()})]
-        if not left:
+    """Send each of `first_signals` with a grace period, then SIGKILL until `find` is empty."""
+    remaining: list[Process] = []
+    for number in (*first_signals, *[signal.SIGKILL] * 10):
+        # Keep earlier results: `find` may miss a process after its parent has died.
+        remaining = [*filter(is_alive, {*remaining, *find()})]
+        if not remaining:
             return
-        # Parents first, or they would go on to their next step.
-        send(sorted(left, key=lambda process: (process.create_time(), process.pid)), number)
-        deadline = time.monotonic() + GRACE
-        while any(map(is_alive, left)) and time.monotonic() < deadline:
+        # Signal parents first, or they would start their next command.
+        send_signal(
+            sorted(remaining, key=lambda process: (process.create_time(), process.pid)), number
+        )
+        deadline = time.monotonic() + GRACE_SECONDS
+        while any(map(is_alive, remaining)) and time.monotonic() < deadline:
             wait(0.002)
 
 
-def end_session(leader: int, mark: str) -> None:
-    """Kill all that was started from the terminal of `leader`, daemons included."""
-    end(lambda: family(lambda p: os.getsid(p.pid) == leader or p.environ().get(MARK) == mark))
+def kill_session(leader: int, shell_id: str) -> None:
+    """Kill every process started from the terminal of `leader`, including daemons."""
+
+    def belongs_to_shell(process: Process) -> bool:
+        if os.getsid(process.pid) == leader:
+            return True
+        return process.environ().get(SHELL_ID_VARIABLE) == shell_id
+
+    terminate(lambda: find_with_descendants(belongs_to_shell))
 
 
 def host_pid(inner: int, among: Iterable[int], leader: int) -> int | None:
-    """Our number for the process of that session which a shell, confined or not, calls `inner`."""
-    depth = len(_numbers(os.getpid()))
+    """Translate `inner`, a pid as the shell of session `leader` sees it, to remind's view.
+
+    The two differ when the sandbox has its own pid namespace. Returns None if nothing matches.
+    """
+    depth = len(_namespace_pids(os.getpid()))
     for pid in among:
         with suppress(OSError):
-            if os.getsid(pid) == leader and _numbers(pid)[: depth + 1][-1] == inner:
+            if os.getsid(pid) == leader and _namespace_pids(pid)[: depth + 1][-1] == inner:
                 return pid
     return None
 
 
-def _numbers(pid: int) -> list[int]:
-    """A process's number in each namespace that it is in, outermost first."""
+def _namespace_pids(pid: int) -> list[int]:
+    """Return the process's pid in each of its namespaces, outermost first."""
     with suppress(OSError):
         for line in Path(f"/proc/{pid}/status").read_bytes().splitlines():
             if line.startswith(b"NSpid:"):
@@ -100,16 +117,19 @@ def _numbers(pid: int) -> list[int]:
     return [pid]
 
 
-def effort(processes: Iterable[Process]) -> Iterator[tuple[int, float]]:
-    """The CPU time of each: while it stands still, they are all waiting for something."""
+def cpu_times(processes: Iterable[Process]) -> Iterator[tuple[int, float]]:
+    """Yield the pid and the CPU time used of each process."""
     for process in processes:
-        with suppress(*GONE):
+        with suppress(*PROCESS_ERRORS):
             yield process.pid, sum(process.cpu_times()[:2])
 
 
-def awaits_keyboard(processes: Iterable[Process], leader: int, terminal: int) -> bool | None:
-    """Whether one waits for a key at the terminal of `leader`; None if there is no telling."""
-    calls = CALLS.get(os.uname().machine) if sys.platform == "linux" else None
+def is_waiting_for_input(processes: Iterable[Process], leader: int, terminal: int) -> bool | None:
+    """Return whether a process is waiting for input from the terminal of `leader`.
+
+    Returns None if that cannot be determined, as on systems other than Linux.
+    """
+    calls = INPUT_SYSCALLS.get(os.uname().machine) if sys.platform == "linux" else None
     if calls is None:
         return None
     reads, polls = calls
@@ -128,20 +148,20 @@ def awaits_keyboard(processes: Iterable[Process], leader: int, terminal: int) ->
                 if any(os.path.samefile(source, tty) for tty in names):
                     return True
         except OSError:
-            if is_alive(process):  # Such as sudo, which lets nobody look.
+            if is_alive(process):  # It cannot be inspected, as with sudo.
                 answer = None
     return answer
 
 
 def is_listening(port: int) -> bool:
-    """Whether a server of this machine, outside the sandbox, is known to listen on `port`."""
-    with suppress(*GONE):
+    """Return whether a server outside the sandbox is known to listen on `port`."""
+    with suppress(*PROCESS_ERRORS):
         sockets = psutil.net_connections("tcp")
         return any(s.status == psutil.CONN_LISTEN and s.laddr[1:] == (port,) for s in sockets)
     return False
 
 
-if __name__ == "__main__":  # The watchdog, once remind has died.
-    end_session(int(sys.argv[1]), sys.argv[2])
+if __name__ == "__main__":  # The watchdog runs this after remind has died.
+    kill_session(int(sys.argv[1]), sys.argv[2])
     for folder in sys.argv[3:]:
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""The agent's shell: confined where that is possible, and kept from one command to the next."""
+"""The agent's shell: sandboxed where possible, with state that persists between commands."""
 
 import os
 import shlex
@@ -16,13 +16,13 @@ from remind.config.settings import SandboxSettings
 from remind.core.actions import Outcome
 from remind.core.errors import RemindError
 from remind.sandbox.confinement.backends import TMP, unavailable
-from remind.sandbox.confinement.places import Places
-from remind.sandbox.confinement.refusals import refusal
+from remind.sandbox.confinement.denials import explain_denial
+from remind.sandbox.confinement.path_rules import PathRules
 from remind.sandbox.confinement.rules import Confinement
 from remind.sandbox.shell import environment
-from remind.sandbox.shell.execution import Show, execute, reject_command
+from remind.sandbox.shell.execution import OutputCallback, execute, reject_command
 from remind.sandbox.shell.jobs import Job
-from remind.sandbox.shell.output import remark
+from remind.sandbox.shell.output import append_notices
 from remind.sandbox.shell.state import BUILTINS, ShellState
 
 if TYPE_CHECKING:
@@ -30,27 +30,28 @@ if TYPE_CHECKING:
 
 
 class Shell:
-    """Starts at the first command. Commands take turns; the rest is free for any thread."""
+    """A shell that starts on first use. Commands run one at a time; any thread may call it."""
 
     def __init__(self, root: Path, state: Path, settings: SandboxSettings) -> None:
         self._root = root.resolve()
         self._state_dir = state
         self._settings = settings
-        self._places = Places(self._root, settings)
-        self._allowed = settings.network
-        self._pristine = environment.inherited(self._root)
-        self._state = ShellState.fresh(self._root, self._pristine)
+        self._path_rules = PathRules(self._root, settings)
+        self._network_allowed = settings.network
+        self._initial_environ = environment.initial_environment(self._root)
+        self._state = ShellState.initial(self._root, self._initial_environ)
         self._bash: Bash | None = None
         self._confinement: Confinement | None = None
-        self._online = False  # Whether the running sandbox has the network.
+        self._started_with_network = False  # Whether the running sandbox has the network.
         self._tmp: Path | None = None
         self._jobs: list[Job] = []
-        self._news: list[str] = []
-        self._turn = threading.RLock()
+        self._pending_notices: list[str] = []
+        self._lock = threading.RLock()
         self._closing = False
 
     @cached_property
     def why_unconfined(self) -> str:
+        """The reason that commands run without the sandbox, or "" if they are confined."""
         return unavailable() if self._settings.confine else "the sandbox is turned off"
 
     @property
@@ -60,14 +61,14 @@ class Shell:
     @property
     def network(self) -> bool:
         """Whether the next command can reach the network."""
-        return self._allowed or not self.confined
+        return self._network_allowed or not self.confined
 
     def set_network(self, allowed: bool) -> None:
-        self._allowed = allowed
+        self._network_allowed = allowed
 
     @property
     def cwd(self) -> Path:
-        """The working directory, as a path that we can open."""
+        """The working directory, as a path that remind's own process can open."""
         cwd = os.fsdecode(self._state.cwd)
         return self._root if cwd == str(self._root) else self.host_path(Path(cwd))
 
@@ -76,11 +77,11 @@ class Shell:
         return self._state.environ
 
     def shadows(self, name: str) -> bool:
-        """Whether a command has defined a function or an alias of this name."""
+        """Return whether the shell has a function or an alias called `name`."""
         return name in self._state.definitions
 
     def knows(self, name: str) -> bool:
-        """Whether the shell would find something to run by this name."""
+        """Return whether `name` is a builtin, function, alias or program in this shell."""
         if name in BUILTINS or self.shadows(name):
             return True
         cwd = self.cwd
@@ -88,15 +89,21 @@ class Shell:
         return any(shutil.which(self.host_path(cwd / folder / name)) for folder in folders)
 
     def hides(self, path: Path) -> bool:
-        """Whether this resolved path is private, confined or not."""
-        return self._places.private([path]) is not None
+        """Return whether the resolved `path` is private. This also applies without the sandbox."""
+        return self._path_rules.find_private([path]) is not None
 
     def host_path(self, path: Path) -> Path:
-        """Where we find what the shell calls `path`: its /tmp is not ours."""
-        plain = Path(os.path.normpath(path))
-        in_doubt = plain.is_relative_to(TMP) and not plain.is_relative_to(self._root)
-        if in_doubt and self.confined and self._rules().access(plain) == "private":
-            return self._scratch() / plain.relative_to(TMP)
+        """Translate a path in the sandbox, which has a private /tmp, to the host's path."""
+        normalized = Path(os.path.normpath(path))
+        may_be_private = normalized.is_relative_to(TMP) and not normalized.is_relative_to(
+            self._root
+        )
+        if (
+            may_be_private
+            and self.confined
+            and self._current_confinement().access(normalized) == "private"
+        ):
+            return self._private_tmp() / normalized.relative_to(TMP)
         return path
 
     def run(
@@ -104,30 +111,32 @@ class Shell:
         command: str,
         *,
         timeout: float,
-        on_output: Show | None = None,
+        on_output: OutputCallback | None = None,
         stop: threading.Event | None = None,
     ) -> Outcome:
         """Run `command` as `bash -c` would, but keep its directory, variables and functions."""
-        if refused := reject_command(command) or self._displaced():
-            return refused
-        with self._turn:
-            bash = self._ready()
-            outcome = execute(bash, command, timeout, on_output, self._stopped(stop))
+        if rejection := reject_command(command) or self._reject_if_cwd_deleted():
+            return rejection
+        with self._lock:
+            bash = self._running_bash()
+            outcome = execute(bash, command, timeout, on_output, self._stop_condition(stop))
             self._state = bash.state
             failed = {outcome.exit_code, *outcome.pipe_status} - {0, 128 + signal.SIGPIPE}
-            why = ""
-            if failed and outcome.ending == "exited" and self._confinement:
-                why = refusal(command, outcome.output, self._confinement, self._online)
+            denial = ""
             if self._confinement:
-                why = self._confinement.sweep() or why
-            if not self._root.is_dir():  # Be there, and not above it, if it comes back.
-                self._end("the repository was deleted")
-                self._state = ShellState.fresh(self._root, self._pristine)
-            news, self._news = self._news, []
+                if failed and outcome.ending == "exited":
+                    denial = explain_denial(
+                        command, outcome.output, self._confinement, self._started_with_network
+                    )
+                denial = self._confinement.remove_git_redirects() or denial
+            if not self._root.is_dir():  # Start again at the root if it is recreated.
+                self._shut_down("the repository was deleted")
+                self._state = ShellState.initial(self._root, self._initial_environ)
+            notices, self._pending_notices = self._pending_notices, []
             return replace(
                 outcome,
-                output=remark(outcome.output, *news, why),
-                ending="blocked" if why else outcome.ending,
+                output=append_notices(outcome.output, *notices, denial),
+                ending="blocked" if denial else outcome.ending,
                 cwd=str(self.cwd),
             )
 
@@ -136,45 +145,48 @@ class Shell:
         command: str,
         *,
         timeout: float,
-        on_output: Show | None = None,
+        on_output: OutputCallback | None = None,
         stop: threading.Event | None = None,
     ) -> Outcome:
-        """Run `command` unconfined, in a new shell that has only the directory from this one."""
+        """Run `command` without the sandbox, in a new shell that shares only the directory."""
         from remind.sandbox.shell.bash import Bash
 
         if not self.confined or reject_command(command) or not os.path.isdir(self.cwd):
             return self.run(command, timeout=timeout, on_output=on_output, stop=stop)
-        with self._turn:
-            rules = self._rules()
-            environ = environment.off_path(
-                self._pristine,
-                lambda folder: (
-                    not folder.is_absolute() or rules.access(folder.resolve()) == "write"
-                ),
-            )
-            bash = Bash(ShellState.fresh(self.cwd, environ))
+        with self._lock:
+            rules = self._current_confinement()
+
+            def is_unsafe(folder: Path) -> bool:
+                return not folder.is_absolute() or rules.access(folder.resolve()) == "write"
+
+            environ = environment.without_path_entries(self._initial_environ, is_unsafe)
+            bash = Bash(ShellState.initial(self.cwd, environ))
             try:
-                outcome = execute(bash, command, timeout, on_output, self._stopped(stop))
+                outcome = execute(bash, command, timeout, on_output, self._stop_condition(stop))
             finally:
                 bash.terminal.close()
             return replace(outcome, cwd=str(self.cwd))
 
     def start_job(self, command: str) -> Outcome:
         """Start `command` in the background, with the shell's directory, variables and network."""
-        if refused := reject_command(command) or self._displaced():
-            return refused
-        with self._turn, tempfile.TemporaryDirectory(dir=self._scratch()) as folder:
-            bash = self._ready()
+        if rejection := reject_command(command) or self._reject_if_cwd_deleted():
+            return rejection
+        with self._lock, tempfile.TemporaryDirectory(dir=self._private_tmp()) as folder:
+            bash = self._running_bash()
             job = Job(len(self._jobs) + 1, command, Path(folder))
             try:
                 launch = shlex.join(["__remind_job", *map(str, job.pipes), command])
-                outcome = execute(bash, launch, self._settings.timeout, None, self._stopped())
+                outcome = execute(
+                    bash, launch, self._settings.timeout, None, self._stop_condition()
+                )
             finally:
-                job.follow(bash.started_job())
+                job.start_reading(bash.last_job_group())
             self._jobs.append(job)
-            news, self._news = self._news, []
-        said = remark(outcome.output, *news, f"Started job {job.id}. The jobs tool reads its log.")
-        return Outcome(said, None, "background", str(self.cwd))
+            notices, self._pending_notices = self._pending_notices, []
+        message = append_notices(
+            outcome.output, *notices, f"Started job {job.id}. The jobs tool reads its log."
+        )
+        return Outcome(message, None, "background", str(self.cwd))
 
     def jobs(self) -> list[Job]:
         return list(self._jobs)
@@ -187,11 +199,11 @@ class Shell:
         return self.read_job(id)
 
     def close(self) -> None:
-        """End the present command, the jobs and all else that was started, and clean up."""
+        """Stop the current command and all background processes, and delete the private /tmp."""
         self._closing = True
-        with self._turn:
+        with self._lock:
             self._closing = False
-            self._end("the shell was closed")
+            self._shut_down("the shell was closed")
             if self._tmp:
                 shutil.rmtree(self._tmp, ignore_errors=True)
                 self._tmp = None
@@ -202,60 +214,69 @@ class Shell:
                 return job
         raise RemindError(f"There is no job {id}.")
 
-    def _displaced(self) -> Outcome | None:
-        """A command that was meant for a deleted directory could do harm in its parent."""
-        with self._turn:
-            was = self.cwd
-            # We do not see every folder that a confined shell sees.
-            if os.path.isdir(was) or (self.confined and not was.is_relative_to(self._root)):
-                return None
-            bash = self._ready()
-            execute(bash, ":", self._settings.timeout, None, self._stopped())
-            self._state = bash.state
-            said = f"[Not run: {was} was deleted. The shell is now in {self.cwd}.]"
-            return Outcome(said, ending="skipped", cwd=str(self.cwd))
+    def _reject_if_cwd_deleted(self) -> Outcome | None:
+        """If the working directory was deleted, move to its parent and return a skipped outcome.
 
-    def _scratch(self) -> Path:
-        """The private temporary folder."""
+        A command written for the deleted directory could do damage in the parent.
+        """
+        with self._lock:
+            old_cwd = self.cwd
+            # Some folders outside the repository exist only inside the sandbox.
+            if os.path.isdir(old_cwd) or (self.confined and not old_cwd.is_relative_to(self._root)):
+                return None
+            bash = self._running_bash()
+            execute(bash, ":", self._settings.timeout, None, self._stop_condition())
+            self._state = bash.state
+            message = f"[Not run: {old_cwd} was deleted. The shell is now in {self.cwd}.]"
+            return Outcome(message, ending="skipped", cwd=str(self.cwd))
+
+    def _private_tmp(self) -> Path:
+        """Return the host's path of the private temporary folder, creating it if needed."""
         if self._tmp is None:
             self._tmp = Path(tempfile.mkdtemp(prefix="remind-")).resolve()
         self._tmp.mkdir(mode=0o700, exist_ok=True)
         return self._tmp
 
-    def _rules(self) -> Confinement:
+    def _current_confinement(self) -> Confinement:
         if self._confinement is None:
-            tmp = self._scratch()
+            tmp = self._private_tmp()
             self._confinement = Confinement(self._root, self._state_dir, tmp, self._settings)
         return self._confinement
 
-    def _ready(self) -> "Bash":
-        """The running shell, made anew if it no longer enforces what it should."""
+    def _running_bash(self) -> "Bash":
+        """Return the shell process, restarting it if it died or its sandbox is out of date."""
         from remind.sandbox.shell.bash import Bash
 
         if self._bash and not self._bash.terminal.alive:
-            self._end("the shell was killed")
-        elif self._confinement and self._confinement.stale:
-            self._end("the sandbox restarted to guard a file that had changed")
-        elif self._bash and self._online != self.network:
-            self._end("the sandbox restarted to change its network access")
+            self._shut_down("the shell was killed")
+        elif self._confinement and self._confinement.is_stale:
+            self._shut_down("the sandbox restarted to protect a file that had changed")
+        elif self._bash and self._started_with_network != self.network:
+            self._shut_down("the sandbox restarted to change its network access")
         if self._bash is None:
-            self._online = self.network
-            wrapper = self._rules().wrapper(self._online) if self.confined else []
+            self._started_with_network = self.network
+            wrapper = (
+                self._current_confinement().wrapper_argv(self._started_with_network)
+                if self.confined
+                else []
+            )
             if self.confined and not self._state.variables:
-                self._state = ShellState.fresh(self._root, self._pristine | self._rules().environ)
-            self._bash = Bash(self._state, wrapper, litter=[self._scratch()])
+                self._state = ShellState.initial(
+                    self._root, self._initial_environ | self._current_confinement().environ
+                )
+            self._bash = Bash(self._state, wrapper, temporary_folders=[self._private_tmp()])
         return self._bash
 
-    def _end(self, why: str) -> None:
+    def _shut_down(self, reason: str) -> None:
         for job in self._jobs:
             if job.running:
-                job.stop(f"was ended because {why}")
-                self._news.append(f"Job {job.id} was ended because {why}.")
+                job.stop(f"was ended because {reason}")
+                self._pending_notices.append(f"Job {job.id} was ended because {reason}.")
         if self._bash:
             self._bash.terminal.close()
         if self._confinement:
             self._confinement.close()
         self._bash = self._confinement = None
 
-    def _stopped(self, stop: threading.Event | None = None) -> Callable[[], bool]:
+    def _stop_condition(self, stop: threading.Event | None = None) -> Callable[[], bool]:
         return lambda: self._closing or bool(stop and stop.is_set())

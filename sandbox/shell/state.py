@@ -1,4 +1,4 @@
-"""What a shell reports after each command: enough to answer for it, and to replace it."""
+"""The state that the shell reports after each command, from which a new shell can be restored."""
 
 import codecs
 import os
@@ -22,7 +22,7 @@ DEFINITION = re.compile(rb"^(?:function )?(\S+) \(\) $|^alias (?:-- )?([^=\s]+)=
 
 @dataclass(frozen=True)
 class ShellState:
-    """Each part but `cwd` is bash's own listing, which bash can read back."""
+    """A shell's state. Each field except `cwd` holds bash's own listing, as runnable code."""
 
     cwd: bytes
     exports: bytes
@@ -32,7 +32,8 @@ class ShellState:
     aliases: bytes = b""
 
     @classmethod
-    def fresh(cls, cwd: os.PathLike[str], environ: Mapping[str, str]) -> "ShellState":
+    def initial(cls, cwd: os.PathLike[str], environ: Mapping[str, str]) -> "ShellState":
+        """Return the state of a new shell with this working directory and environment."""
         exports = "".join(
             'declare -x {}="{}"\n'.format(name, re.sub(r'[\\"$`]', r"\\\g<0>", value))
             for name, value in environ.items()
@@ -41,11 +42,11 @@ class ShellState:
         return cls(os.fsencode(cwd), os.fsencode(exports))
 
     def script(self) -> bytes:
-        """The commands that give a new shell this state."""
+        """Return the commands that restore this state in a new shell."""
         # Options such as extglob decide how functions parse; aliases must not rewrite them.
         parts = (self.options, self.variables, self.exports, self.functions, self.aliases)
-        place = os.fsencode(shlex.quote(os.fsdecode(self.cwd)))
-        return b"builtin cd -- %b || PWD=%b\n%b" % (place, place, b"".join(parts))
+        folder = os.fsencode(shlex.quote(os.fsdecode(self.cwd)))
+        return b"builtin cd -- %b || PWD=%b\n%b" % (folder, folder, b"".join(parts))
 
     @property
     def environ(self) -> Mapping[str, str]:
@@ -53,7 +54,7 @@ class ShellState:
 
     @cached_property
     def definitions(self) -> frozenset[str]:
-        """The names of its functions and aliases."""
+        """The names of the shell's functions and aliases."""
         found = DEFINITION.findall(self.functions + self.aliases)
         return frozenset(os.fsdecode(function or alias) for function, alias in found)
 
@@ -61,12 +62,12 @@ class ShellState:
 @lru_cache(maxsize=8)  # Most commands leave the exports as they were.
 def _environ(exports: bytes) -> Mapping[str, str]:
     return {
-        name.decode(): os.fsdecode(re.sub(rb'\\([\\"$`])', rb"\1", plain) or _unescape(escaped))
-        for name, plain, escaped in EXPORT.findall(exports)
+        name.decode(): os.fsdecode(re.sub(rb'\\([\\"$`])', rb"\1", quoted) or _unescape(escaped))
+        for name, quoted, escaped in EXPORT.findall(exports)
     }
 
 
 def _unescape(text: bytes) -> bytes:
-    """The value of `$'text'`, whose escapes are Python's but for one."""
+    """Return the value of `$'text'`. Bash's escapes match Python's, except for ESC."""
     text = re.sub(rb"\\.", lambda match: rb"\033" if match[0] == rb"\E" else match[0], text)
     return codecs.decode(text, "unicode_escape").encode("latin-1")

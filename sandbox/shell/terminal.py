@@ -1,4 +1,4 @@
-"""A program on a pseudo-terminal with a pipe each way beside it, which cannot outlive remind."""
+"""Run a program on a pseudo-terminal, with separate pipes for requests and replies."""
 
 import os
 import secrets
@@ -11,67 +11,67 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-import pexpect
+from ptyprocess import PtyProcess, PtyProcessError
 
 from remind.sandbox.shell import processes
 
-# Only remind holds the other end of its input, so it wakes however remind dies. The kernel's
-# own notice of a parent's death would not do: it follows the thread that spawned the child.
+# The watchdog blocks on a pipe that only remind holds, so it wakes however remind dies.
+# PR_SET_PDEATHSIG is unsuitable: it fires when the spawning thread exits.
 WATCHDOG = ["/bin/sh", "-c", 'read -r _; exec "$@"', "watchdog"]
-SWEEP = [sys.executable, "-P", "-m", processes.__name__]
-GULP = 1 << 17  # More than a terminal can buffer, so one gulp holds all that was written before.
+CLEANUP_COMMAND = [sys.executable, "-P", "-m", processes.__name__]
+# Larger than a terminal's buffer, so one read gets all the output written so far.
+READ_LIMIT = 1 << 17
 
 
-class Spawn(pexpect.spawn):  # type: ignore[type-arg]
-    """Starts a program that inherits two descriptors, and gets their numbers as last arguments."""
+def _spawn(argv: Sequence[str], env: dict[str, str], pipes: tuple[int, int]) -> PtyProcess:
+    """Start a program that inherits `pipes`, and gets their numbers as its last two arguments."""
+    with warnings.catch_warnings():
+        # Python warns about forking with threads, but this child only calls exec.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        child = PtyProcess.spawn(
+            [*argv, *map(str, pipes)],
+            env=env,
+            cwd="/",
+            echo=False,
+            dimensions=(50, 120),
+            preexec_fn=lambda: _prepare_child(pipes),
+            pass_fds=pipes,
+        )
+    child.delayafterclose = 0
+    return child
 
-    ptyproc: Any
 
-    def __init__(self, argv: Sequence[str], env: dict[str, str], pipes: tuple[int, int]) -> None:
-        self.pipes = pipes
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)  # It forks only to exec.
-            super().__init__(
-                argv[0],
-                [*argv[1:], *map(str, pipes)],
-                env=env,
-                cwd="/",
-                echo=False,
-                dimensions=(50, 120),
-                preexec_fn=self._prepare,
-            )
-        self.ptyproc.delayafterclose = 0
-
-    def _spawnpty(self, args: Any, **options: Any) -> Any:
-        return super()._spawnpty(args, pass_fds=self.pipes, **options)  # type: ignore[misc]
-
-    def _prepare(self) -> None:
-        for pipe in self.pipes:
-            os.set_inheritable(pipe, True)
-        # What Python or its launcher ignores would stay ignored: `yes | head` would complain.
-        for name in ("SIGPIPE", "SIGXFSZ", "SIGINT", "SIGQUIT", "SIGHUP", "SIGTERM"):
-            signal.signal(signal.Signals[name], signal.SIG_DFL)
-        mode = termios.tcgetattr(0)
-        mode[1] &= ~termios.OPOST  # Line ends arrive as they were written.
-        termios.tcsetattr(0, termios.TCSANOW, mode)
+def _prepare_child(pipes: tuple[int, int]) -> None:
+    for pipe in pipes:
+        os.set_inheritable(pipe, True)
+    # Ignored signals stay ignored after exec, which would make `yes | head` print an error.
+    for name in ("SIGPIPE", "SIGXFSZ", "SIGINT", "SIGQUIT", "SIGHUP", "SIGTERM"):
+        signal.signal(signal.Signals[name], signal.SIG_DFL)
+    mode = termios.tcgetattr(0)
+    mode[1] &= ~termios.OPOST  # Do not translate line ends in the output.
+    termios.tcsetattr(0, termios.TCSANOW, mode)
 
 
 class Terminal:
-    """Should remind die, a watchdog ends all that was started here and removes `litter`."""
+    """A running program and its terminal.
 
-    def __init__(self, argv: Sequence[str], litter: Sequence[Path] = ()) -> None:
-        self.mark = secrets.token_hex(8)
-        theirs_in, self._requests = os.pipe()
-        self._replies, theirs_out = os.pipe()
-        self._child = Spawn(argv, {processes.MARK: self.mark}, (theirs_in, theirs_out))
-        os.close(theirs_in)
-        os.close(theirs_out)
-        self.leader: int = self._child.ptyproc.pid
-        self.fd: int = self._child.child_fd
+    If remind dies, a watchdog kills all the program's processes and deletes `temporary_folders`.
+    """
+
+    def __init__(self, argv: Sequence[str], temporary_folders: Sequence[Path] = ()) -> None:
+        self.shell_id = secrets.token_hex(8)
+        child_input, self._requests = os.pipe()
+        self._replies, child_output = os.pipe()
+        self._child = _spawn(
+            argv, {processes.SHELL_ID_VARIABLE: self.shell_id}, (child_input, child_output)
+        )
+        os.close(child_input)
+        os.close(child_output)
+        self.leader: int = self._child.pid
+        self.fd: int = self._child.fd
         self._watchdog = subprocess.Popen(
-            [*WATCHDOG, *SWEEP, str(self.leader), self.mark, *litter],
+            [*WATCHDOG, *CLEANUP_COMMAND, str(self.leader), self.shell_id, *temporary_folders],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -92,42 +92,45 @@ class Terminal:
         return processes.is_alive(self._process)
 
     def send(self, request: bytes) -> None:
-        """Write what the pipe takes now; `receive` writes the rest."""
+        """Write as much of `request` as the pipe accepts. `receive` writes the rest later."""
         self._unsent += request
         with suppress(OSError):
             while self._unsent:
                 self._unsent = self._unsent[os.write(self._requests, self._unsent) :]
 
     def receive(self, timeout: float) -> tuple[bytes, bytes]:
-        """Wait for replies or output. All output that was written before a reply comes with it."""
+        """Wait up to `timeout`, and return the reply bytes and the terminal output.
+
+        Output that was written before a reply is never returned after that reply.
+        """
         self.send(b"")
         self._selector.select(min(timeout, 0.001) if self._unsent else timeout)
-        return _gulp(self._replies), _gulp(self.fd)
+        return _read_available(self._replies), _read_available(self.fd)
 
-    def type_end_of_file(self) -> None:
+    def send_end_of_file(self) -> None:
         with suppress(OSError):
             os.write(self.fd, b"\x04")
 
     def reset(self) -> None:
-        """Undo what a program did to the terminal."""
+        """Restore the terminal's original settings."""
         with suppress(termios.error):
             termios.tcsetattr(self.fd, termios.TCSANOW, self._mode)
 
     def close(self) -> None:
-        processes.end_session(self.leader, self.mark)
+        processes.kill_session(self.leader, self.shell_id)
         self._watchdog.kill()
         self._watchdog.communicate()
         self._selector.close()
         os.close(self._requests)
         os.close(self._replies)
-        with suppress(pexpect.ExceptionPexpect):
+        with suppress(PtyProcessError):
             self._child.close()
 
 
-def _gulp(fd: int) -> bytes:
+def _read_available(fd: int) -> bytes:
     chunks, size = [], 0
-    with suppress(OSError):  # Nothing more for now, or for ever.
-        while size < GULP and (chunk := os.read(fd, GULP)):
+    with suppress(OSError):  # No more data is available, or the other end is closed.
+        while size < READ_LIMIT and (chunk := os.read(fd, READ_LIMIT)):
             chunks.append(chunk)
             size += len(chunk)
     return b"".join(chunks)

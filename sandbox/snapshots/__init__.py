@@ -1,1 +1,1 @@
-"""Copies of the working tree, for undo."""
+"""Snapshots of the working tree, which make undo possible."""

@@ -1,42 +1,46 @@
-"""Knowing a file by its stamp, as git's index does, to spare reading it again."""
+"""Detect unchanged files from their stat data, as git's index does, without reading them."""
 
 import json
 import os
 from pathlib import Path
 
-from remind.sandbox.snapshots.shadow import Shadow
+from remind.sandbox.snapshots.object_store import ObjectStore
 
-Stamp = tuple[int, int, int, int, int]  # Mode, size, inode, modified, changed.
-Known = dict[Stamp, str]  # The id of the contents that go with a stamp.
-ABSENT: Stamp = (0, 0, 0, 0, 0)
-FILE = "stamps.json"
+StatSignature = tuple[int, int, int, int, int]  # Mode, size, inode, mtime, ctime.
+StatCache = dict[StatSignature, str]  # The blob id of the contents for each signature.
+MISSING: StatSignature = (0, 0, 0, 0, 0)
+CACHE_FILE = "stamps.json"
 
 
-def stamp_of(path: Path | str) -> Stamp:
+def stamp_of(path: Path | str) -> StatSignature:
+    """Return a value that changes whenever the file does. Symlinks are not followed."""
     try:
         info = os.lstat(path)
     except OSError:
-        return ABSENT
+        return MISSING
     return info.st_mode, info.st_size, info.st_ino, info.st_mtime_ns, info.st_ctime_ns
 
 
-def settled(stamp: Stamp, now: int) -> Stamp | None:
-    """The stamp, unless a further change could fall in the same tick of the file's clock."""
-    changed = stamp[4]
-    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000
-    return stamp if changed + tick < now else None
+def reliable_signature(signature: StatSignature, now: int) -> StatSignature | None:
+    """Return the signature, or None if it is so recent that another write might not alter it.
+
+    `now` is in nanoseconds. A ctime in whole seconds suggests a file system with a coarse clock.
+    """
+    ctime_ns = signature[4]
+    resolution_ns = 20_000_000 if ctime_ns % 1_000_000_000 else 2_000_000_000
+    return signature if ctime_ns + resolution_ns < now else None
 
 
-def save_stamps(shadow: Shadow, tree: str, known: Known) -> None:
-    """Leave the stamps of a snapshot's files for later sessions."""
-    rows = [(name, *stamp) for stamp, name in known.items()]
-    shadow.write(FILE, json.dumps([tree, rows]).encode())
+def save_stat_cache(store: ObjectStore, tree: str, stat_cache: StatCache) -> None:
+    """Save the stat cache of snapshot `tree` for later sessions."""
+    rows = [(blob_id, *signature) for signature, blob_id in stat_cache.items()]
+    store.write(CACHE_FILE, json.dumps([tree, rows]).encode())
 
 
-def load_stamps(shadow: Shadow) -> Known:
-    """What was last remembered, if its snapshot is still kept."""
+def load_stat_cache(store: ObjectStore) -> StatCache:
+    """Return the saved stat cache. It is empty if damaged, or if its snapshot has expired."""
     try:
-        tree, rows = json.loads((shadow.directory / FILE).read_bytes())
-        return {tuple(row[1:]): row[0] for row in rows} if shadow.renew(tree) else {}
+        tree, rows = json.loads((store.directory / CACHE_FILE).read_bytes())
+        return {tuple(row[1:]): row[0] for row in rows} if store.renew(tree) else {}
     except (OSError, ValueError, TypeError, LookupError):
         return {}

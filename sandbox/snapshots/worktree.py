@@ -1,7 +1,7 @@
-"""Copying the working tree into the shadow, and only what has changed since the last time.
+"""Copy the working tree into the snapshot store, reading only what has changed.
 
-A tree in which nothing has changed costs one `lstat` an entry, and git is started only to ask
-whether new names are ignored.
+An unchanged tree costs one `lstat` per entry. Git is started only to check whether new names are
+ignored.
 """
 
 import os
@@ -13,199 +13,223 @@ from pathlib import Path
 
 from remind.core.errors import RemindError
 from remind.core.paths import data_dir
-from remind.sandbox.files.contents import load
-from remind.sandbox.snapshots.ignores import Ignores
-from remind.sandbox.snapshots.shadow import LEFT_OUT, Entry, Shadow
+from remind.sandbox.files.contents import read_bytes
+from remind.sandbox.snapshots.ignore_rules import IgnoreRules
+from remind.sandbox.snapshots.object_store import EXCLUDED, ObjectStore, TreeEntry
 from remind.sandbox.snapshots.stamps import (
-    ABSENT,
-    Known,
-    Stamp,
-    load_stamps,
-    save_stamps,
-    settled,
+    MISSING,
+    StatCache,
+    StatSignature,
+    load_stat_cache,
+    reliable_signature,
+    save_stat_cache,
     stamp_of,
 )
 
 MAX_FILE_BYTES = 10_000_000
 MAX_DEPTH = 100
-# The most entries and bytes to copy. A large folder without git is seldom a project.
+# The maximum number of entries and of bytes. A large folder without git is seldom a project.
 REPOSITORY_LIMITS = (500_000, 4_000_000_000)
 FOLDER_LIMITS = (20_000, 500_000_000)
-WORTH_REMEMBERING = 1000  # Files read.
-UNSEEN = {".git", "__pycache__"}
+# The saved stat cache is used only when more files than this need reading.
+STAT_CACHE_THRESHOLD = 1000
+SKIPPED_NAMES = {".git", "__pycache__"}
 
 
 class TooLarge(RemindError):
-    """The folder is past the limits for a snapshot."""
+    """The folder exceeds the size limits for a snapshot."""
 
 
 @dataclass
-class Folder:
-    """What was last seen in a folder. A stamp too fresh to rely on is not kept."""
+class FolderState:
+    """A folder as last scanned. Stat signatures too recent to be reliable are not kept."""
 
-    path: str  # From the root, with a closing slash; empty for the root itself.
-    stamp: Stamp | None = None
-    rules: Stamp | None = ABSENT  # Of its .gitignore.
-    kinds: dict[str, bool] = field(default_factory=dict)  # Every name: whether it is a folder.
+    path: str  # Relative to the root, with a trailing slash; empty for the root.
+    signature: StatSignature | None = None
+    rules: StatSignature | None = MISSING  # The stat signature of its .gitignore.
+    is_folder_by_name: dict[str, bool] = field(default_factory=dict)
     ignored: set[str] = field(default_factory=set)
-    stamps: dict[str, Stamp] = field(default_factory=dict)
-    folders: dict[str, "Folder"] = field(default_factory=dict)
-    entries: dict[str, Entry] = field(default_factory=dict)
+    signatures: dict[str, StatSignature] = field(default_factory=dict)
+    folders: dict[str, "FolderState"] = field(default_factory=dict)
+    entries: dict[str, TreeEntry] = field(default_factory=dict)
     tree: str = ""  # Empty while `entries` has changes that are not stored.
 
-    def put(self, name: str, entry: Entry) -> None:
+    def put(self, name: str, entry: TreeEntry) -> None:
         if self.entries.get(name) != entry:
             self.entries[name], self.tree = entry, ""
 
     def drop(self, name: str) -> None:
-        for table in (self.kinds, self.stamps, self.folders, self.entries):
+        for table in (self.is_folder_by_name, self.signatures, self.folders, self.entries):
             table.pop(name, None)
         self.ignored.discard(name)
         self.tree = ""
 
 
-Stale = tuple[Folder, str, Stamp]
+ChangedFile = tuple[FolderState, str, StatSignature]
 
 
 class Worktree:
-    """After any fault, discard it: what it remembers may not have been stored."""
+    """An incremental scanner. Discard it after an error: its cache may name unstored objects."""
 
-    def __init__(self, root: Path, shadow: Shadow) -> None:
-        self._root, self._shadow = os.path.join(root, ""), shadow
-        self._ignores = Ignores(root, shadow.directory)
-        self._ours = {os.path.realpath(folder) for folder in (shadow.directory, data_dir())}
-        self._limits = REPOSITORY_LIMITS if self._ignores.in_git else FOLDER_LIMITS
-        self._top = Folder("")
-        self._rules: Stamp | None = None
-        self._started = self._room = 0
+    def __init__(self, root: Path, store: ObjectStore) -> None:
+        self._root, self._store = os.path.join(root, ""), store
+        self._ignores = IgnoreRules(root, store.directory)
+        self._own_folders = {os.path.realpath(folder) for folder in (store.directory, data_dir())}
+        limits = REPOSITORY_LIMITS if self._ignores.in_git else FOLDER_LIMITS
+        self._max_entries, self._max_bytes = limits
+        self._root_folder = FolderState("")
+        self._rules: StatSignature | None = None
+        self._started = self._entries_left = 0
 
     def copy(self, only: Collection[str] | None = None) -> str:
-        """Store the tree and return its id. With `only`, no other known folder is looked at."""
-        self._started, self._room = time.time_ns(), self._limits[0]
-        seen, stale = self._survey(only)
-        if sum(stamp[1] for _, _, stamp in stale) > self._limits[1]:
-            raise TooLarge(self._too_large(f"{self._limits[1] // 1_000_000:,} MB"))
-        known = load_stamps(self._shadow) if len(stale) > WORTH_REMEMBERING else {}
-        for folder, name, stamp in stale:
-            self._copy_file(folder, name, stamp, known)
-        for folder in reversed(seen):
+        """Store the tree and return its id. With `only`, other known folders are not rescanned."""
+        self._started, self._entries_left = time.time_ns(), self._max_entries
+        visited, changed_files = self._scan(only)
+        if sum(signature[1] for _, _, signature in changed_files) > self._max_bytes:
+            raise TooLarge(self._too_large_message(f"{self._max_bytes // 1_000_000:,} MB"))
+        stat_cache = (
+            load_stat_cache(self._store) if len(changed_files) > STAT_CACHE_THRESHOLD else {}
+        )
+        for folder, name, signature in changed_files:
+            self._copy_file(folder, name, signature, stat_cache)
+        for folder in reversed(visited):
             for name, child in folder.folders.items():
-                folder.put(name, Entry(folder.entries[name].mode, child.tree))
-            folder.tree = folder.tree or self._shadow.add_tree(folder.entries)
-        if sum(stamp not in known for _, _, stamp in stale) > WORTH_REMEMBERING:
-            known = {s: each.entries[name].id for each in seen for name, s in each.stamps.items()}
-            save_stamps(self._shadow, self._top.tree, known)
-        return self._top.tree
+                folder.put(name, TreeEntry(folder.entries[name].mode, child.tree))
+            folder.tree = folder.tree or self._store.add_tree(folder.entries)
+        if (
+            sum(signature not in stat_cache for _, _, signature in changed_files)
+            > STAT_CACHE_THRESHOLD
+        ):
+            stat_cache = {
+                signature: each.entries[name].id
+                for each in visited
+                for name, signature in each.signatures.items()
+            }
+            save_stat_cache(self._store, self._root_folder.tree, stat_cache)
+        return self._root_folder.tree
 
-    def _survey(self, only: Collection[str] | None) -> tuple[list[Folder], list[Stale]]:
-        """The folders looked at, each ahead of those in it, and the files to copy.
+    def _scan(self, only: Collection[str] | None) -> tuple[list[FolderState], list[ChangedFile]]:
+        """Return the folders visited, parents first, and the files that need copying.
 
-        It goes level by level, so that git is asked about all new names of a level at once.
+        The scan is breadth-first, so that one git call checks all the new names at each depth.
         """
-        os.stat(self._root)  # A root that is gone is a fault, not an empty tree.
-        rules = stamp_of(self._ignores.rules)
-        level = [(self._top, rules != self._rules)]
+        os.stat(self._root)  # A missing root is an error, not an empty tree.
+        rules = stamp_of(self._ignores.exclude_file)
+        level = [(self._root_folder, rules != self._rules)]
         self._rules = rules
-        seen: list[Folder] = []
-        stale: list[Stale] = []
+        visited: list[FolderState] = []
+        changed_files: list[ChangedFile] = []
         while level:
-            level = self._list(level)
+            level = self._refresh_names(level)
             for folder, _ in level:
-                seen.append(folder)
-                stale += self._compare(folder)
+                visited.append(folder)
+                changed_files += self._find_changed_files(folder)
             level = [
-                (child, new_rules)
-                for folder, new_rules in level
+                (child, rules_changed)
+                for folder, rules_changed in level
                 for child in folder.folders.values()
-                if only is None or new_rules or not child.tree or child.path in only
+                if only is None or rules_changed or not child.tree or child.path in only
             ]
-        return seen, stale
+        return visited, changed_files
 
-    def _list(self, level: list[tuple[Folder, bool]]) -> list[tuple[Folder, bool]]:
-        """Bring these folders' names up to date. The flag says that ignore rules have changed."""
-        listed, unjudged = [], {}
-        for folder, new_rules in level:
-            place = self._root + folder.path
-            stamp, before = stamp_of(place), folder.kinds
-            if stamp != folder.stamp:
-                kinds = self._names(place)
-                for name, _ in before.items() - kinds.items():
+    def _refresh_names(
+        self, level: list[tuple[FolderState, bool]]
+    ) -> list[tuple[FolderState, bool]]:
+        """Update each folder's names. Its flag says whether its ignore rules have changed."""
+        listed, unchecked = [], {}
+        for folder, rules_changed in level:
+            location = self._root + folder.path
+            signature, before = stamp_of(location), folder.is_folder_by_name
+            if signature != folder.signature:
+                is_folder_by_name = self._list_folder(location)
+                for name, _ in before.items() - is_folder_by_name.items():
                     folder.drop(name)
-                folder.kinds, folder.stamp = kinds, settled(stamp, self._started)
-            rules = stamp_of(place + ".gitignore") if ".gitignore" in folder.kinds else ABSENT
-            new_rules |= rules != folder.rules
-            folder.rules = settled(rules, self._started)
-            for name in folder.kinds.keys() - (() if new_rules else before.keys()):
-                unjudged[folder.path + name] = folder, name
-            listed.append((folder, new_rules))
-        ignored = self._ignores.among(unjudged)
-        for path, (folder, name) in unjudged.items():
-            if path in ignored or self._root + path in self._ours:
+                folder.is_folder_by_name, folder.signature = (
+                    is_folder_by_name,
+                    reliable_signature(signature, self._started),
+                )
+            rules = (
+                stamp_of(location + ".gitignore")
+                if ".gitignore" in folder.is_folder_by_name
+                else MISSING
+            )
+            rules_changed |= rules != folder.rules
+            folder.rules = reliable_signature(rules, self._started)
+            for name in folder.is_folder_by_name.keys() - (() if rules_changed else before.keys()):
+                unchecked[folder.path + name] = folder, name
+            listed.append((folder, rules_changed))
+        ignored = self._ignores.select_ignored(unchecked)
+        for path, (folder, name) in unchecked.items():
+            if path in ignored or self._root + path in self._own_folders:
                 folder.ignored.add(name)
-                self._leave_out(folder, name)
+                self._exclude(folder, name)
             else:
                 folder.ignored.discard(name)
         return listed
 
-    def _names(self, place: str) -> dict[str, bool]:
-        kinds = {}
+    def _list_folder(self, location: str) -> dict[str, bool]:
+        is_folder_by_name = {}
         try:
-            with os.scandir(place) as entries:
+            with os.scandir(location) as entries:
                 for entry in entries:
-                    self._room -= 1
-                    if self._room < 0:
-                        raise TooLarge(self._too_large(f"{self._limits[0]:,} files"))
-                    if entry.name not in UNSEEN:
-                        kinds[entry.name] = entry.is_dir(follow_symlinks=False)
+                    self._entries_left -= 1
+                    if self._entries_left < 0:
+                        raise TooLarge(self._too_large_message(f"{self._max_entries:,} files"))
+                    if entry.name not in SKIPPED_NAMES:
+                        is_folder_by_name[entry.name] = entry.is_dir(follow_symlinks=False)
         except (FileNotFoundError, NotADirectoryError):
-            pass  # It was removed under our feet.
-        return kinds
+            pass  # The folder was removed during the scan.
+        return is_folder_by_name
 
-    def _compare(self, folder: Folder) -> list[Stale]:
-        """Note what has changed among a folder's entries, and return the files to copy."""
-        stale, place, stamps = [], self._root + folder.path, folder.stamps
-        for name in folder.kinds.keys() - folder.ignored:
-            stamp = stamp_of(place + name)
-            if stamp == stamps.get(name):
+    def _find_changed_files(self, folder: FolderState) -> list[ChangedFile]:
+        """Update a folder's entries, and return the files that need copying."""
+        changed_files, location, signatures = [], self._root + folder.path, folder.signatures
+        for name in folder.is_folder_by_name.keys() - folder.ignored:
+            signature = stamp_of(location + name)
+            if signature == signatures.get(name):
                 continue
-            mode, size = stamp[:2]
-            if stat.S_ISDIR(mode) and _can_enter(place + name, folder.path.count("/")):
-                child = folder.folders.setdefault(name, Folder(f"{folder.path}{name}/"))
-                folder.put(name, Entry(mode, child.tree))
-                stamps[name] = stamp
+            mode, size = signature[:2]
+            if stat.S_ISDIR(mode) and _can_enter(location + name, folder.path.count("/")):
+                child = folder.folders.setdefault(name, FolderState(f"{folder.path}{name}/"))
+                folder.put(name, TreeEntry(mode, child.tree))
+                signatures[name] = signature
             elif stat.S_ISLNK(mode) or (stat.S_ISREG(mode) and size <= MAX_FILE_BYTES):
                 folder.folders.pop(name, None)
-                stale.append((folder, name, stamp))
+                changed_files.append((folder, name, signature))
             else:
-                self._leave_out(folder, name)
-        return stale
+                self._exclude(folder, name)
+        return changed_files
 
-    def _copy_file(self, folder: Folder, name: str, stamp: Stamp, known: Known) -> None:
-        path, mode = self._root + folder.path + name, stamp[0]
+    def _copy_file(
+        self, folder: FolderState, name: str, signature: StatSignature, stat_cache: StatCache
+    ) -> None:
+        path, mode = self._root + folder.path + name, signature[0]
         is_link = stat.S_ISLNK(mode)
-        if not (blob := known.get(stamp)):
+        if not (blob := stat_cache.get(signature)):
             try:
-                data = os.fsencode(os.readlink(path)) if is_link else load(path, MAX_FILE_BYTES)
+                data = (
+                    os.fsencode(os.readlink(path)) if is_link else read_bytes(path, MAX_FILE_BYTES)
+                )
             except OSError:
-                self._leave_out(folder, name)
+                self._exclude(folder, name)
                 return
-            blob = self._shadow.add_blob(data)
-        folder.put(name, Entry(stat.S_IFLNK if is_link else mode, blob))
-        if settled(stamp, self._started):
-            folder.stamps[name] = stamp
+            blob = self._store.add_blob(data)
+        folder.put(name, TreeEntry(stat.S_IFLNK if is_link else mode, blob))
+        if reliable_signature(signature, self._started):
+            folder.signatures[name] = signature
         else:
-            folder.stamps.pop(name, None)
+            folder.signatures.pop(name, None)
 
-    def _leave_out(self, folder: Folder, name: str) -> None:
-        folder.stamps.pop(name, None)
+    def _exclude(self, folder: FolderState, name: str) -> None:
+        folder.signatures.pop(name, None)
         folder.folders.pop(name, None)
-        folder.put(name, LEFT_OUT)
+        folder.put(name, EXCLUDED)
 
-    def _too_large(self, limit: str) -> str:
+    def _too_large_message(self, limit: str) -> str:
         advice = (
             "list some in .gitignore" if self._ignores.in_git else "start in a project's folder"
         )
-        return f"{self._root} holds more than {limit}, too much to copy; {advice}"
+        return f"{self._root} has more than {limit}, too much for a snapshot; {advice}"
 
 
 def _can_enter(path: str, depth: int) -> bool:

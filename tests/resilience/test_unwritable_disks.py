@@ -70,7 +70,7 @@ def test_a_session_continues_on_a_full_disk_and_recovers_when_space_is_freed(on_
             ended = agent.turn([bash("seq 3000"), bash("echo x > c"), EDIT])
             counted, wrote, edited = agent.results()
             assert ended.ending == "done" and "\n3000" in counted
-            assert "No space left" in wrote and "left as it was: No space left" in edited
+            assert "No space left" in wrote and "was not changed: No space left" in edited
             assert sorted(os.listdir(session.root)) == [".git", "a.txt", "b", "c"]
             assert file.read_text() == "one\n"
             with pytest.raises(RemindError, match="disk is full"):

@@ -152,11 +152,11 @@ MORE_THAN_READS = table(r"""
 """)
 
 
-def test_commands_that_only_read_run_unasked(judge):
+def test_commands_that_only_read_run_without_approval(judge):
     assert [command for command in READS if judge(command) != Verdict(read_only=True)] == []
 
 
-def test_anything_more_asks_even_where_the_reader_is_allowed(make):
+def test_other_commands_ask_even_if_the_read_only_program_is_allowed(make):
     judge = make(allow=("ls", "find", "sort", "sed", "rg", "git log", "git diff", "cat", "echo"))
     verdicts = {command: judge(command) for command in MORE_THAN_READS}
     assert [command for command, v in verdicts.items() if v.read_only or not v.ask] == []
@@ -194,7 +194,7 @@ def test_leaving_the_sandbox_always_asks(make):
         ("git branch new", ("git branch",)),
     ],
 )
-def test_always_allows_a_sensible_prefix(judge, command, prefixes):
+def test_always_allow_suggests_a_safe_prefix(judge, command, prefixes):
     assert judge(command).prefixes == prefixes
     judge.policy.allow(prefixes)
     assert judge(command) == Verdict()
@@ -254,7 +254,7 @@ def test_a_prefix_is_whole_words(make):
         ("git init -q --bare bare", "git -C bare log"),
     ],
 )
-def test_a_reader_that_may_have_been_replaced_asks(make, setup, command):
+def test_a_read_only_program_that_may_have_been_replaced_asks(make, setup, command):
     judge = make(allow=(command,))
     assert judge(command).read_only
     assert judge.shell(setup).ok
@@ -312,7 +312,7 @@ def test_reading_a_private_file_asks(make, keys):
     assert judge.file("read_file", "/etc/hosts") == Verdict(read_only=True)
 
 
-def test_edits_are_judged_by_where_they_land(make, repo, home):
+def test_edits_are_judged_by_their_resolved_path(make, repo, home):
     (repo / "out").symlink_to(home)
     (repo / "dangling").symlink_to(home / "new")
     (repo / "hooks").symlink_to(".git/hooks")
@@ -338,7 +338,7 @@ def test_paths_start_at_the_shell_s_folder(make):
 
 
 @pytest.mark.skipif(not backends.PRIVATE_TMP, reason="needs a private /tmp")
-def test_the_private_tmp_is_writable_but_no_way_out(make, home):
+def test_the_private_tmp_is_writable_but_links_out_of_it_ask(make, home):
     judge = make(approve="auto", confine=True)
     judge.shell(f"ln -s {home} /tmp/out")
     assert not judge.file("write_file", "/tmp/try.py").ask
@@ -402,7 +402,7 @@ ARGUMENTS = [*PIECES[7:], " a", " 'b c'", ' "d;e"', "\\;", "; say ", "\nsay ", "
 
 @settings(max_examples=400)
 @given(rest=st.lists(st.sampled_from(ARGUMENTS), max_size=6).map("".join))
-def test_bash_runs_no_call_that_was_not_spelled_out(repo, rest):
+def test_bash_runs_only_the_commands_that_the_strict_parser_found(repo, rest):
     try:
         plain = parse_strict(f"say {rest}", "/home")
     except UnsupportedSyntax:

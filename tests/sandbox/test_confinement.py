@@ -17,14 +17,14 @@ def git(folder, *arguments):
     subprocess.run(["git", "-C", folder, *arguments], check=True, capture_output=True)
 
 
-def plant(path, text="original"):
+def create_file(path, text="original"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
     return path
 
 
 def test_writes_stay_in_the_repository(open_shell, repo, home):
-    outside = plant(repo.parent / "outside")
+    outside = create_file(repo.parent / "outside")
     shell = open_shell()
     assert shell("echo x >inside; ln -s ../outside link").ok
     for command in ("echo x >../outside", "echo x >link", "chmod 0 link", "touch ~/new | cat"):
@@ -34,7 +34,7 @@ def test_writes_stay_in_the_repository(open_shell, repo, home):
 
 
 def test_the_user_can_add_writable_and_hidden_paths(open_shell, home):
-    plant(home / "data" / "private")
+    create_file(home / "data" / "private")
     shell = open_shell(writable=("~/data", "~/absent"), hidden=("~/data/private",))
     assert shell("touch ~/data/new").ok
     assert shell("cat ~/data/private").ending == "blocked"
@@ -52,14 +52,14 @@ def test_the_temporary_folder_and_caches_are_private(open_shell, repo, home):
 
 
 def test_caches_work_where_no_state_can_be_kept(open_shell, home):
-    plant(home / "remind")
+    create_file(home / "remind")
     assert open_shell()('mkdir -p "$UV_CACHE_DIR"').ok
 
 
 def test_what_would_later_run_unconfined_is_protected(open_shell, repo):
     git(repo, "config", "core.hooksPath", "tools/hooks")
     names = [".remind/config.toml", ".claude/settings.json", "tools/hooks/pre-push"]
-    guarded = [plant(repo / name) for name in names]
+    guarded = [create_file(repo / name) for name in names]
     shell = open_shell()
     for name in (*names, ".git/hooks/pre-commit", ".git/config"):
         assert shell(f"echo x >>{name}").ending == "blocked", name
@@ -88,7 +88,7 @@ def test_a_new_repository_is_protected_from_the_next_command(open_shell, tmp_pat
 def test_keys_and_our_own_files_are_hidden_even_at_home(open_shell, home):
     names = (".ssh/id_test", ".netrc", "remind/keys.toml")
     for name in names:
-        plant(home / name, "made-up-secret")
+        create_file(home / name, "made-up-secret")
     shell = open_shell(home)
     for name in names:
         outcome = shell(f"cat ~/{name}")
@@ -97,7 +97,7 @@ def test_keys_and_our_own_files_are_hidden_even_at_home(open_shell, home):
 
 
 def test_a_link_in_a_protected_place_reveals_nothing(open_shell, repo, home):
-    (repo / ".codex").symlink_to(plant(home / ".ssh" / "id_test", "made-up-secret"))
+    (repo / ".codex").symlink_to(create_file(home / ".ssh" / "id_test", "made-up-secret"))
     assert "made-up-secret" not in open_shell()("cat .codex ~/.ssh/id_test").output
 
 
@@ -114,7 +114,7 @@ def test_commits_work_in_worktrees_and_submodules(open_shell, repo, tmp_path):
 
 
 def test_a_git_file_cannot_claim_another_repository(open_shell, repo, tmp_path):
-    claim = plant(tmp_path / "plain" / ".git", f"gitdir: {repo}/.git")
+    claim = create_file(tmp_path / "plain" / ".git", f"gitdir: {repo}/.git")
     assert open_shell(claim.parent)(f"touch {repo}/.git/new").ending == "blocked"
 
 
@@ -132,13 +132,13 @@ def test_the_network_is_off_until_it_is_allowed(open_shell):
 
 
 def test_a_failed_lookup_is_a_refusal_only_without_the_network(open_shell, repo):
-    plant(repo / "said", "curl: (6) Could not resolve host: example.invalid\n")
-    assert open_shell()("cat said; false").ending == "blocked"
-    assert open_shell(network=True)("cat said; false").ending == "exited"
+    create_file(repo / "message", "curl: (6) Could not resolve host: example.invalid\n")
+    assert open_shell()("cat message; false").ending == "blocked"
+    assert open_shell(network=True)("cat message; false").ending == "exited"
 
 
 def test_ordinary_errors_are_not_blamed_on_the_sandbox(open_shell, repo):
-    plant(repo / "log", "Read-only file system\n")
+    create_file(repo / "log", "Read-only file system\n")
     shell = open_shell()
     for command in (
         "cat ~/missing",
@@ -149,7 +149,7 @@ def test_ordinary_errors_are_not_blamed_on_the_sandbox(open_shell, repo):
         assert shell(command).ending == "exited", command
 
 
-def test_a_command_outside_gets_nothing_that_was_planted(monkeypatch, open_shell, repo):
+def test_a_command_outside_inherits_nothing_from_the_sandbox(monkeypatch, open_shell, repo):
     monkeypatch.setenv("PATH", f"{repo}/bin:.:{os.environ['PATH']}")
     shell = open_shell()
     shell(
@@ -160,15 +160,15 @@ def test_a_command_outside_gets_nothing_that_was_planted(monkeypatch, open_shell
     assert outcome.output == f"{repo}/bin\n" and (repo.parent / "made").exists()
 
 
-def test_programs_under_tmp_stay_in_reach(monkeypatch, open_shell, tmp_path_factory):
+def test_programs_under_tmp_stay_accessible(monkeypatch, open_shell, tmp_path_factory):
     prefix = tmp_path_factory.mktemp("prefix")
-    plant(prefix / "share" / "data")
-    plant(prefix / "bin" / "tool", f"cat {prefix}/share/data").chmod(0o755)
+    create_file(prefix / "share" / "data")
+    create_file(prefix / "bin" / "tool", f"cat {prefix}/share/data").chmod(0o755)
     monkeypatch.setenv("PATH", f"{prefix}/bin:/tmp:{os.environ['PATH']}")
     assert open_shell()("touch /tmp/a && tool").output == "original"
 
 
-def test_without_bubblewrap_it_says_so(monkeypatch, repo, home):
+def test_missing_bubblewrap_is_reported(monkeypatch, repo, home):
     monkeypatch.setenv("PATH", str(home))
     shell = Shell(repo, home / "state", SandboxSettings())
     assert (shell.confined, shell.network) == (False, True)

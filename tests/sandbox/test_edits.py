@@ -10,7 +10,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from remind.core.errors import RemindError
-from remind.sandbox.files.diffs import unified
+from remind.sandbox.files.diffs import unified_diff
 from remind.sandbox.files.edits import plan_edit, plan_write
 
 
@@ -27,7 +27,7 @@ def write(path, content):
     return plan_write(path, content, name=path.name)
 
 
-def miss(path, data, old, new="something else"):
+def edit_error(path, data, old, new="something else"):
     path.write_bytes(data)
     with pytest.raises(RemindError) as error:
         edit(path, old, new)
@@ -57,8 +57,8 @@ def full_disk(room):
         (b"a\rb\r", "a\nb", "a\nx\nb", b"a\rx\rb\r"),
         (b"a\nb\n", "a\r\nb", "a\r\nc", b"a\nc\n"),
         (b"a\r\nb\n", "a\r\n", "a\n", b"a\nb\n"),
-        (b"caf\xe9 = 1\n", "café = 1", "café = '€'", b"caf\xe9 = '\x80'\n"),
-        (b"\xc3\xa9\xc3\xa9\xff x", "x", "ü", b"\xc3\xa9\xc3\xa9\xff \xc3\xbc"),
+        (b"Le caf\xe9 co\xfbte 1\n", "coûte 1", "coûte 1 €", b"Le caf\xe9 co\xfbte 1 \x80\n"),
+        (b"\xc3\xa9\xc3\xa9\xff x", "x", "y", b"\xc3\xa9\xc3\xa9\xff y"),
         (b"\xef\xbb\xbfa\n", "a", r"\1 \g<0>", b"\xef\xbb\xbf\\1 \\g<0>\n"),
     ],
 )
@@ -90,7 +90,9 @@ def test_an_edit_keeps_encoding_line_ends_and_all_else(tmp_path_factory, saved, 
     mark, encoding = saved
 
     def saved_as(middle):
-        return mark + f"é {around[0]}{middle}{around[1]}".encode(encoding)
+        return mark + f"Le café coûte très cher à Noël. {around[0]}{middle}{around[1]}".encode(
+            encoding
+        )
 
     path.write_bytes(saved_as(f"<{end}>"))
     assert edit(path, "<\n>", "\n".join(new)).new == saved_as(end.join(new))
@@ -107,8 +109,8 @@ def test_any_edit_of_any_file_gives_a_change_or_a_reason(tmp_path_factory, data,
     assert message.encode() and path.read_bytes() == data
 
 
-def test_a_miss_shows_the_nearest_line_and_how_it_differs(path):
-    assert miss(path, b"x = 1\nlimit = 30  # seconds\n", "limit = 30 # seconds") == (
+def test_a_mismatch_shows_the_nearest_line_and_how_it_differs(path):
+    assert edit_error(path, b"x = 1\nlimit = 30  # seconds\n", "limit = 30 # seconds") == (
         "The old text is not in f.\n"
         "The nearest lines are:\n"
         "2\tlimit = 30  # seconds\n"
@@ -119,7 +121,7 @@ def test_a_miss_shows_the_nearest_line_and_how_it_differs(path):
 
 
 @pytest.mark.parametrize(
-    ("data", "old", "said"),
+    ("data", "old", "message"),
     [
         ("all:\n\techo one\n", "all:\n    echo one", "indentation (the file has a tab)"),
         ("a = 1 \nb = 2\n", "a = 1\nb = 2", "Line 1 differs only in trailing whitespace"),
@@ -140,12 +142,20 @@ def test_a_miss_shows_the_nearest_line_and_how_it_differs(path):
         ("x", "\ud83d", "surrogate"),
     ],
 )
-def test_a_failed_edit_gives_something_to_correct_against(path, data, old, said):
-    assert said in miss(path, data.encode(), old)
+def test_a_failed_edit_explains_the_cause(path, data, old, message):
+    assert message in edit_error(path, data.encode(), old)
 
 
 def test_a_character_that_the_encoding_lacks_is_refused(path):
-    assert "saved as cp1252, which has no '→'" in miss(path, b"caf\xe9 x", "x", "→")
+    assert "saved as cp1252, which cannot encode '→'" in edit_error(
+        path, b"Le caf\xe9 co\xfbte x", "x", "→"
+    )
+
+
+def test_a_file_that_cannot_be_encoded_back_exactly_is_not_edited(path):
+    # cp932 has two codes for U+2252, and Python writes the other one.
+    data = "これは日本語の文章です。値は x です。".encode("cp932") + b"\x87\x90"
+    assert "without changing other bytes" in edit_error(path, data, "x", "y")
 
 
 def test_replace_all(path):
@@ -172,7 +182,7 @@ def test_mode_owner_and_links_survive(path, tmp_path):
     assert (stat.S_IMODE(path.stat().st_mode), path.stat().st_uid) == (0o750, owner)
 
 
-def test_writing_keeps_the_way_a_file_was_saved(path):
+def test_writing_keeps_encoding_and_line_ends(path):
     path.write_bytes("old\r\n".encode("utf-16"))
     assert write(path, "né\nw\n").apply().output == "Wrote f (2 lines)."
     assert path.read_bytes() == "né\r\nw\r\n".encode("utf-16")
@@ -199,7 +209,7 @@ def test_a_file_that_changed_after_the_preview_is_left_alone(path):
     path.write_text("one")
     change = edit(path, "one", "two")
     path.write_text("one, and the user's")
-    assert "changed meanwhile" in change.apply().output
+    assert "it has changed" in change.apply().output
     assert path.read_text() == "one, and the user's"
 
 
@@ -218,7 +228,7 @@ def test_a_full_disk_loses_nothing(path, tmp_path, linked):
     names, change = sorted(tmp_path.iterdir()), write(path, "x" * 5000)
     with full_disk(100):
         outcome = change.apply()
-    assert outcome.exit_code == 1 and "left as it was" in outcome.output
+    assert outcome.exit_code == 1 and "was not changed" in outcome.output
     assert path.read_text() == "precious" and sorted(tmp_path.iterdir()) == names
 
 
@@ -239,7 +249,7 @@ def test_git_can_apply_every_diff(tmp_path_factory, head, old, new, tail):
     path = tmp_path_factory.getbasetemp() / "patched"
     before, after = (f"{head}{middle}{tail}".encode() for middle in (old, new))
     path.write_bytes(before)
-    patch = unified(path.name, before, after).encode()
+    patch = unified_diff(path.name, before, after).encode()
     subprocess.run(
         ["git", "apply", "--whitespace=nowarn"], input=patch, cwd=path.parent, check=True
     )

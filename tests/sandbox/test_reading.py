@@ -37,9 +37,9 @@ def test_lines_are_numbered_and_keep_their_tabs(file):
     assert (outcome.output, outcome.exit_code) == ("1\tall:\n2\t\techo one\x0ctwo", 0)
 
 
-def test_a_page_says_where_to_read_on(file):
+def test_a_page_gives_the_next_offset(file):
     path = file(b"a\nb\nc\nd\n")
-    assert read(path, 2, 2).output == "2\tb\n3\tc\n[Lines 2-3 of 4. Read on with offset=4.]"
+    assert read(path, 2, 2).output == "2\tb\n3\tc\n[Lines 2-3 of 4. Continue with offset=4.]"
     assert read(path, 4).output == "4\td"
     assert "past the end; it has 4 lines" in read(path, 5).output
 
@@ -50,19 +50,28 @@ def test_a_bad_range_is_named(file, arguments):
     assert not outcome.ok and "whole numbers" in outcome.output
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_common_encodings_read_alike(file, encoding):
     assert read(file("café €\n".encode(encoding))).output == "1\tcafé €"
 
 
-def test_a_stray_byte_does_not_garble_the_rest(file):
-    assert read(file("größe ".encode() + b"\xff")).output == "1\tgröße ?"
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1252", "Le café coûte 3 €"), ("cp1251", "Не трогай папку gen/")]
+)
+def test_an_assumed_encoding_is_named(file, encoding, text):
+    line, notice = read(file(text.encode(encoding))).output.split("\n")
+    assert line == f"1\t{text}" and f"read as {encoding}" in notice
+
+
+def test_invalid_utf8_is_read_with_a_notice(file):
+    output = read(file("size = 1\ngröße ".encode() + b"\xff")).output
+    assert output.startswith("1\tsize = 1\n") and "is not Unicode" in output
 
 
 def test_long_lines_and_long_files_are_bounded(file):
     assert read(file(b"x" * 5000)).output.endswith("[… 3,000 more characters]")
     output = read(file((b"y" * 1000 + b"\n") * 500)).output
-    assert len(output) < reading.MAX_CHARACTERS + 100 and "Read on with offset=" in output
+    assert len(output) < reading.MAX_CHARACTERS + 100 and "Continue with offset=" in output
 
 
 def test_a_huge_file_shows_its_start(file):
@@ -85,7 +94,7 @@ def test_what_is_not_text_is_refused_at_once(file, tmp_path):
         assert outcome.exit_code == 1 and why in outcome.output
 
 
-def test_a_missing_file_suggests_a_neighbour(file, tmp_path):
+def test_a_missing_file_suggests_a_similar_name(file, tmp_path):
     file(b"", "settings.py")
     assert "Did you mean settings.py?" in read(tmp_path / "setings.py").output
 
@@ -97,7 +106,7 @@ def test_folders_and_empty_files(file, tmp_path):
     assert read(tmp_path / "src").output == "[empty folder]"
 
 
-def test_an_image_is_known_by_its_bytes(file):
+def test_an_image_is_detected_by_its_signature(file):
     outcome = read(file(png(3, 2), "misnamed.jpg"))
     assert outcome.output == "[image/png, 3x2]"
     assert outcome.image.media_type == "image/png"

@@ -15,7 +15,7 @@ def shell(open_shell):
     return open_shell()
 
 
-def test_state_lasts_whatever_becomes_of_the_shell(either_shell, repo):
+def test_state_survives_a_shell_restart(either_shell, repo):
     shell = either_shell
     shell("mkdir a; cd a; x=$'1\\n2'; declare -a y=(p 'q r'); export z=3; unset HOME; umask 027")
     shell("shopt -s extglob\nf() { case $1 in +(f)) echo f;; esac; }; alias g='echo g'")
@@ -44,7 +44,7 @@ def test_what_a_command_did_before_it_exited_is_kept(shell, repo):
     assert (shell("echo $x").output, shell.cwd) == ("1\n", repo / "a")
 
 
-def test_commands_mean_what_they_mean_to_bash_c(shell):
+def test_commands_behave_as_under_bash_c(shell):
     for command in [
         'echo "a!b" \'\t\' é 修复 "$0" $#',
         "cat <<'E'\n$x\n\ttab\nE\necho after",
@@ -110,10 +110,10 @@ def test_output_is_shown_while_the_command_runs(shell, repo):
     assert shown == ["red", "�\n"] and outcome.output == "red�\n"
 
 
-def test_a_flood_keeps_its_head_and_tail(shell):
+def test_heavy_output_keeps_its_head_and_tail(shell):
     output = shell("seq 1 300000").output
     assert output.startswith("1\n2\n") and output.endswith("299999\n300000\n")
-    assert "bytes left out" in output and len(output) < 31_000
+    assert "bytes omitted" in output and len(output) < 31_000
 
 
 @pytest.mark.parametrize(
@@ -122,12 +122,12 @@ def test_a_flood_keeps_its_head_and_tail(shell):
 )
 def test_a_command_that_wants_input_is_stopped(shell, repo, command):
     outcome = shell(f"{command}; touch after")
-    assert outcome.ending == "input" and "wanted input" in outcome.output
+    assert outcome.ending == "input" and "keyboard input" in outcome.output
     assert not (repo / "after").exists()
 
 
-def test_where_waiting_cannot_be_seen_a_reader_gets_the_end_of_its_input(shell, monkeypatch):
-    monkeypatch.setattr("remind.sandbox.shell.processes.CALLS", {})
+def test_end_of_file_is_sent_if_waiting_for_input_cannot_be_detected(shell, monkeypatch):
+    monkeypatch.setattr("remind.sandbox.shell.processes.INPUT_SYSCALLS", {})
     assert shell("cat; read x </dev/tty; echo $?").output == "1\n"
 
 
@@ -146,7 +146,7 @@ def test_inherited_editors_and_pagers_are_overridden(monkeypatch, open_shell):
     monkeypatch.setenv("PAGER", "less")
     shell = open_shell()
     commit = shell("seq 500 >file; git add file; git commit")
-    assert commit.ending == "input" and "wanted input" in commit.output
+    assert commit.ending == "input" and "keyboard input" in commit.output
     log = shell("git commit -qm first; git log -p")
     assert log.ok and log.output.endswith("+500\n")
 
@@ -193,18 +193,18 @@ def test_an_interrupt_at_any_moment_leaves_a_working_shell(shell):
 
 
 def test_late_output_stays_out_of_the_next_command(shell, repo, until):
-    shell("(until [ -e go ]; do sleep 0.01; done; echo late; touch said) &")
+    shell("(until [ -e go ]; do sleep 0.01; done; echo late; touch message) &")
     (repo / "go").touch()
-    until((repo / "said").exists)
+    until((repo / "message").exists)
     assert shell("echo now").output == "now\n"
 
 
-def test_a_flood_in_the_background_holds_nothing_up(shell):
+def test_heavy_background_output_does_not_block_commands(shell):
     shell("yes &")
     assert shell("sleep 0.05; exit 3").exit_code == 3 and shell("true").ok
 
 
-def test_a_fault_of_the_caller_ends_the_command(shell, sleepers):
+def test_an_exception_in_the_output_callback_ends_the_command(shell, sleepers):
     with pytest.raises(ZeroDivisionError):
         shell("echo begun; sleep 600", on_output=lambda _: 1 / 0)
     assert not sleepers() and shell("echo next").output == "next\n"
@@ -234,7 +234,7 @@ def test_model_keys_and_our_own_environment_stay_out(monkeypatch, open_shell):
     assert f"{sys.prefix}/bin" not in os.get_exec_path(shell.environ)
 
 
-def test_it_answers_for_its_variables_and_names(monkeypatch, open_shell):
+def test_the_shell_reports_its_variables_and_names(monkeypatch, open_shell):
     value = 'a"b\\c $d `e`\n\x1b é\'\ndeclare -x FAKE="1"\n'
     monkeypatch.setenv("ODD", value)
     shell = open_shell()
@@ -245,7 +245,7 @@ def test_it_answers_for_its_variables_and_names(monkeypatch, open_shell):
     assert shell.shadows("ls") and shell.shadows("ll") and not shell.shadows("cat")
 
 
-def test_it_outlives_the_thread_that_started_it(shell, sleepers, until):
+def test_the_shell_outlives_the_thread_that_started_it(shell, sleepers, until):
     with ThreadPoolExecutor() as pool:
         first = pool.submit(shell, "sleep 600 & echo $$").result()
     until(sleepers)

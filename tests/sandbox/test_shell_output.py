@@ -3,39 +3,46 @@ import tracemalloc
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remind.sandbox.shell.output import HEAD, TAIL, UPDATE, Capture, Live, clean
+from remind.sandbox.shell.output import (
+    HEAD_BYTES,
+    MAX_UPDATE_BYTES,
+    TAIL_BYTES,
+    BoundedOutput,
+    LiveOutput,
+    clean_output,
+)
 
 NUMBERS = b"".join(b"%d\n" % number for number in range(20_000))
 
 
 def test_a_progress_bar_leaves_its_last_frame():
-    assert clean("10%\r\x1b[K50%\r100%\r\x1b[K\nnext\r\n") == "100%\nnext\n"
+    assert clean_output("10%\r\x1b[K50%\r100%\r\x1b[K\nnext\r\n") == "100%\nnext\n"
 
 
 @given(st.lists(st.integers(0, 25_000), max_size=5))
 def test_what_is_kept_does_not_depend_on_how_it_arrives(sizes):
     data = NUMBERS[: sum(sizes)]
-    whole, pieces = Capture(), Capture()
+    whole, pieces = BoundedOutput(), BoundedOutput()
     whole.write(data)
     for index, size in enumerate(sizes):
         pieces.write(data[sum(sizes[:index]) :][:size])
     assert pieces.text() == whole.text()
-    assert (whole.text() == data.decode()) == (len(data) <= HEAD + TAIL)
+    assert (whole.text() == data.decode()) == (len(data) <= HEAD_BYTES + TAIL_BYTES)
 
 
 def test_escapes_and_characters_may_be_split_anywhere():
     data = "\x1b[1;31m修复\x1b[0m\x1b]0;title\x1b\\ é\r\n".encode()
     shown = []
-    live = Live(shown.append)
+    live = LiveOutput(shown.append)
     for byte in data:
         live.write(bytes([byte]))
         live.flush()
     assert "".join(shown) == "修复 é\n"
 
 
-def test_a_flood_takes_flat_memory_and_bounded_updates():
-    capture, shown = Capture(), []
-    live = Live(lambda text: shown.append(len(text)))
+def test_heavy_output_uses_constant_memory_and_bounded_updates():
+    capture, shown = BoundedOutput(), []
+    live = LiveOutput(lambda text: shown.append(len(text)))
     chunk = b"line\n" * 20_000
     tracemalloc.start()
     for _ in range(500):
@@ -43,4 +50,4 @@ def test_a_flood_takes_flat_memory_and_bounded_updates():
         live.write(chunk)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1_000_000 and max(shown) < UPDATE + 10
+    assert peak < 1_000_000 and max(shown) < MAX_UPDATE_BYTES + 10

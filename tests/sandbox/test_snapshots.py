@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from remind.core.errors import RemindError
-from remind.sandbox.snapshots import shadow, worktree
-from remind.sandbox.snapshots.shadow import Shadow
+from remind.sandbox.snapshots import object_store, worktree
+from remind.sandbox.snapshots.object_store import ObjectStore
 from remind.sandbox.snapshots.snapshots import Snapshots
 
 NINE = "".join(f"line {number}\n" for number in range(1, 10))
@@ -55,7 +55,7 @@ def step(snapshots):
     return step
 
 
-def test_undo_takes_back_only_what_the_agent_did(repo, snapshots, step):
+def test_undo_reverts_only_what_the_agent_did(repo, snapshots, step):
     sh("echo a > a.py; echo b > b.py; touch .gitignore; git add .; git commit -qm start")
     span = step("echo agent > a.py")
     sh("mkdir results; echo 1 > results/run.csv; echo user > b.py; git add b.py")
@@ -103,7 +103,7 @@ def test_a_conflict_is_named_and_nothing_changes(repo, snapshots, step, later, n
 
 
 @pytest.mark.parametrize("in_git", [True, False])
-def test_every_kind_of_change_goes_back_and_forth(repo, snapshots, step, in_git):
+def test_every_kind_of_change_can_be_undone_and_redone(repo, snapshots, step, in_git):
     if not in_git:
         shutil.rmtree(repo / ".git")
     sh(r"""
@@ -137,7 +137,7 @@ def test_every_kind_of_change_goes_back_and_forth(repo, snapshots, step, in_git)
         max_size=8,
     )
 )
-def test_what_is_remembered_always_matches_a_fresh_look(repo, directory, moves):
+def test_an_incremental_snapshot_matches_a_full_scan(repo, directory, moves):
     sh("rm -rf ./*; mkdir -p a/a; touch b")
     snapshots = Snapshots(repo, directory)
     first, before = everything(repo), snapshots.take()
@@ -234,7 +234,7 @@ def test_diff(snapshots, step):
     )
 
 
-def test_known_paths_spare_the_other_folders(repo, snapshots):
+def test_known_paths_skip_the_other_folders(repo, snapshots):
     sh("mkdir a b; touch a/x b/x; ln -s a/x link")
     before = snapshots.take()
     sh("mkdir -p c/d; echo 1 | tee a/x b/x c/d/x")
@@ -254,7 +254,7 @@ def test_edits_to_known_files_need_no_git_process(repo, snapshots, monkeypatch):
 
 @pytest.mark.parametrize("damaged", [False, True])
 def test_a_later_session_reuses_what_has_not_changed(repo, directory, until, monkeypatch, damaged):
-    monkeypatch.setattr(worktree, "WORTH_REMEMBERING", 1)
+    monkeypatch.setattr(worktree, "STAT_CACHE_THRESHOLD", 1)
     sh("echo 1 | tee a b c")
     until(lambda: time.time() > (repo / "c").stat().st_ctime + 0.05)
     before = Snapshots(repo, directory).take()
@@ -266,7 +266,7 @@ def test_a_later_session_reuses_what_has_not_changed(repo, directory, until, mon
     assert later.revert(before, later.take()) == ("b",) and later.take() == before
 
 
-def test_several_sessions_share_one_shadow(tmp_path, directory):
+def test_several_sessions_share_one_store(tmp_path, directory):
     def session(number):
         (root := tmp_path / str(number)).mkdir()
         snapshots, trees = Snapshots(root, directory), []
@@ -280,7 +280,7 @@ def test_several_sessions_share_one_shadow(tmp_path, directory):
         assert list(pool.map(session, range(4))) == ["0"] * 4
 
 
-def test_a_huge_folder_is_given_up_before_anything_is_copied(tmp_path, directory):
+def test_a_huge_folder_is_rejected_before_anything_is_copied(tmp_path, directory):
     for number in range(60):
         (path := tmp_path / str(number)).touch()
         os.truncate(path, worktree.MAX_FILE_BYTES)
@@ -289,7 +289,7 @@ def test_a_huge_folder_is_given_up_before_anything_is_copied(tmp_path, directory
     assert not any((directory / "objects").iterdir())
 
 
-def test_too_many_files_are_given_up_for_the_session(tmp_path, directory, monkeypatch):
+def test_too_many_files_are_rejected_for_the_session(tmp_path, directory, monkeypatch):
     monkeypatch.setattr(worktree, "FOLDER_LIMITS", (2, 100))
     snapshots = Snapshots(tmp_path, directory)
     for name in "abc":
@@ -300,7 +300,7 @@ def test_too_many_files_are_given_up_for_the_session(tmp_path, directory, monkey
         (tmp_path / "a").unlink(missing_ok=True)
 
 
-def test_a_shadow_inside_the_folder_is_not_copied(home, directory):
+def test_a_store_inside_the_folder_is_not_copied(home, directory):
     snapshots = Snapshots(home, directory)
     assert snapshots.take() == snapshots.take()
 
@@ -308,25 +308,25 @@ def test_a_shadow_inside_the_folder_is_not_copied(home, directory):
 def test_old_snapshots_are_dropped_and_recent_ones_packed(repo, directory, snapshots, step):
     sh("echo 0 > a; echo x > .gitignore; touch x; chmod 600 a")
     old, recent = step("echo 1 > a")[0], step("echo 2 > a")
-    long_ago = time.time() - (shadow.KEEP_DAYS + 1) * shadow.DAY
+    long_ago = time.time() - (object_store.KEEP_DAYS + 1) * object_store.DAY
     for path in [directory / "refs/snapshots" / old, *directory.glob("objects/??/*")]:
         os.utime(path, (long_ago, long_ago))
-    Shadow(directory).tidy()
+    ObjectStore(directory).collect_garbage()
     assert not list(directory.glob("objects/??/*"))
-    with pytest.raises(RemindError, match="snapshot is gone"):
+    with pytest.raises(RemindError, match="snapshot has expired"):
         snapshots.revert(old, recent[0])
     snapshots.revert(*recent)
     assert everything(repo)["a"] == (0o100600, b"1\n")
 
 
-def test_a_deleted_shadow_is_made_again(repo, directory, snapshots, step):
+def test_a_deleted_store_is_made_again(repo, directory, snapshots, step):
     step("echo 1 > a")
     shutil.rmtree(directory)
     snapshots.revert(*step("rm a"))
     assert (repo / "a").read_text() == "1\n"
 
 
-def test_a_newer_shadow_is_refused_untouched(directory, snapshots):
+def test_a_newer_store_is_refused_untouched(directory, snapshots):
     directory.mkdir(parents=True)
     (directory / "format").write_text("2")
     with pytest.raises(RemindError, match="newer remind"):
@@ -334,7 +334,7 @@ def test_a_newer_shadow_is_refused_untouched(directory, snapshots):
     assert os.listdir(directory) == ["format"]
 
 
-def test_a_deleted_working_tree_is_a_fault_and_not_a_change(repo, snapshots):
+def test_a_deleted_working_tree_is_an_error_and_not_a_change(repo, snapshots):
     snapshots.take()
     shutil.rmtree(repo)
     with pytest.raises(RemindError, match="No such file"):

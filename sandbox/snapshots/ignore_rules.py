@@ -1,0 +1,57 @@
+"""Ask git which paths are ignored."""
+
+import os
+from collections.abc import Collection, Container
+from pathlib import Path, PurePath
+
+from remind.core.errors import RemindError
+from remind.core.git import run_git
+from remind.core.paths import git_dirs
+
+
+class IgnoreRules:
+    """The ignore rules of `root`. If it is not a repository, git uses `fallback_git_dir`."""
+
+    def __init__(self, root: Path, fallback_git_dir: Path) -> None:
+        self._root, self._fallback_git_dir = root, fallback_git_dir
+        self._git_dir, common = git_dirs(root)
+        self.exclude_file = common / "info" / "exclude"
+        # Files that are tracked although a rule matches them, and the folders above them.
+        self._tracked: set[str] = set()
+        self.in_git = False
+        if (self._git_dir / "HEAD").exists():
+            self._find_tracked()
+
+    def _find_tracked(self) -> None:
+        try:
+            listed = self._git(self._git_dir, "ls-files", "-zci", "--exclude-standard")
+        except RemindError:
+            return  # Treat a broken repository as a folder without git.
+        self.in_git = True
+        for path in os.fsdecode(listed).split("\0")[:-1]:
+            self._tracked |= {path, *map(str, PurePath(path).parents)}
+
+    def select_ignored(self, paths: Collection[str]) -> set[str]:
+        """Return the ignored paths among `paths`, which are relative to the root."""
+        if not paths:
+            return set()
+        # The leading `./` keeps a name like `:x` from being read as a pathspec's magic.
+        request = os.fsencode("".join(f"./{path}\0" for path in paths))
+        has_repository = self.in_git and (self._git_dir / "HEAD").exists()
+        git_dir = self._git_dir if has_repository else self._fallback_git_dir
+        arguments = ("check-ignore", "--no-index", "--stdin", "-z")
+        listed = self._git(git_dir, *arguments, stdin=request, ok=(0, 1))
+        return {path[2:] for path in os.fsdecode(listed).split("\0")[:-1]} - self._tracked
+
+    def _git(
+        self, git_dir: Path, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)
+    ) -> bytes:
+        return run_git(
+            self._root,
+            *arguments,
+            git_dir=git_dir,
+            work_tree=self._root,
+            user_config=True,
+            stdin=stdin,
+            ok=ok,
+        ).stdout

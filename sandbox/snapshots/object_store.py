@@ -1,0 +1,216 @@
+"""The private bare git repository that stores snapshots, with one ref for each.
+
+It has no index, so there is no lock that can go stale, and any number of processes can share it.
+Small batches of objects are written directly, because starting git takes longer than a step.
+Trees hold real permission bits, which git itself reads as 644 or 755.
+"""
+
+import hashlib
+import io
+import os
+import re
+import stat
+import threading
+import time
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from remind.core.errors import RemindError
+from remind.core.formats import check_version
+from remind.core.git import run_git
+
+FORMAT_VERSION = 1
+DAY = 86_400
+KEEP_DAYS = 14
+KEEP_SNAPSHOTS = 2000
+KEEP_BYTES = 2_000_000_000
+GC_THRESHOLD_BYTES = 200_000_000
+BATCH_BYTES = 32_000_000
+MAX_LOOSE_OBJECTS = 100
+RECENT_TREES = 256
+INITIAL_FILES = {
+    "HEAD": "ref: refs/heads/none\n",
+    "config": "[core]\nbare = true\ncompression = 1\n[gc]\npackRefs = false\n"
+    "[pack]\nthreads = 1\nwindowMemory = 64m\n[repack]\nwriteBitmaps = false\n",
+    # These patterns apply only to a folder without git, which seldom has a .gitignore.
+    "info/exclude": "node_modules/\n.venv/\nvenv/\n.tox/\n.*_cache/\n.DS_Store\n",
+    "tidied": "",  # Its modification time is that of the last garbage collection.
+    "format": str(FORMAT_VERSION),
+}
+
+
+class TreeEntry(NamedTuple):
+    """The file mode and object id of one name in a git tree."""
+
+    mode: int
+    id: str
+
+    @property
+    def is_folder(self) -> bool:
+        return stat.S_ISDIR(self.mode)
+
+
+# Marks a path that exists but was not copied. Git sees a submodule, which needs no object.
+EXCLUDED = TreeEntry(0o160000, "1" * 40)
+
+
+class ObjectStore:
+    """Reads and writes the blobs, trees and snapshot refs in `directory`."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self._refs = directory / "refs" / "snapshots"
+        self._batch: dict[str, bytes] = {}
+        self._batch_bytes = self._bytes_since_gc = 0
+        self._recent_trees: dict[
+            str, Mapping[str, TreeEntry]
+        ] = {}  # Trees that are about to be compared.
+
+    def open(self) -> None:
+        """Create any missing files. Raises UsageError, changing nothing, for a newer format."""
+        with suppress(FileNotFoundError):
+            if version := (self.directory / "format").read_bytes().strip():
+                found = int(version) if version.isdigit() else version
+                check_version(found, FORMAT_VERSION, self.directory)
+        self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in ("objects", "info", "refs/snapshots"):
+            (self.directory / folder).mkdir(parents=True, exist_ok=True)
+        for name, text in INITIAL_FILES.items():
+            if not (self.directory / name).exists():
+                self.write(name, text.encode())
+
+    def add_blob(self, data: bytes) -> str:
+        """Queue `data` and return its object id. It is written by the next `add_snapshot`."""
+        name = _object_id("blob", data)
+        self._batch[name] = data
+        self._batch_bytes += len(data)
+        if self._batch_bytes > BATCH_BYTES:
+            self._flush()
+        return name
+
+    def add_tree(self, entries: Mapping[str, TreeEntry]) -> str:
+        """Write a tree object and return its id."""
+        rows = sorted(
+            (os.fsencode(f"{name}/" if entry.is_folder else name), entry)
+            for name, entry in entries.items()
+        )
+        data = b"".join(
+            b"%o %s\0%s" % (entry.mode, name.removesuffix(b"/"), bytes.fromhex(entry.id))
+            for name, entry in rows
+        )
+        name = _object_id("tree", data)
+        self._write_object("tree", name, data)
+        if len(self._recent_trees) >= RECENT_TREES:
+            self._recent_trees.clear()
+        self._recent_trees[name] = dict(entries)
+        return name
+
+    def add_snapshot(self, tree: str) -> None:
+        """Record `tree` as the newest snapshot, and start garbage collection if it is due."""
+        self._flush()
+        if not self.renew(tree):
+            self.write(self._refs / tree, f"{tree}\n".encode())
+        last_gc = self.directory / "tidied"
+        if self._bytes_since_gc > GC_THRESHOLD_BYTES or last_gc.stat().st_mtime < time.time() - DAY:
+            last_gc.touch()
+            self._bytes_since_gc = 0
+            threading.Thread(target=self.collect_garbage, name="snapshot-gc", daemon=True).start()
+
+    def renew(self, tree: str) -> bool:
+        """Mark a snapshot as recently used. Return False if it no longer exists."""
+        return bool(re.fullmatch("[0-9a-f]{40}", tree)) and _touch(self._refs / tree)
+
+    def collect_garbage(self) -> None:
+        """Delete old snapshots and pack the rest. Errors are ignored: a later run retries."""
+        with suppress(OSError, RemindError):
+            refs = sorted(
+                ((ref.stat().st_mtime, ref) for ref in self._refs.iterdir()), reverse=True
+            )
+            packs = (self.directory / "objects").glob("pack/*.pack")
+            over_size_limit = sum(pack.stat().st_size for pack in packs) > KEEP_BYTES
+            keep_count = min(KEEP_SNAPSHOTS, len(refs) // 2 + 1 if over_size_limit else len(refs))
+            for rank, (used, ref) in enumerate(refs):
+                if rank >= keep_count or used < time.time() - KEEP_DAYS * DAY:
+                    ref.unlink()
+            # The one-hour delay protects objects of a snapshot that another process is writing.
+            self._git("gc", "--quiet", "--prune=1.hour.ago")
+
+    def read(self, names: Iterable[str]) -> dict[str, bytes]:
+        """Return the contents of each object, by id."""
+        found, packed = {}, []
+        for name in set(names):
+            try:
+                found[name] = zlib.decompress(self._loose_path(name).read_bytes()).partition(b"\0")[
+                    2
+                ]
+            except (FileNotFoundError, zlib.error):
+                packed.append(name)
+        if packed:
+            wanted = "\n".join(packed).encode()
+            output = io.BytesIO(self._git("cat-file", "--batch", stdin=wanted))
+            for name in packed:
+                size = output.readline().rpartition(b" ")[2].strip()
+                if not size.isdigit():
+                    raise RemindError(f"a snapshot is damaged; remove {self.directory}")
+                found[name] = output.read(int(size) + 1)[:-1]
+        return found
+
+    def entries(self, tree: str) -> Mapping[str, TreeEntry]:
+        if tree in self._recent_trees:
+            return self._recent_trees[tree]
+        rows = re.findall(rb"(\d+) ([^\0]+)\0(.{20})", self.read([tree])[tree], re.DOTALL)
+        return {os.fsdecode(name): TreeEntry(int(mode, 8), raw.hex()) for mode, name, raw in rows}
+
+    def write(self, name: Path | str, data: bytes) -> None:
+        """Write a file in the store atomically."""
+        # `git gc` removes any leftovers.
+        temporary = self.directory / f"objects/tmp_{os.urandom(6).hex()}"
+        try:
+            temporary.write_bytes(data)
+            temporary.replace(self.directory / name)
+        except OSError:
+            temporary.unlink(missing_ok=True)
+            raise
+
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        return run_git(self.directory, *arguments, git_dir=self.directory, stdin=stdin).stdout
+
+    def _flush(self) -> None:
+        batch, self._batch, self._batch_bytes = self._batch, {}, 0
+        if len(batch) > MAX_LOOSE_OBJECTS:
+            stream = b"".join(b"blob\ndata %d\n%s\n" % (len(data), data) for data in batch.values())
+            self._git("fast-import", "--quiet", "--depth=0", stdin=stream)
+            self._bytes_since_gc += len(stream)
+        else:
+            for name, data in batch.items():
+                self._write_object("blob", name, data)
+
+    def _write_object(self, kind: str, name: str, data: bytes) -> None:
+        path = self._loose_path(name)
+        # Touching an object protects it from pruning. A system crash can leave one empty.
+        if not (_touch(path) and path.stat().st_size):
+            path.parent.mkdir(exist_ok=True)
+            self.write(path, zlib.compress(_header(kind, data) + data, 1))
+            self._bytes_since_gc += len(data)
+
+    def _loose_path(self, name: str) -> Path:
+        return self.directory / f"objects/{name[:2]}/{name[2:]}"
+
+
+def _header(kind: str, data: bytes) -> bytes:
+    return f"{kind} {len(data)}\0".encode()
+
+
+def _object_id(kind: str, data: bytes) -> str:
+    return hashlib.sha1(_header(kind, data) + data, usedforsecurity=False).hexdigest()
+
+
+def _touch(path: Path) -> bool:
+    try:
+        os.utime(path)
+    except FileNotFoundError:
+        return False
+    return True
