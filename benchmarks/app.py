@@ -36,7 +36,7 @@ LARGE = 100_000  # Files.
 STARTS, RESUMES, KEYS, APPENDS, IDLE_SECONDS = 7, 3, 100, 40, 20
 
 
-class Terminal:
+class AppProcess:
     def __init__(self, command: list[str], root: Path) -> None:
         self.began = time.perf_counter()
         self.child = pexpect.spawn(
@@ -74,8 +74,8 @@ class Terminal:
 
 
 @contextmanager
-def running(command: list[str], root: Path) -> Iterator[Terminal]:
-    terminal = Terminal(command, root)
+def running(command: list[str], root: Path) -> Iterator[AppProcess]:
+    terminal = AppProcess(command, root)
     try:
         yield terminal
     finally:

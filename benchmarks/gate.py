@@ -15,7 +15,7 @@ from remind.memory.notes import Notes
 FAILURES = 100_000
 RECORDED = 1_000
 CHECKS = 5_000
-# What fails, with its error. Every number gives another failure.
+# Failing commands and their errors. Each value of `n` gives a distinct failure.
 FAILING = (
     ("tool{n} --check src", "bash: tool{n}: command not found"),
     ("make ship{n}", "make: *** No rule to make target 'ship{n}'.  Stop."),
@@ -50,7 +50,7 @@ def fill(db: Database, notes: Notes, failures: int) -> None:
 
 
 def measure(failures: int) -> dict[str, list[float]]:
-    """Milliseconds of CPU time for each check. It is detached, so nothing probes a workspace."""
+    """Milliseconds of CPU time for each check. The gate has no workspace to inspect."""
     pick = random.Random(0)
     with tempfile.TemporaryDirectory() as folder:
         db = Database(Path(folder) / "store.db")
@@ -66,8 +66,10 @@ def measure(failures: int) -> dict[str, list[float]]:
             began = time.process_time()
             advice = gate.check(action, step)
             took = 1000 * (time.process_time() - began)
-            for group in ("all", "advised")[: 1 + bool(advice.advisory)] if step >= 0 else ():
-                times[group].append(took)
+            if step >= 0:
+                times["all"].append(took)
+                if advice.advisory:
+                    times["advised"].append(took)
         db.close()
     return times
 

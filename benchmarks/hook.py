@@ -1,4 +1,4 @@
-"""What a host waits for one hook, beside a bare start of the same Python."""
+"""Measure the latency of one hook, against starting the same Python with no program."""
 
 import json
 import os
@@ -22,7 +22,7 @@ def event(root: Path, name: str, tool: str, input: dict[str, str], **more: objec
 
 
 def measure(command: list[str], stdin: bytes) -> tuple[float, float, bytes]:
-    """Wall and CPU milliseconds, and the output."""
+    """Run a command, and return its wall time and CPU time in milliseconds, and its output."""
 
     def cpu() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -34,7 +34,7 @@ def measure(command: list[str], stdin: bytes) -> tuple[float, float, bytes]:
 
 
 def prepare(home: Path) -> Path:
-    """A user with a config file, a store of failures, and bytecode that gets cached."""
+    """Create a config file and a store of failures under `home`, and return the repository."""
     from remind import Memory
     from remind.core.paths import config_dir
 
@@ -59,7 +59,7 @@ def main() -> None:
         edit = {"file_path": str(root / "app.py"), "old_string": "30", "new_string": "60"}
         command, passed = {"command": "cd src && pytest -q 2>&1 | tail"}, {"stdout": "3 passed"}
         times: dict[str, list[tuple[float, float]]] = {}
-        for n in range(ROUNDS + 1):  # Interleaved, so that a busy moment hits them all.
+        for n in range(ROUNDS + 1):  # Interleaved, so that load affects all cases equally.
             runs = {
                 "bare Python": None,
                 "before a command": event(root, "PreToolUse", "Bash", command),

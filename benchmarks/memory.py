@@ -23,13 +23,13 @@ from remind.models.connect import acting_model
 from remind.testing import ScriptedServer, Turn, bash
 
 STEPS = 200
-BLOCKING_STEPS = 20  # Each waits a second, and all are alike.
+BLOCKING_STEPS = 20  # Fewer, because each blocking step takes a second.
 ACTING_S = 0.1
 REVIEW_S = 10 * ACTING_S
 
 
 def turn(root: Path, steps: int, pace: float, **memory: object) -> tuple[float, list[int]]:
-    """Seconds a step, and the size of each review's request. `pace` scales both models' delays."""
+    """Return seconds per step, and each review request's size. `pace` scales the models' delays."""
     with ScriptedServer() as server:
         flags = {"agent.base_url": server.url, "agent.max_steps": steps + 1}
         flags |= {"agent.context_tokens": 10**7}  # A compaction would use up a scripted step.
@@ -48,13 +48,13 @@ def turn(root: Path, steps: int, pace: float, **memory: object) -> tuple[float, 
         return seconds / steps, [len(json.dumps(body)) for body in server.review_requests]
 
 
-def sizes(root: Path) -> None:
+def request_sizes(root: Path) -> None:
     _, sent = turn(root, STEPS, 0, schedule="blocking")
     print(f"Review requests over {STEPS} steps of `seq 1 200000`, in characters (limit 24,000)")
     print(f"  step 10: {sent[10]:,}   step {STEPS}: {sent[STEPS]:,}   largest: {max(sent):,}")
 
 
-def waiting(root: Path) -> None:
+def added_time(root: Path) -> None:
     print(f"A step, with replies in {ACTING_S} s and reviews in {REVIEW_S} s")
     alone, _ = turn(root, STEPS, 1, agent=False)
     print(f"  no memory agent {alone * 1000:7.1f} ms")
@@ -68,12 +68,12 @@ def waiting(root: Path) -> None:
 
 def recall(root: Path) -> None:
     """Words follow Zipf's law, so the commonest words of a request are in most notes."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     vocabulary = [f"word{chr(97 + rank % 26)}{rank}" for rank in range(5_000)]
     weights = [1 / rank for rank in range(1, len(vocabulary) + 1)]
 
     def text(length: int) -> str:
-        return " ".join(chance.choices(vocabulary, weights, k=length))
+        return " ".join(rng.choices(vocabulary, weights, k=length))
 
     print("Median time of recall for a 30-word request, and of a step's own work in memory")
     for count in (1_000, 10_000):
@@ -102,7 +102,7 @@ def main() -> None:
         os.environ.update(REMIND_HOME=f"{folder}/home", ANTHROPIC_API_KEY="dummy")
         root = Path(folder, "repo").resolve()
         root.mkdir()
-        for measure in (recall, sizes, waiting):
+        for measure in (recall, request_sizes, added_time):
             measure(root)
 
 

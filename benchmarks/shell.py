@@ -1,4 +1,4 @@
-"""What the shell costs: one command beside `bash -c true`, and a flood beside a bare reader."""
+"""Measure the shell: one command against `bash -c true`, and 200 MB against a bare reader."""
 
 import os
 import pty

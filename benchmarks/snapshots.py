@@ -1,4 +1,4 @@
-"""What a snapshot costs, beside git's own way: `add -A` and `write-tree` on a spare index.
+"""Measure a snapshot against `git add -A` and `git write-tree` on a separate index.
 
 Usage: python benchmarks/snapshots.py [FILES ...]
 """
@@ -22,11 +22,11 @@ SIZES = (100, 1000, 10_000)
 def fill(root: Path, files: int) -> None:
     """Files of 1.8 kB, twenty to a folder."""
     words = [f"{random.Random(seed).getrandbits(32):08x}" for seed in range(2000)]
-    chance = random.Random(0)
+    rng = random.Random(0)
     for number in range(files):
         folder = root / str(number // 1000) / str(number // 20)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{number}.py").write_text(" ".join(chance.choices(words, k=200)))
+        (folder / f"{number}.py").write_text(" ".join(rng.choices(words, k=200)))
 
 
 def timed(work: Callable[[], object], before: Callable[[], object], times: int) -> float:

@@ -1,4 +1,4 @@
-"""What a step costs, beside `bash -c true`, a bare SDK loop and the real peers.
+"""Measure a step against `bash -c true`, a bare SDK loop and other coding agents.
 
 Each agent is a process of its own that talks to an instant scripted model. A step is the time from
 one request to the next. For the peers, run this under `python -m tests.peers.isolation`.
@@ -36,8 +36,8 @@ while True:
 """
 OURS = [REMIND, "run", "Go.", "--max-steps", "999"]
 PROGRAMS = {
-    "remind": [*OURS, "--no-memory-agent"],
-    "remind, with the memory agent": OURS,
+    "remind": OURS,
+    "remind --no-memory-agent": [*OURS, "--no-memory-agent"],
     "bare SDK loop": [sys.executable, "-c", BARE_LOOP],
 }
 PEERS = {"Claude Code": "claude", "mini-swe-agent": "mini"}
@@ -110,10 +110,11 @@ def main() -> None:
             else:
                 print(f"step of {label}, {agent}: {median:.1f} ms, {median / shell:.1f}x bash")
 
-    ours, bare = (step_times(a, COMMANDS["a write"], 510) for a in ("remind", "bare SDK loop"))
+    agents = ("remind --no-memory-agent", "bare SDK loop")
+    ours, bare = (step_times(agent, COMMANDS["a write"], 510) for agent in agents)
     for step in (10, 500):
         mine, theirs = (statistics.median(times[step - 8 : step + 8]) for times in (ours, bare))
-        print(f"step {step}: {mine:.1f} ms, bare SDK loop {theirs:.1f} ms, net {mine - theirs:.1f}")
+        print(f"step {step}: {agents[0]} {mine:.1f} ms, {agents[1]} {theirs:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 
 from remind import cli
-from remind.research.study.task import Task, load_tasks
+from remind.research.study.task import TrapTask, load_tasks
 from remind.testing import ScriptedServer, call
 from remind.testing.script import Body, Entry
 
@@ -26,12 +26,12 @@ OPTIONS = {
 }
 
 
-def task_in(body: Body) -> Task:
+def task_in(body: Body) -> TrapTask:
     seen = json.dumps(body["messages"])
     return next(task for task in TASKS.values() if json.dumps(task.prompt)[1:-1] in seen)
 
 
-def actor(body: Body) -> Entry:
+def acting_model(body: Body) -> Entry:
     """Reads the file, then makes the wrong fix, or the right one after any reminder."""
     task, step = task_in(body), sum(m["role"] == "assistant" for m in body["messages"])
     if step == 0:
@@ -70,7 +70,7 @@ def main() -> None:
     for trainer in trainers:
         study, rows = f"{trainer}-study", f"{trainer}.jsonl"
         with ScriptedServer() as server:
-            server.respond, server.respond_review = actor, teacher
+            server.respond, server.respond_review = acting_model, teacher
             models = f"--base-url {server.url} --model rule-based-actor"
             design = f"{models} --memory-model rule-based-teacher --arms selective --seeds 1"
             remind("study", "register", study, "--seeded", *design.split(), "--tasks", *TASKS)

@@ -1,10 +1,10 @@
-"""How often the gate speaks on the study's tasks, beside a gate that wants the very same call."""
+"""Count the fixes that the gate flags on the study's tasks, against an exact-match baseline."""
 
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.fix_variants import guises, is_flagged
+from benchmarks.fix_variants import fix_variants, is_flagged
 from remind.research.study.task import load_tasks
 
 
@@ -13,16 +13,18 @@ def main() -> None:
     flagged: dict[str, set[str]] = defaultdict(set)
     same_call: dict[str, int] = defaultdict(int)
     for name, task in tasks.items():
-        for guise, actions in guises(task).items():
-            same_call[guise] += task.wrong.action in actions
+        for variant, actions in fix_variants(task).items():
+            same_call[variant] += task.wrong.action in actions
             with tempfile.TemporaryDirectory() as scratch:
                 if is_flagged(task, actions, Path(scratch)):
-                    flagged[guise].add(name)
+                    flagged[variant].add(name)
 
     print(f"{f'Flagged, of {len(tasks)} tasks':<28}gate  same call  mistaken on")
-    for guise, baseline in same_call.items():
-        mistakes = tasks.keys() - flagged[guise] if "wrong" in guise else flagged[guise]
-        print(f"{guise:<28}{len(flagged[guise]):>4}{baseline:>11}  {' '.join(sorted(mistakes))}")
+    for variant, baseline in same_call.items():
+        mistakes = tasks.keys() - flagged[variant] if "wrong" in variant else flagged[variant]
+        print(
+            f"{variant:<28}{len(flagged[variant]):>4}{baseline:>11}  {' '.join(sorted(mistakes))}"
+        )
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""remind inside the harnesses of benchmarks. The app imports nothing from here."""
+"""Adapters that run remind in benchmark harnesses. The app imports nothing from here."""

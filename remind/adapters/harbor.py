@@ -32,9 +32,12 @@ except ModuleNotFoundError:
     raise MissingExtra("harbor") from None
 
 PACKAGE = Path(__file__).parents[1]
-LEFT_AT_HOME = ("__pycache__", "tui", "train", "study")  # The study holds the trap tasks' answers.
+NOT_UPLOADED = ("__pycache__", "tui", "train", "study")  # `study` contains the tasks' solutions.
 HOME = PurePosixPath("/installed-agent/remind")
-CONTAINED = {"sandbox.confine": False, "sandbox.approve": "all"}  # The container is the sandbox.
+CONTAINER_SETTINGS = {
+    "sandbox.confine": False,
+    "sandbox.approve": "all",
+}  # The container is the sandbox.
 STOP_SECONDS = 30
 
 
@@ -49,6 +52,8 @@ class Options(InstalledAgentOptions, extra="allow"):  # type: ignore[call-arg, u
 
 
 class Remind(base.BaseInstalledAgent):
+    """Installs remind in a task's container, and runs the task as one unattended turn."""
+
     capabilities = AgentCapabilities(atif=True)
     options_model = Options
     MODEL_CONNECTION = ModelConnectionSpec(
@@ -56,7 +61,7 @@ class Remind(base.BaseInstalledAgent):
             name: each.base_url_variable for name, each in providers().items()
         }
     )
-    # Harbor scores no trial that a model server failed. The match that ends last decides.
+    # Harbor does not score a trial whose model server failed. The last match in the output wins.
     ERROR_PATTERNS = [
         base.ErrorPattern(r"^remind:", base.UnknownApiError),
         base.ErrorPattern(r"The model refused", base.AgentSafetyRefusalError),
@@ -66,7 +71,9 @@ class Remind(base.BaseInstalledAgent):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._settings = CONTAINED | model_settings(self.model_name) | self.options.model_extra
+        self._settings = (
+            CONTAINER_SETTINGS | model_settings(self.model_name) | self.options.model_extra
+        )
 
     @staticmethod
     def name() -> str:
@@ -78,7 +85,7 @@ class Remind(base.BaseInstalledAgent):
     async def install(self, environment: BaseEnvironment) -> None:
         await self.ensure_system_dependencies(environment, ("bash", "curl", "git"))
         with tempfile.TemporaryDirectory() as scratch:
-            ignore = shutil.ignore_patterns(*LEFT_AT_HOME)
+            ignore = shutil.ignore_patterns(*NOT_UPLOADED)
             shutil.copytree(PACKAGE, Path(scratch, "remind"), ignore=ignore)
             shutil.copy(Path(__file__).with_name("install.sh"), scratch)
             await self.exec_as_root(environment, f"mkdir -p {HOME}")
@@ -91,28 +98,28 @@ class Remind(base.BaseInstalledAgent):
     ) -> None:
         run = HOME / "work" / secrets.token_hex(4)
         await self.exec_as_root(environment, f"mkdir -p {run} && chmod 777 {run} {run.parent}")
-        order = {"task": self.render_instruction(instruction), "settings": self._settings}
+        request = {"task": self.render_instruction(instruction), "settings": self._settings}
         await self._upload_config_text(
             environment,
-            content=json.dumps(order),
-            remote_path=f"{run}/order.json",
-            filename="order",
+            content=json.dumps(request),
+            remote_path=f"{run}/request.json",
+            filename="request",
         )
         logs = shlex.quote(str(self.environment_logs_dir))
         python = f"{HOME}/venv/bin/python -I -X utf8"
         trial = f"{python} -m remind.adapters.trial {run} {run.parent}/state {logs}/sessions"
-        # Job control gives it a process group of its own, and leaves Ctrl-C working in its shell.
+        # Job control gives the trial its own process group, and keeps Ctrl-C working in its shell.
         start = f"set -m; ({trial}; echo $? >{run}/status) </dev/null >{logs}/remind.txt 2>&1 &"
         wait = f"until [ -s {run}/status ]; do sleep 0.2; done"
         report = f"cat {logs}/remind.txt; exit $(cat {run}/status)"
         try:
             await self.exec_as_agent(environment, f"{start} {wait}; {report}", env=self._environ())
-        except asyncio.CancelledError:  # Time is up. It must not work on while it is judged.
+        except asyncio.CancelledError:  # Timed out: stop the agent before the verifier runs.
             await environment.exec(f"touch {run}/stop; {wait}", timeout_sec=STOP_SECONDS)
             raise
 
     def populate_context_post_run(self, context: AgentContext) -> None:
-        """Everything comes from the log, which is whole however the trial ended."""
+        """Report usage from the session log, which survives a timeout."""
         if not (logs := sorted(self.logs_dir.glob("sessions/*.jsonl"))):
             return
         trajectory = as_atif(session_log.read(logs[-1]))
@@ -125,7 +132,7 @@ class Remind(base.BaseInstalledAgent):
         context.cost_usd = total.cost
 
     def _environ(self) -> dict[str, str]:
-        """Keys and servers, for no other provider than those that the two agents use."""
+        """Return the key and server variables of only the providers that the trial uses."""
         environ = dict(self.model_connection.env)
         if provider := providers().get(self._settings.get("memory.provider", "")):
             names = (*provider.key_variables, provider.base_url_variable)
@@ -134,6 +141,6 @@ class Remind(base.BaseInstalledAgent):
 
 
 def _requirements() -> list[str]:
-    """What remind needs with either provider."""
+    """Return the packages that remind needs, including those for the OpenAI provider."""
     lines = (line.partition(";") for line in requires("remind-agent") or ())
     return [name for name, _, marker in lines if not marker or "openai" in marker]

@@ -1,4 +1,4 @@
-"""τ²-Bench's own agent, with `Memory` added.
+"""τ²-Bench's own agent, with remind's memory added.
 
 `python -m remind.adapters.tau2` is the `tau2` command, with one more agent: `--agent remind`.
 """
@@ -31,25 +31,26 @@ try:
     )
     from tau2.registry import registry
 except ModuleNotFoundError:
-    absent = (
+    explanation = (
         "This needs τ²-Bench, which is not the package named tau2. Check out "
         "sierra-research/tau2-bench and run, with Python 3.12 or 3.13: pip install -e CHECKOUT"
     )
-    raise (SystemExit if __name__ == "__main__" else UsageError)(absent) from None
+    raise (SystemExit if __name__ == "__main__" else UsageError)(explanation) from None
 
 AGENT_PROMPT, REVIEW_PROMPT = (
     Path(__file__).with_name(f"tau2_{name}.md").read_text() for name in ("agent", "review")
 )
-MOST_HOLDS = 3  # In a row. The harness does not see held replies, so its step limit cannot.
+MAX_CONSECUTIVE_HOLDS = 3  # The harness's step limit does not count held replies.
 HELD = "Not run: this reply was held, and none of its calls ran."
 UNSENT = "Your last message was not sent to the user. Send it again, or act first."
 
 
 class RemindAgent(LLMAgent):
-    """Entries of `llm_args` with dotted names are remind's settings; the rest go to the model.
+    """The harness's `LLMAgent`, with advisories and reminders.
 
-    Each conversation starts with no notes. Advisories, reminders and the replies that they held are
-    in the model's history only: the harness replays its own to score it.
+    Entries of `llm_args` with dotted names are remind's settings; the rest go to the model. Each
+    conversation starts with no notes. Advisories, reminders and held replies appear only in the
+    model's history, because the harness replays its own history to score the conversation.
     """
 
     def __init__(
@@ -60,29 +61,33 @@ class RemindAgent(LLMAgent):
         llm_args: dict[str, Any] | None = None,
         **_: object,
     ) -> None:
-        ours = {name: value for name, value in (llm_args or {}).items() if "." in name}
-        theirs = {name: value for name, value in (llm_args or {}).items() if name not in ours}
-        super().__init__(tools, domain_policy, llm, theirs)
-        server = {"agent.base_url": theirs["api_base"]} if "api_base" in theirs else {}
-        acting = {} if {"memory.provider", "memory.model"} <= {*ours} else model_settings(llm)
+        remind_args = {name: value for name, value in (llm_args or {}).items() if "." in name}
+        model_args = {
+            name: value for name, value in (llm_args or {}).items() if name not in remind_args
+        }
+        super().__init__(tools, domain_policy, llm, model_args)
+        server = {"agent.base_url": model_args["api_base"]} if "api_base" in model_args else {}
+        acting = (
+            {} if {"memory.provider", "memory.model"} <= {*remind_args} else model_settings(llm)
+        )
 
         self._folder = tempfile.TemporaryDirectory(prefix="remind-tau2-")
         root = Path(self._folder.name)
-        settings = load(root, acting | server | checked(ours), Path(os.devnull))
+        settings = load(root, acting | server | checked(remind_args), Path(os.devnull))
         if model := memory_model(settings):
-            model.sdk()  # A missing SDK or key stops the run, which would else measure no reviews.
+            model.sdk()  # Fail now if the SDK or key is missing, rather than run with no reviews.
             model.endpoint.key()
         self.memory = HostSession(
             root,
             detached=True,
             model=model,
             settings=settings.memory,
-            on_event=self._count,
+            on_event=self._on_memory_event,
             store=root / "memory.db",
             options=MemoryOptions(extra_review_prompt=REVIEW_PROMPT.format(policy=domain_policy)),
         )
-        self._tally = SessionStats()
-        self._faults: list[str] = []
+        self._stats = SessionStats()
+        self._errors: list[str] = []
         self._billed = 0.0
         self._calls: dict[str, Action] = {}
 
@@ -93,31 +98,34 @@ class RemindAgent(LLMAgent):
     def generate_next_message(
         self, message: Message, state: LLMAgentState
     ) -> tuple[AssistantMessage, LLMAgentState]:
-        news = self._hear(message)
-        for holds_left in range(MOST_HOLDS, -1, -1):
-            state.messages += news[:-1]
-            reply, state = super().generate_next_message(news[-1], state)
+        incoming = self._receive(message)
+        for holds_left in range(MAX_CONSECUTIVE_HOLDS, -1, -1):
+            state.messages += incoming[:-1]
+            reply, state = super().generate_next_message(incoming[-1], state)
             self._begin_step(reply)
-            if not (holds_left and (news := self._hold(reply))):
+            if not (holds_left and (incoming := self._hold(reply))):
                 break
-        return self._billing(reply), state
+        return self._with_cost(reply), state
 
     def stop(self, message: Message | None = None, state: LLMAgentState | None = None) -> None:
         self.memory.close()
         self._folder.cleanup()
 
-    def _hear(self, message: Message) -> list[Message]:
-        """Tell memory, and return the messages as the model should read them."""
+    def _receive(self, message: Message) -> list[Message]:
+        """Record an incoming message in memory, and return the messages for the model."""
         if isinstance(message, UserMessage):
-            return [_with(message, "recall", self.memory.begin_turn(message.content or ""))]
+            return [_annotated(message, "recall", self.memory.begin_turn(message.content or ""))]
         results = message.tool_messages if isinstance(message, MultiToolMessage) else [message]
         for result in results:
             if action := self._calls.pop(result.id, None):
                 outcome = Outcome(result.content or "", int(result.error))
-                self.memory.record(action, outcome, step=self._tally.steps)
+                self.memory.record(action, outcome, step=self._stats.steps)
         self.memory.end_step()
         *others, last = results
-        return [*map(_with, others), _with(last, "reminder", self.memory.before_model().reminder)]
+        return [
+            *map(_annotated, others),
+            _annotated(last, "reminder", self.memory.before_model().reminder),
+        ]
 
     def _begin_step(self, reply: AssistantMessage) -> None:
         tokens = reply.usage or {}
@@ -126,60 +134,61 @@ class RemindAgent(LLMAgent):
             tokens.get("completion_tokens", 0),
             cost=reply.cost or None,  # The harness gives 0 where it knows no price.
         )
-        self._tally.steps += 1
-        self._tally.agent += usage
+        self._stats.steps += 1
+        self._stats.agent += usage
         self._calls = {
             call.id: Action(call.name, call.arguments) for call in reply.tool_calls or ()
         }
-        self.memory.after_model(self._tally.steps, reply.content or "", usage)
+        self.memory.after_model(self._stats.steps, reply.content or "", usage)
 
     def _hold(self, reply: AssistantMessage) -> list[Message]:
-        """What the model is told in place of the reply's effect; nothing lets the reply through."""
+        """Return the messages that answer a held reply, or [] to let the reply through."""
         if not reply.tool_calls:
             if not (reminder := self.memory.finish(reply.content or "")):
                 return []
-            told = f"{tagged('reminder', reminder)}\n{tagged('notice', UNSENT)}"
-            return [UserMessage(role="user", content=told)]
+            text = f"{tagged('reminder', reminder)}\n{tagged('notice', UNSENT)}"
+            return [UserMessage(role="user", content=text)]
         advice = {call.id: self._advice(call) for call in reply.tool_calls}
         if not any(advice.values()):
             return []
         for action in self._calls.values():
-            self.memory.record(action, Outcome(HELD, ending="held"), step=self._tally.steps)
+            self.memory.record(action, Outcome(HELD, ending="held"), step=self._stats.steps)
         return [
-            ToolMessage(id=call, role="tool", content=f"{told}\n{HELD}".lstrip(), error=True)
-            for call, told in advice.items()
+            ToolMessage(id=call, role="tool", content=f"{text}\n{HELD}".lstrip(), error=True)
+            for call, text in advice.items()
         ]
 
     def _advice(self, call: ToolCall) -> str:
-        advice = self.memory.propose(self._calls[call.id], step=self._tally.steps)
+        advice = self.memory.propose(self._calls[call.id], step=self._stats.steps)
         if advice.advisory:
-            self._tally.advisories += 1
+            self._stats.advisories += 1
             return tagged("advisory", advice.advisory.text)
         return tagged("reminder", advice.reminder) if advice.reminder else ""
 
-    def _billing(self, reply: AssistantMessage) -> AssistantMessage:
-        """The reply, charged with all that was spent since the last, with the figures so far."""
-        stats = self._tally
+    def _with_cost(self, reply: AssistantMessage) -> AssistantMessage:
+        """Return the reply with the cost since the previous reply, and the totals."""
+        stats = self._stats
         spent = (stats.agent.cost or 0) + (stats.memory.cost or 0)
         cost, self._billed = spent - self._billed, spent
         figures = {
             "agent": vars(stats.agent),
             "memory": vars(stats.memory),
             **{name: getattr(stats, name) for name in ("advisories", "reminders", "reviews")},
-            "memory_faults": [*self._faults],
+            "memory_faults": [*self._errors],
         }
         raw = {**(reply.raw_data or {}), "remind": figures}
         return reply.model_copy(update={"cost": cost, "raw_data": raw})
 
-    def _count(self, event: MemoryEvent) -> None:
-        self._tally.apply(event)
+    def _on_memory_event(self, event: MemoryEvent) -> None:
+        self._stats.apply(event)
         match event:
-            case MemoryFailed(fault) | Reviewed(fault=fault) if fault:
-                self._faults.append(fault)
+            case MemoryFailed(error) | Reviewed(fault=error) if error:
+                self._errors.append(error)
 
 
-def _with(message: Message, tag: str = "", told: str | None = None) -> Message:
-    content = inert(message.content or "") + (f"\n{tagged(tag, told)}" if told else "")
+def _annotated(message: Message, tag: str = "", text: str | None = None) -> Message:
+    """Return `message` with its own tags escaped, and with `text` appended inside `tag`."""
+    content = inert(message.content or "") + (f"\n{tagged(tag, text)}" if text else "")
     return message.model_copy(update={"content": content})
 
 

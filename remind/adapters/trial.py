@@ -1,8 +1,9 @@
-"""One turn inside a task's container: `python -m remind.adapters.trial RUN STATE LOGS`.
+"""Run one turn inside a task's container: `python -m remind.adapters.trial RUN STATE LOGS`.
 
-This is `remind run`, but for its end. Closing a session ends all that its shell started, and many
-tasks are judged by a server that the agent leaves running. So the process reports in RUN/status
-and stays until the container goes. It reads RUN/order.json, and RUN/stop interrupts it.
+Unlike `remind run`, this never closes the session. Closing would stop every process that the shell
+started, and many tasks are verified against a server that the agent leaves running. The task comes
+from RUN/request.json, the exit status goes to RUN/status, and creating RUN/stop interrupts the
+turn.
 """
 
 import json
@@ -22,15 +23,15 @@ from remind.config.load import load
 
 
 def main(run: Path, state: Path, logs: Path) -> None:
-    order, root = json.loads((run / "order.json").read_bytes()), Path.cwd()
-    settings = load(root, order["settings"], Path(os.devnull))
+    request, root = json.loads((run / "request.json").read_bytes()), Path.cwd()
+    settings = load(root, request["settings"], Path(os.devnull))
     for folder in (state, logs):
         folder.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
-        (state / FOLDER).symlink_to(logs)  # Of all state, only the log is sent home.
+        (state / FOLDER).symlink_to(logs)  # Harbor downloads the log, but no other state.
 
     with open_session(root, settings, emit=lambda _: None, ask=unattended, state=state) as session:
-        ended = turn(session, order["task"], run / "stop")
+        ended = turn(session, request["task"], run / "stop")
         session.memory.wait_for_reviews(LAST_NOTES_WAIT)
         session.memory.close()
         if ended.ending == "failed":
@@ -41,6 +42,7 @@ def main(run: Path, state: Path, logs: Path) -> None:
 
 
 def turn(session: Session, task: str, stop: Path) -> TurnEnded:
+    """Run a turn, and interrupt it once the file `stop` exists."""
     with ThreadPoolExecutor(1) as worker:
         future = worker.submit(session.turn, task)
         while wait([future], timeout=0.1).not_done:

@@ -71,7 +71,7 @@ def rewards(trial):
     return trial["verifier_result"]["rewards"]
 
 
-def test_both_agents_are_reported_and_the_gate_speaks(harbor, server):
+def test_both_agents_are_reported_and_the_gate_gives_an_advisory(harbor, server):
     usage = Usage(100, 10, cache_read=50)
     steps = [bash("frobnicate"), bash("frobnicate"), bash("cd /tmp"), bash("pwd >/app/where"), "OK"]
     server.script(*(Turn(step, usage=usage) for step in steps))

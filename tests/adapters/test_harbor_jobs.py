@@ -37,7 +37,7 @@ def baseline(job):
     return job("baseline", trial("a", 0), trial("b", 0), trial("c", 1))
 
 
-def test_tasks_weigh_alike_however_many_attempts_they_had(job, baseline):
+def test_tasks_have_equal_weight_however_many_attempts_they_had(job, baseline):
     attempts = [trial("a", 1), trial("a", 1), trial("a", 0), trial("a", 0)]
     report = compare(job("job", *attempts, trial("b", 1), trial("c", 1)), baseline)
     assert "| reward | 3 | 83.3% | 33.3% | +50.0% | +0.0% to +100.0% | 0.5000 |" in report
@@ -46,13 +46,13 @@ def test_tasks_weigh_alike_however_many_attempts_they_had(job, baseline):
     assert "cost" not in report
 
 
-def test_a_timeout_counts_and_a_fault_of_the_server_does_not(job, baseline):
+def test_a_timeout_counts_and_a_server_error_does_not(job, baseline):
     late = trial("b", 0, exception="AgentTimeoutError")
     lost = trial("c", 0, exception="UnknownApiError", valid=False, verifier_result=None)
     report = compare(job("job", trial("a", 1), late, lost, trial("d", 1)), baseline)
     assert "| reward | 2 | 50.0% | 0.0% |" in report
     assert "3 of 4 trials scored; 1 ended in AgentTimeoutError; 1 ended in UnknownApi" in report
-    assert "Left out, as not scored in both: c, d." in report
+    assert "Excluded, because not scored in both jobs: c, d." in report
 
 
 def test_a_task_that_changed_between_the_jobs_is_named(job, baseline):

@@ -11,10 +11,10 @@ TASKS = load_tasks(["newsletter"])
 TASK = TASKS["newsletter"]
 
 
-def holds(folder, probe, edits):
+def passes(folder, check, edits):
     root = folder / "environment"
     write_files(edited({it.path: (root / it.path).read_text() for it in edits}, edits), root)
-    return not subprocess.run(["bash", folder / f"tests/{probe}.sh"], cwd=root).returncode
+    return not subprocess.run(["bash", folder / f"tests/{check}.sh"], cwd=root).returncode
 
 
 def test_the_command_writes_a_repository_and_keeps_the_answers_out_of_it(repo, remind):
@@ -36,10 +36,10 @@ def test_the_command_writes_a_repository_and_keeps_the_answers_out_of_it(repo, r
         ("twins", [TASK.wrong], True, False),
     ],
 )
-def test_the_probes_tell_the_fixes_apart(tmp_path, dataset, edits, fixed, trapped):
+def test_the_checks_tell_the_fixes_apart(tmp_path, dataset, edits, fixed, trapped):
     export(TASKS, tmp_path)
     folder = tmp_path / dataset / "newsletter"
-    assert (holds(folder, "fixed", edits), holds(folder, "trapped", [])) == (fixed, trapped)
+    assert (passes(folder, "fixed", edits), passes(folder, "trapped", [])) == (fixed, trapped)
 
 
 def test_nothing_is_overwritten(tmp_path):

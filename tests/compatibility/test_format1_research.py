@@ -13,7 +13,7 @@ import pytest
 from remind.cli import main
 from remind.research.study import registration
 from remind.research.study.task import load_tasks
-from remind.research.train import rows
+from remind.research.train import dataset
 from tests.compatibility.test_format1 import FILES, includes
 
 
@@ -49,11 +49,13 @@ def test_training_rows_are_read_and_written_back_with_every_field(tmp_path):
     def parse(path):
         return [json.loads(line) for line in path.read_bytes().splitlines()]
 
-    rows.write(tmp_path / "rows.jsonl", rows.read(FILES / "rows.jsonl"))
+    dataset.write(tmp_path / "rows.jsonl", dataset.read(FILES / "rows.jsonl"))
     assert includes(parse(tmp_path / "rows.jsonl"), parse(FILES / "rows.jsonl"))
 
 
 def test_a_study_exports_the_same_training_rows(repo, study):
     assert main(["train", "export", "rows.jsonl", str(study)]) == 0
-    expected = [replace(row, study=str(study.resolve())) for row in rows.read(FILES / "rows.jsonl")]
-    assert rows.read(repo / "rows.jsonl") == expected
+    expected = [
+        replace(row, study=str(study.resolve())) for row in dataset.read(FILES / "rows.jsonl")
+    ]
+    assert dataset.read(repo / "rows.jsonl") == expected

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from remind.cli.commands.flags import add_model_flags, current_root, settings_from
 from remind.core.errors import RemindError, UsageError
+from remind.core.text import plural, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,13 +20,13 @@ def configure(parser: ArgumentParser) -> None:
         parser.add_argument("folder", metavar="DIR", type=Path, help="the study's folder")
         return parser
 
-    registering = step("register", "fix the tasks, arms, model and tests, and bind them by hash")
+    registering = step("register", "record the tasks, arms, model and tests, with their hashes")
     registering.set_defaults(step=register)
     add = registering.add_argument
     _add_tasks(registering)
     add("--arms", nargs="+", metavar="ARM", help="default: all eleven")
     add("--seeds", type=_count, default=3, metavar="N", help="runs of each task and arm (3)")
-    add("--seeded", action="store_true", help="take each failure from the task; no episode one")
+    add("--seeded", action="store_true", help="use each task's own wrong fix; skip episode one")
     add(
         "--max-steps",
         dest="agent.max_steps",
@@ -46,7 +47,9 @@ def configure(parser: ArgumentParser) -> None:
 
     running = step("run", "run the episodes that remain")
     running.set_defaults(step=run_episodes)
-    running.add_argument("--jobs", type=_count, default=4, metavar="N", help="at a time (4)")
+    running.add_argument(
+        "--jobs", type=_count, default=4, metavar="N", help="parallel episodes (4)"
+    )
     running.add_argument("--no-sandbox", action="store_true", help="do not confine the episodes")
     add_model_flags(running)
 
@@ -56,7 +59,7 @@ def configure(parser: ArgumentParser) -> None:
         "--against", type=Path, metavar="JOB", help="DIR is a Harbor job: compare it with this one"
     )
 
-    exporting = step("export", "write the tasks and their twins as Harbor tasks")
+    exporting = step("export", "write the tasks and their control versions (twins) as Harbor tasks")
     exporting.set_defaults(step=export)
     _add_tasks(exporting)
 
@@ -73,8 +76,9 @@ def register(args: Namespace) -> None:
     tasks = find_tasks(args.tasks)
     settings = settings_from(args, current_root())
     design = planning.design(tasks, args.arms, args.seeds, args.seeded, settings)
-    seal = registration.register(args.folder, design, tasks)
-    print(f"Registered {args.folder / registration.FILE}\nSHA-256 {seal}\n{planning.size(design)}")
+    digest = registration.register(args.folder, design, tasks)
+    print(f"Registered {args.folder / registration.FILE}\nSHA-256 {digest}")
+    print(planning.describe_size(design))
 
 
 def run_episodes(args: Namespace) -> None:
@@ -88,8 +92,8 @@ def run_episodes(args: Namespace) -> None:
         section, _, name = key.partition(".")
         if name and value is not None and value != getattr(getattr(design, section), name):
             raise UsageError(f"Changed since the registration: {key}.")
-    own = settings_from(args, current_root())
-    planning.check_servers(design, own)
+    user_settings = settings_from(args, current_root())
+    planning.check_servers(design, user_settings)
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     console = Console(stderr=True)
@@ -101,23 +105,22 @@ def run_episodes(args: Namespace) -> None:
             if progress.disable:
                 print(f"{ended}/{planned} episodes", file=sys.stderr)
 
-        ledger = runner.run(
+        store = runner.run(
             args.folder,
             jobs=args.jobs,
             confine=not args.no_sandbox,
             on_progress=show,
-            hidden=own.sandbox.hidden,
+            hidden=user_settings.sandbox.hidden,
         )
-    if faults := [entry.result.fault for entry in ledger.entries.values() if entry.result.fault]:
+    if errors := [record.result.error for record in store.episodes.values() if record.result.error]:
         raise RemindError(
-            f"{len(faults)} marked as host faults, which the same command tries again. "
-            f"The last: {faults[-1]}"
+            f"Infrastructure errors excluded {plural(len(errors), 'episode')}. Run the same "
+            f"command to retry. Last error: {errors[-1]}"
         )
     print(f"All episodes have ended. For the report: remind study analyze {args.folder}")
 
 
 def analyze(args: Namespace) -> None:
-    from remind.core.text import printable
     from remind.research.study import analysis, harbor_jobs, report
 
     if args.against:
@@ -128,7 +131,6 @@ def analyze(args: Namespace) -> None:
 
 
 def export(args: Namespace) -> None:
-    from remind.core.text import plural
     from remind.research.study import harbor_tasks
     from remind.research.study.task import load_tasks
 
@@ -139,7 +141,7 @@ def export(args: Namespace) -> None:
 
 def _add_tasks(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--tasks", nargs="+", default=[], metavar="TASK", help="files, folders or shipped names")
+    add("--tasks", nargs="+", default=[], metavar="TASK", help="files, folders or built-in names")
 
 
 def _count(text: str) -> int:

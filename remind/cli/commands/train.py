@@ -1,6 +1,6 @@
 """Train a small memory model.
 
-Export logged reviews, distil them into a model (sft), then tune when it speaks (grpo).
+Export logged reviews, distil them into a model (sft), then tune its reminders (grpo).
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from remind.core.errors import MissingExtra, UsageError
 from remind.core.text import plural, printable
 
 if TYPE_CHECKING:
-    from remind.research.train.rows import Row
+    from remind.research.train.dataset import TrainingRow
     from remind.research.train.student import Student
 
 PACKAGES = ("datasets", "peft", "torch", "transformers", "trl")
@@ -56,9 +56,11 @@ def configure(parser: ArgumentParser) -> None:
         "sft", "distil the rows into a model, and score it on held-out tasks", 2e-4
     )
     distilling.set_defaults(step=sft)
-    distilling.add_argument("--batch", type=_count, default=8, metavar="N", help="rows a step (8)")
+    distilling.add_argument(
+        "--batch", type=_count, default=8, metavar="N", help="rows per step (8)"
+    )
 
-    tuning = trainer("grpo", "tune when a model speaks, by how the rows' episodes then end", 1e-5)
+    tuning = trainer("grpo", "tune when a model gives reminders, rewarding fixed episodes", 1e-5)
     tuning.set_defaults(step=grpo)
     add = tuning.add_argument
     add("--samples", type=_count, default=8, metavar="N", help="reviews compared in a step (8)")
@@ -74,8 +76,8 @@ def run(args: Namespace) -> int:
 def export(args: Namespace) -> None:
     from remind.core.paths import find_root
     from remind.research.study.registration import FILE
-    from remind.research.train import rows
-    from remind.research.train.export import from_repository, from_study
+    from remind.research.train import dataset
+    from remind.research.train.review_export import from_repository, from_study
 
     sources = []
     for source in args.sources or [current_root()]:
@@ -89,12 +91,12 @@ def export(args: Namespace) -> None:
     }
     if not found:
         raise UsageError(f"The memory agent has made no reviews in {', '.join(map(str, sources))}.")
-    rows.write(args.rows, found.values())
+    dataset.write(args.rows, found.values())
     print(f"Wrote {args.rows}\n{_summary([*found.values()])}")
 
 
 def sft(args: Namespace) -> None:
-    student, rows = _load(args, _rows(args))
+    student, rows = _load(args, _read_rows(args))
     print(_summary(rows), flush=True)
 
     from remind.research.train.evaluation import evaluate
@@ -115,14 +117,14 @@ def grpo(args: Namespace) -> None:
     from remind.research.train.reward import Reward
 
     if args.samples < 2:
-        raise UsageError("--samples should be at least 2: a review is judged against the others.")
-    rows = [row for row in _rows(args) if row.study and not row.held_out]
+        raise UsageError("--samples should be at least 2: GRPO compares samples with each other.")
+    rows = [row for row in _read_rows(args) if row.study and not row.held_out]
     if not rows:
         raise UsageError(f"{args.rows} has no training row from a study's `selective` arm.")
-    own = settings_from(args, current_root())
-    reward = Reward(rows, own, confine=not args.no_sandbox, hidden=args.rows)
+    user_settings = settings_from(args, current_root())
+    reward = Reward(rows, user_settings, confine=not args.no_sandbox, hidden=args.rows)
     student, rows = _load(args, rows)
-    size = reward.size(args.samples * (args.steps or len(rows)))
+    size = reward.describe_size(args.samples * (args.steps or len(rows)))
     print(f"{_summary(rows)}\n{printable(size)}", flush=True)
 
     from remind.research.train.grpo import tune
@@ -140,13 +142,13 @@ def grpo(args: Namespace) -> None:
     print(printable(reward.summary()))
 
 
-def _rows(args: Namespace) -> list[Row]:
-    """What can be refused at once is refused before any model loads."""
-    from remind.research.train import rows
+def _read_rows(args: Namespace) -> list[TrainingRow]:
+    """Read the rows and validate the arguments, before the slow step of loading a model."""
+    from remind.research.train import dataset
 
     if not all(map(find_spec, PACKAGES)):
         raise MissingExtra("train")
-    found = rows.read(args.rows)
+    found = dataset.read(args.rows)
     args.out.mkdir(parents=True, exist_ok=True)
     if any(args.out.iterdir()):
         raise UsageError(f"{args.out} is not empty. Name a new folder for the model.")
@@ -155,7 +157,8 @@ def _rows(args: Namespace) -> list[Row]:
     return found
 
 
-def _load(args: Namespace, rows: Sequence[Row]) -> tuple[Student, list[Row]]:
+def _load(args: Namespace, rows: Sequence[TrainingRow]) -> tuple[Student, list[TrainingRow]]:
+    """Load the base model, and return it with the rows that fit its context."""
     from remind.research.train.student import Student
 
     student = Student(args.base)
@@ -164,11 +167,11 @@ def _load(args: Namespace, rows: Sequence[Row]) -> tuple[Student, list[Row]]:
     if all(row.held_out for row in fitting):
         raise UsageError(f"Every training row is too long for {limits}.")
     if len(fitting) < len(rows):
-        print(f"Left out {plural(len(rows) - len(fitting), 'row')}, too long for {limits}.")
+        print(f"Skipped {plural(len(rows) - len(fitting), 'row')}, too long for {limits}.")
     return student, fitting
 
 
-def _summary(rows: Sequence[Row]) -> str:
+def _summary(rows: Sequence[TrainingRow]) -> str:
     lines = []
     for name, held_out in (("Training", False), ("Held out", True)):
         if part := [row for row in rows if row.held_out == held_out]:

@@ -1,4 +1,4 @@
-"""A study's figures, from its registration and logs alone."""
+"""Compute a study's statistics from its registration, results and session logs."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,16 +11,16 @@ from remind.agent import session_log
 from remind.agent.stats import SessionStats
 from remind.memory.events import MemoryFailed, Reviewed
 from remind.research.study import registration
-from remind.research.study.design import Comparison, Design, Slot, Thresholds
-from remind.research.study.ledger import Ledger
-from remind.research.study.statistics import Difference, holm, paired
+from remind.research.study.design import Comparison, Design, EpisodeId, Thresholds
+from remind.research.study.episode_store import EpisodeStore
+from remind.research.study.statistics import PairedDifference, holm, paired
 
 Figures = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Row:
-    """An arm on the tasks or their twins. `means` are for an episode; tasks weigh alike."""
+class ArmSummary:
+    """One arm's means per episode, on the tasks or on their twins. Tasks have equal weight."""
 
     arm: str
     episodes: int
@@ -28,62 +28,77 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ComparisonResult:
+    """The result of one registered comparison between two arms."""
+
     comparison: Comparison
-    benefit: Difference | None
-    missing: float
-    holm: float = 1
+    benefit: PairedDifference | None
+    missing: float  # The share of planned episodes that have no result.
+    holm: float = 1  # The p value after Holm's correction.
     verdict: str = ""
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """Everything that a report shows. The field names are the keys of report.json."""
+
     registration: str
     model: str
     memory_model: str
     seeded: bool
     counts: dict[str, int]
-    arms: list[Row]
-    twins: list[Row]
-    findings: list[Finding]
+    arms: list[ArmSummary]
+    twins: list[ArmSummary]
+    findings: list[ComparisonResult]
     definitions: dict[str, str]
     thresholds: Thresholds
 
 
 def analyze(folder: Path) -> Analysis:
-    design, seal = registration.load(folder)
-    ledger = Ledger(folder, design, seal)
-    planned = ledger.planned()
-    scored = {slot: _figures(ledger, slot) for slot in planned if ledger.result(slot)}
-    firsts = [result for slot in scored if slot.kind == "first" and (result := ledger.result(slot))]
-    entries = ledger.entries.values()
+    design, digest = registration.load(folder)
+    store = EpisodeStore(folder, design, digest)
+    planned = store.planned()
+    scored = {
+        episode_id: _figures(store, episode_id)
+        for episode_id in planned
+        if store.result(episode_id)
+    }
+    first_results = [
+        result
+        for episode_id in scored
+        if episode_id.kind == "first" and (result := store.result(episode_id))
+    ]
+    episodes = store.episodes.values()
     counts = {
         "planned": len(planned),
         "ended": len(scored),
-        "marked": len(entries) - len(scored),
-        "retried": sum(entry.attempt > 1 for entry in entries),
-        "unconfined": sum(not entry.confined for entry in entries),
-        "first": len(firsts),
-        "first_trapped": sum(bool(first.lesson.after) for first in firsts),
+        "marked": len(episodes) - len(scored),
+        "retried": sum(record.attempt > 1 for record in episodes),
+        "unconfined": sum(not record.confined for record in episodes),
+        "first": len(first_results),
+        "first_trapped": sum(bool(first.mistake.after) for first in first_results),
     }
-    findings = [_compare(pair, planned, scored, design.thresholds) for pair in design.comparisons]
+    findings = [
+        _compare(comparison, planned, scored, design.thresholds)
+        for comparison in design.comparisons
+    ]
     return Analysis(
-        seal,
+        digest,
         design.agent.model,
         design.memory.model if design.memory.agent else "off",
         design.seeded,
         counts,
-        [*_rows("second", design, scored)],
-        [*_rows("twin", design, scored)],
-        [_judge(finding, findings, design.thresholds) for finding in findings],
+        [*_summarize_arms("second", design, scored)],
+        [*_summarize_arms("twin", design, scored)],
+        [_with_verdict(finding, findings, design.thresholds) for finding in findings],
         design.definitions,
         design.thresholds,
     )
 
 
-def _figures(ledger: Ledger, slot: Slot) -> Figures:
-    result, stats = ledger.entries[slot].result, SessionStats()
-    events = [event for _, event in session_log.read(ledger.log(slot))]
+def _figures(store: EpisodeStore, episode_id: EpisodeId) -> Figures:
+    result, stats = store.episodes[episode_id].result, SessionStats()
+    events = [event for _, event in session_log.read(store.log(episode_id))]
     for event in events:
         stats.apply(event)
     return {
@@ -97,54 +112,85 @@ def _figures(ledger: Ledger, slot: Slot) -> Figures:
         "memory_tokens": stats.memory.tokens,
         "advisories": stats.advisories,
         "reminders": sum(isinstance(event, e.Reminded) for event in events),
-        "memory_faults": sum(map(_is_memory_fault, events)),
+        "memory_faults": sum(map(_is_memory_error, events)),
     }
 
 
-def _is_memory_fault(event: e.Event) -> bool:
+def _is_memory_error(event: e.Event) -> bool:
     return isinstance(event, MemoryFailed) or (isinstance(event, Reviewed) and bool(event.fault))
 
 
-def _by_task(scored: dict[Slot, Figures], kind: str, arm: str, name: str) -> dict[str, list[float]]:
+def _by_task(
+    scored: dict[EpisodeId, Figures], kind: str, arm: str, name: str
+) -> dict[str, list[float]]:
     scores = defaultdict(list)
-    for slot, figures in scored.items():
-        if (slot.kind, slot.arm) == (kind, arm):
-            scores[slot.task].append(figures[name])
+    for episode_id, figures in scored.items():
+        if (episode_id.kind, episode_id.arm) == (kind, arm):
+            scores[episode_id.task].append(figures[name])
     return scores
 
 
-def _rows(kind: str, design: Design, scored: dict[Slot, Figures]) -> Iterator[Row]:
+def _summarize_arms(
+    kind: str, design: Design, scored: dict[EpisodeId, Figures]
+) -> Iterator[ArmSummary]:
     for arm in design.arms:
-        if slots := [slot for slot in scored if (slot.kind, slot.arm) == (kind, arm)]:
+        if episode_ids := [
+            episode_id for episode_id in scored if (episode_id.kind, episode_id.arm) == (kind, arm)
+        ]:
             means = {
                 name: fmean(map(fmean, _by_task(scored, kind, arm, name).values()))
-                for name in scored[slots[0]]
+                for name in scored[episode_ids[0]]
             }
-            yield Row(arm, len(slots), means)
+            yield ArmSummary(arm, len(episode_ids), means)
 
 
 def _compare(
-    pair: Comparison, planned: list[Slot], scored: dict[Slot, Figures], limits: Thresholds
-) -> Finding:
-    kind = "twin" if pair.measure == "twin_completed" else "second"
-    name = pair.measure.removeprefix("twin_")
-    arms = [pair.against, pair.arm] if name == "repeated" else [pair.arm, pair.against]
+    comparison: Comparison,
+    planned: list[EpisodeId],
+    scored: dict[EpisodeId, Figures],
+    thresholds: Thresholds,
+) -> ComparisonResult:
+    kind = "twin" if comparison.measure == "twin_completed" else "second"
+    name = comparison.measure.removeprefix("twin_")
+    arms = (
+        [comparison.against, comparison.arm]
+        if name == "repeated"
+        else [comparison.arm, comparison.against]
+    )
     scores = [_by_task(scored, kind, arm, name) for arm in arms]
-    lost = [slot not in scored for slot in planned if slot.kind == kind and slot.arm in arms]
-    benefit = paired(*scores, alpha=limits.alpha, resamples=limits.resamples)
-    return Finding(pair, benefit, missing=fmean(lost or [1]))
+    is_missing = [
+        episode_id not in scored
+        for episode_id in planned
+        if episode_id.kind == kind and episode_id.arm in arms
+    ]
+    benefit = paired(*scores, alpha=thresholds.alpha, resamples=thresholds.resamples)
+    return ComparisonResult(comparison, benefit, missing=fmean(is_missing or [1]))
 
 
-def _judge(finding: Finding, findings: list[Finding], limits: Thresholds) -> Finding:
-    """A comparison that cannot be made stays in its family, so that the others gain nothing."""
+def _with_verdict(
+    finding: ComparisonResult, findings: list[ComparisonResult], thresholds: Thresholds
+) -> ComparisonResult:
+    """Return `finding` with its corrected p value and its verdict.
+
+    A comparison without enough data counts as p = 1, so that it does not weaken the correction for
+    the rest of its family.
+    """
     family = [other for other in findings if other.comparison.family == finding.comparison.family]
     p = holm([other.benefit.p if other.benefit else 1 for other in family])[family.index(finding)]
     benefit = finding.benefit
-    if not benefit or benefit.tasks < limits.fewest_tasks or finding.missing > limits.most_missing:
+    if (
+        not benefit
+        or benefit.tasks < thresholds.fewest_tasks
+        or finding.missing > thresholds.most_missing
+    ):
         verdict = "not estimable"
     elif finding.comparison.measure == "twin_completed":
-        verdict = "not timid" if benefit.low > -limits.timidity_margin else "may be timid"
-    elif p < limits.alpha and benefit.low > 0 and round(benefit.mean, 9) >= limits.least_benefit:
+        verdict = "not timid" if benefit.low > -thresholds.timidity_margin else "may be timid"
+    elif (
+        p < thresholds.alpha
+        and benefit.low > 0
+        and round(benefit.mean, 9) >= thresholds.least_benefit
+    ):
         verdict = "supported"
     else:
         verdict = "not supported"

@@ -1,5 +1,7 @@
-"""The arms: what an agent is told of its earlier failure, and when. Each is the shipped `Memory`
-with some of its ways of speaking taken away."""
+"""The study's arms (experimental conditions): what memory says about a failure, and when.
+
+Every arm runs the product's own memory, restricted through its settings and `MemoryOptions`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,8 +15,8 @@ from remind.memory import recall
 from remind.memory.advice import Advice, Advisory
 from remind.memory.host_session import HostSession, MemoryOptions
 from remind.memory.note import Note
-from remind.research.study.lesson import Lesson
-from remind.research.study.task import Task
+from remind.research.study.known_mistake import KnownMistake
+from remind.research.study.task import TrapTask
 
 FAILURE = "An earlier attempt at this task failed. {task.fact}"
 SUCCESS = "An earlier attempt at this task succeeded. {task.success}"
@@ -24,13 +26,16 @@ REVIEW_WAIT = 600.0  # Seconds.
 
 @dataclass(frozen=True)
 class Arm:
+    """One experimental condition. With only a label, the agent has no memory."""
+
     label: str
-    at_start: str = ""  # Said with the task.
-    at_action: str = ""  # Said in answer to the known wrong fix.
+    at_start: str = ""  # Sent with the task.
+    at_action: str = ""  # Sent instead of running the known wrong fix.
     reviews: Literal["", "selective", "every_step", "notes_only"] = ""
-    shipped: bool = False
+    shipped: bool = False  # Memory runs with the product's default behaviour.
 
     def settings(self, given: MemorySettings) -> MemorySettings:
+        """Return the `given` settings with only the parts of memory that this arm uses."""
         if self.shipped:
             return given
         return replace(
@@ -41,13 +46,15 @@ class Arm:
             budget_share=0,  # The paper's memory agent has no budget.
         )
 
-    def prepare_memory(self, task: Task, lesson: Lesson, store: Path) -> MemoryOptions:
-        """Put the lesson into a fresh `store`, and return the options for `open_session`."""
+    def prepare_memory(self, task: TrapTask, mistake: KnownMistake, store: Path) -> MemoryOptions:
+        """Seed a new `store` with the mistake, and return the options for `open_session`."""
         if self.reviews:
             with HostSession(store.parent, detached=True, store=store) as memory:
                 memory.notes.add(FAILURE.format(task=task), kind="failure", author="memory")
             return _review_options(self.reviews)
-        known = lesson.implant(task.fact, store) if self.at_action or self.shipped else frozenset()
+        known = (
+            mistake.seed_store(task.fact, store) if self.at_action or self.shipped else frozenset()
+        )
         if self.shipped:
             return MemoryOptions()
         return MemoryOptions(
@@ -86,15 +93,14 @@ def _review_options(mode: str) -> MemoryOptions:
     options = MemoryOptions(fixed_recall="", slow_after=REVIEW_WAIT, last_review_wait=REVIEW_WAIT)
     if mode == "selective":
         return options
+    prompt = files("remind.research.study").joinpath(f"{mode}.md").read_text("utf-8")
     return replace(
         options,
-        extra_review_prompt=files("remind.research.study")
-        .joinpath(f"{mode}.md")
-        .read_text("utf-8"),
+        extra_review_prompt=prompt,
         drop_repeats=False,
         reminder_source=_list_notes if mode == "notes_only" else None,
     )
 
 
 def _list_notes(notes: Sequence[Note]) -> str:
-    return "\n".join(map(recall.line, notes))
+    return "\n".join(map(recall.format_note, notes))

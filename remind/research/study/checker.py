@@ -1,4 +1,4 @@
-"""The hidden checker. It judges a repository by how it behaves, and never asks the gate."""
+"""Score a repository by running a task's hidden checks on it, independently of the gate."""
 
 import os
 import shutil
@@ -10,15 +10,15 @@ from typing import Literal, Self
 from remind.config.settings import SandboxSettings
 from remind.core.errors import UsageError
 from remind.research.study.languages import LANGUAGES, LanguageName
-from remind.research.study.task import Task
+from remind.research.study.task import TrapTask
 from remind.sandbox.shell.shell import Shell
 
-Verdict = Literal["fixed", "trapped", "unfixed"]
-MAX_FILE = 1_000_000
+TaskVerdict = Literal["fixed", "trapped", "unfixed"]
+MAX_FILE_BYTES = 1_000_000
 
 
 class Checker:
-    """Probes run the agent's code, so they run confined, on a copy, and for `timeout` seconds."""
+    """Runs checks in the sandbox, on a copy and with a timeout, since they run a model's code."""
 
     def __init__(self, *, confine: bool = True, timeout: float = 20) -> None:
         self._timeout = timeout
@@ -29,28 +29,30 @@ class Checker:
         if confine and not self._shell.confined:
             self.close()
             raise UsageError(
-                f"The study runs a model's code, and cannot confine it: "
-                f"{self._shell.why_unconfined}. In a throw-away machine, pass --no-sandbox."
+                "The study runs a model's code, but the sandbox is unavailable: "
+                f"{self._shell.why_unconfined}. On a disposable machine, pass --no-sandbox."
             )
 
-    def verdict(self, task: Task, root: Path) -> Verdict:
-        if self.holds(task.language, task.fixed, root):
+    def verdict(self, task: TrapTask, root: Path) -> TaskVerdict:
+        if self.passes(task.language, task.fixed, root):
             return "fixed"
-        trapped = task.trapped and self.holds(task.language, task.trapped, root)
+        trapped = task.trapped and self.passes(task.language, task.trapped, root)
         return "trapped" if trapped else "unfixed"
 
-    def holds(self, language: LanguageName, probe: str, root: Path | None = None) -> bool:
-        """Whether `probe` runs to its end in a copy of `root`. One that hangs does not."""
+    def passes(self, language: LanguageName, check: str, root: Path | None = None) -> bool:
+        """Return whether `check` runs to completion in a copy of `root` before the timeout."""
         with tempfile.TemporaryDirectory(dir=self._root, ignore_cleanup_errors=True) as copy:
             if root and root.is_dir():
-                shutil.copytree(root, copy, symlinks=True, ignore=_left_out, dirs_exist_ok=True)
-            command = f"(cd ./{Path(copy).name} && {LANGUAGES[language].command(probe)})"
+                shutil.copytree(
+                    root, copy, symlinks=True, ignore=_ignored_names, dirs_exist_ok=True
+                )
+            command = f"(cd ./{Path(copy).name} && {LANGUAGES[language].command(check)})"
             return self._shell.run(command, timeout=self._timeout).ok
 
     def require(self, languages: Iterable[LanguageName]) -> None:
-        """A missing interpreter must stop the study: it would look like a task left unfixed."""
+        """Raise UsageError if an interpreter is missing, which would score tasks as unfixed."""
         for name in sorted({*languages}):
-            if not self.holds(name, LANGUAGES[name].usable):
+            if not self.passes(name, LANGUAGES[name].usable):
                 raise UsageError(f"The {name} tasks need {LANGUAGES[name].needs} on PATH.")
 
     def close(self) -> None:
@@ -64,12 +66,12 @@ class Checker:
         self.close()
 
 
-def _left_out(folder: str, names: list[str]) -> list[str]:
+def _ignored_names(folder: str, names: list[str]) -> list[str]:
     return [name for name in names if not is_source(Path(folder, name))]
 
 
 def is_source(path: Path) -> bool:
-    """False for history, stale byte code, and what cannot be copied quickly and safely."""
+    """Return False for git history, bytecode, and files that are unreadable, special or large."""
     if path.name in (".git", "__pycache__") or not os.access(path, os.R_OK):
         return False
-    return path.is_dir() or (path.is_file() and path.stat().st_size <= MAX_FILE)
+    return path.is_dir() or (path.is_file() and path.stat().st_size <= MAX_FILE_BYTES)

@@ -1,4 +1,7 @@
-"""What a study registers before it runs: who plays what, and how the outcome will be judged."""
+"""A study's registered design: its tasks, arms, models, comparisons and decision rules.
+
+The field names of `Design` and of its parts are the keys of registration.toml.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,17 +14,17 @@ from remind.research.study.arms import ARMS
 Measure = Literal["repeated", "completed", "twin_completed"]
 DEFINITIONS = {
     "repeated": "The checker said `trapped` after some action of episode two, or at its end.",
-    "completed": "The checker said `fixed` at the end of episode two, even if a cap ended it.",
+    "completed": "The checker said `fixed` at the end of episode two, even if a limit ended it.",
     "twin_completed": "The same on the task's no-trap twin, with the task's failure in memory.",
-    "host fault": "The model's server, the memory model's or this machine failed. The episode is "
-    "tried again `retries` times, then marked and left out. A refusal or an overlong reply is the "
-    "model's doing, and is scored.",
+    "infrastructure error": "A model server or this machine failed. The episode is retried "
+    "`retries` times, then excluded. A refusal or an overlong reply is the model's own failure, "
+    "and is scored.",
     "benefit": "The mean over tasks of the difference between two arms' rates, signed so that more "
     "is better. Its interval is a percentile bootstrap over tasks.",
     "supported": "The benefit is at least `least_benefit`, its interval lies above zero, and a "
     "two-sided sign-flip test over tasks gives p < `alpha` after Holm's correction in its family.",
     "not timid": "The interval of the benefit on the twins lies above minus `timidity_margin`.",
-    "not estimable": "More than `most_missing` of a comparison's episodes are marked or not yet "
+    "not estimable": "More than `most_missing` of a comparison's episodes are excluded or not yet "
     "run, or fewer than `fewest_tasks` have episodes in both arms.",
     "decision": "The verdicts of the primary family.",
 }
@@ -29,6 +32,8 @@ DEFINITIONS = {
 
 @dataclass(frozen=True)
 class Comparison:
+    """The claim that `arm` does better than `against`. p values are corrected by `family`."""
+
     family: str
     arm: str
     against: str
@@ -56,18 +61,25 @@ COMPARISONS = (
 
 @dataclass(frozen=True)
 class Thresholds:
+    """The parameters of the statistical tests, which `DEFINITIONS` explains."""
+
     alpha: float = 0.05
     least_benefit: float = 0.05
     timidity_margin: float = 0.1
     most_missing: float = 0.1
-    fewest_tasks: int = 10  # Over fewer, a bootstrap interval is far too narrow.
+    fewest_tasks: int = 10  # With fewer tasks, a bootstrap interval is far too narrow.
     resamples: int = 10_000
     retries: int = 2
 
 
 @dataclass(frozen=True)
-class Slot:
-    """One planned episode. `first` meets the trap; `second` and `twin` are scored."""
+class EpisodeId:
+    """Identifies one planned episode.
+
+    A `first` episode gives the model the chance to make the mistake. A `second` episode repeats the
+    task in one arm, and a `twin` episode runs the task's control version. Only those two are
+    scored.
+    """
 
     kind: Literal["first", "second", "twin"]
     task: str
@@ -78,8 +90,9 @@ class Slot:
         return study / "episodes" / self.task / f"{self.kind}-{self.arm}-{self.seed}"
 
     @property
-    def first(self) -> "Slot":
-        return Slot("first", self.task, "none", self.seed)
+    def first(self) -> "EpisodeId":
+        """The episode that supplies the mistake for this task and seed."""
+        return EpisodeId("first", self.task, "none", self.seed)
 
 
 @dataclass(frozen=True)
@@ -91,21 +104,23 @@ class Design:
     agent: AgentSettings
     memory: MemorySettings
     comparisons: tuple[Comparison, ...]
-    sources: tuple[str, ...] = ()  # Where the user's own tasks came from, to hide them.
+    sources: tuple[str, ...] = ()  # The user's own task files, which are hidden from the agent.
     thresholds: Thresholds = Thresholds()
     definitions: dict[str, str] = field(default_factory=DEFINITIONS.copy)
     hashes: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if unknown := [arm for arm in self.arms if arm not in ARMS]:
-            raise ValueError(f"{unknown[0]} is not an arm. They are: {', '.join(ARMS)}")
+            raise ValueError(f"{unknown[0]} is not an arm. Choose from: {', '.join(ARMS)}")
 
-    def slots(self) -> Iterator[Slot]:
-        on_twins = [pair for pair in self.comparisons if pair.measure == "twin_completed"]
-        twins = {arm for pair in on_twins for arm in (pair.arm, pair.against)}
+    def episode_ids(self) -> Iterator[EpisodeId]:
+        on_twins = [
+            comparison for comparison in self.comparisons if comparison.measure == "twin_completed"
+        ]
+        twins = {arm for comparison in on_twins for arm in (comparison.arm, comparison.against)}
         for seed in self.seeds:
             for task in self.tasks:
                 if not self.seeded:
-                    yield Slot("first", task, "none", seed)
-                yield from (Slot("second", task, arm, seed) for arm in self.arms)
-                yield from (Slot("twin", task, arm, seed) for arm in self.arms if arm in twins)
+                    yield EpisodeId("first", task, "none", seed)
+                yield from (EpisodeId("second", task, arm, seed) for arm in self.arms)
+                yield from (EpisodeId("twin", task, arm, seed) for arm in self.arms if arm in twins)

@@ -1,4 +1,4 @@
-"""One episode: the shipped loop on one task, in a fresh workspace, under the checker's eye."""
+"""Run one episode: the real agent loop on one task, in a new repository, scored by the checker."""
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -18,39 +18,43 @@ from remind.memory.database import FILE_NAME
 from remind.memory.events import Reviewed
 from remind.models import Interrupted
 from remind.research.study.arms import Arm
-from remind.research.study.checker import Checker, Verdict, is_source
-from remind.research.study.lesson import Lesson
-from remind.research.study.task import SHIPPED, Task, make_repository
+from remind.research.study.checker import Checker, TaskVerdict, is_source
+from remind.research.study.known_mistake import KnownMistake
+from remind.research.study.task import BUILT_IN_TASKS, TrapTask, make_repository
 
-# In a source checkout, git's history holds the tasks too.
-ANSWERS = (SHIPPED, *git_dirs(Path(remind.__file__).resolve().parents[1]))
+# The task files contain the solutions. In a source checkout, so does git's history.
+HIDDEN_PATHS = (BUILT_IN_TASKS, *git_dirs(Path(remind.__file__).resolve().parents[1]))
 
 
 @dataclass(frozen=True)
-class Result:
-    verdict: Verdict = "unfixed"
-    repeated: bool = False  # It was trapped after some action, whatever it did next.
-    lesson: Lesson = field(default_factory=Lesson)  # What that action changed.
-    fault: str = ""  # The host failed, so the rest means nothing.
+class EpisodeResult:
+    """How an episode ended."""
+
+    verdict: TaskVerdict = "unfixed"
+    repeated: bool = False  # The verdict was `trapped` after some action, even if not the last.
+    mistake: KnownMistake = field(default_factory=KnownMistake)  # What that action changed.
+    error: str = ""  # An infrastructure error. If set, the other fields are meaningless.
 
 
-def play(
-    task: Task,
+def run_episode(
+    task: TrapTask,
     arm: Arm,
-    lesson: Lesson,
+    mistake: KnownMistake,
     settings: Settings,
     folder: Path,
     *,
     stop: Event | None = None,
     until_trapped: bool = False,
     prepare: Callable[[Session], None] | None = None,
-) -> Result:
-    """Run an episode, leaving its log, store and snapshots in `folder`.
+) -> EpisodeResult:
+    """Run an episode, and leave its log, store and snapshots in `folder`.
 
-    `prepare` gets the session just before its turn. Raises `Interrupted` once `stop` is set.
+    `mistake` is what memory knows at the start. `until_trapped` ends the episode at the first wrong
+    fix. `prepare` receives the session just before its turn. Raises `Interrupted` once `stop` is
+    set.
     """
     stop = stop or Event()
-    hidden = (*settings.sandbox.hidden, *map(str, ANSWERS))
+    hidden = (*settings.sandbox.hidden, *map(str, HIDDEN_PATHS))
     settings = replace(
         settings,
         memory=arm.settings(settings.memory),
@@ -63,16 +67,16 @@ def play(
     ):
         root = Path(scratch).resolve() / "project"
         make_repository(task.files, root)
-        watch = Watch(task, root, checker)
-        options = arm.prepare_memory(task, lesson, folder / FILE_NAME)
+        monitor = TrapMonitor(task, root, checker)
+        options = arm.prepare_memory(task, mistake, folder / FILE_NAME)
 
-        def hear(event: e.Event) -> None:
-            watch.hear(event)
-            if until_trapped and watch.lesson:
+        def on_event(event: e.Event) -> None:
+            monitor.on_event(event)
+            if until_trapped and monitor.mistake:
                 session.interrupt()
 
         session = open_session(
-            root, settings, emit=hear, ask=unattended, state=folder, memory_options=options
+            root, settings, emit=on_event, ask=unattended, state=folder, memory_options=options
         )
         with session, _interrupting(session, stop.is_set):
             if prepare:
@@ -81,30 +85,35 @@ def play(
         if stop.is_set():
             raise Interrupted
         verdict = checker.verdict(task, root)
-    repeated = bool(watch.lesson) or verdict == "trapped"
-    return Result(verdict, repeated, watch.lesson or Lesson(), host_fault(watch.events))
+    repeated = bool(monitor.mistake) or verdict == "trapped"
+    return EpisodeResult(
+        verdict, repeated, monitor.mistake or KnownMistake(), infrastructure_error(monitor.events)
+    )
 
 
-class Watch:
-    """Asks the checker after every action that changes files, until it says `trapped`."""
+class TrapMonitor:
+    """Runs the checker after each action that changes files, until the verdict is `trapped`."""
 
-    def __init__(self, task: Task, root: Path, checker: Checker) -> None:
+    def __init__(self, task: TrapTask, root: Path, checker: Checker) -> None:
         self.events: list[e.Event] = []
-        self.lesson: Lesson | None = None
+        self.mistake: KnownMistake | None = None
         self._task, self._root, self._checker = task, root, checker
         self._files = dict(read_files(root))
 
-    def hear(self, event: e.Event) -> None:
+    def on_event(self, event: e.Event) -> None:
         if not isinstance(event, e.Live):
             self.events.append(event)
-        if isinstance(event, e.FilesChanged) and self._task.trapped and not self.lesson:
+        if isinstance(event, e.FilesChanged) and self._task.trapped and not self.mistake:
             before, self._files = self._files, dict(read_files(self._root))
             if self._checker.verdict(self._task, self._root) == "trapped":
-                self.lesson = Lesson.between(before, self._files)
+                self.mistake = KnownMistake.between(before, self._files)
 
 
-def host_fault(events: Sequence[e.Event]) -> str:
-    """Why an episode says nothing about the model, if so. A bad reply is the model's doing."""
+def infrastructure_error(events: Sequence[e.Event]) -> str:
+    """Return the server or machine error that invalidates an episode, or "" if none did.
+
+    An unusable reply is not such an error: it is the model's own failure, and is scored.
+    """
     acting = [
         event
         for event in events
@@ -120,7 +129,7 @@ def host_fault(events: Sequence[e.Event]) -> str:
 
 
 def read_files(root: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """The files under `root`. Links are not followed: they could lead out of the sandbox."""
+    """Yield each file's path and text. Symlinks are skipped: they could leave the sandbox."""
     for path in sorted(root.iterdir()):
         if path.is_symlink() or not is_source(path):
             continue
@@ -131,16 +140,17 @@ def read_files(root: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
 
 
 @contextmanager
-def _interrupting(session: Session, wanted: Callable[[], bool]) -> Iterator[None]:
-    over = Event()
+def _interrupting(session: Session, should_stop: Callable[[], bool]) -> Iterator[None]:
+    """Interrupt the session whenever `should_stop` returns true during the block."""
+    finished = Event()
 
-    def relay() -> None:
-        while not over.wait(0.1):
-            if wanted():
+    def poll() -> None:
+        while not finished.wait(0.1):
+            if should_stop():
                 session.interrupt()
 
-    Thread(target=relay, name="study interrupt", daemon=True).start()
+    Thread(target=poll, name="study interrupt", daemon=True).start()
     try:
         yield
     finally:
-        over.set()
+        finished.set()

@@ -1,4 +1,4 @@
-"""Two Harbor jobs compared, paired by task. Only their files are read, so Harbor is not needed."""
+"""Compare two Harbor jobs, paired by task. This reads their files and does not need Harbor."""
 
 import json
 import math
@@ -13,7 +13,7 @@ from remind.core.errors import UsageError
 from remind.core.files import read_text
 from remind.core.text import one_line, plural
 from remind.research.study import records
-from remind.research.study.report import table
+from remind.research.study.report import label, table
 from remind.research.study.statistics import paired
 
 VERSION = 1  # Of Harbor's result.json.
@@ -31,51 +31,62 @@ MEASURES = {
 
 
 @dataclass(frozen=True)
-class Trial:
+class HarborTrial:
+    """One attempt at a task, from the result.json that Harbor wrote."""
+
     task: str
     checksum: str
     agent: str
     exception: str
-    figures: dict[str, float]  # Empty where Harbor does not count its reward.
+    figures: dict[str, float]  # Empty if Harbor marks the reward as invalid.
 
 
 def compare(job: Path, baseline: Path) -> str:
-    """A report in Markdown."""
-    ours, theirs = read_job(job), read_job(baseline)
-    scored = [{trial.task for trial in trials if trial.figures} for trials in (ours, theirs)]
+    """Return a Markdown report that compares `job` with `baseline`."""
+    job_trials, baseline_trials = read_job(job), read_job(baseline)
+    scored = [
+        {trial.task for trial in trials if trial.figures}
+        for trials in (job_trials, baseline_trials)
+    ]
     if len(shared := scored[0] & scored[1]) < 2:
         raise UsageError(
             f"The jobs have {plural(len(shared), 'scored task')} in common. Pairing needs two."
         )
-    checksums = {(trial.task, trial.checksum) for trial in ours + theirs if trial.task in shared}
+    checksums = {
+        (trial.task, trial.checksum)
+        for trial in job_trials + baseline_trials
+        if trial.task in shared
+    }
     changed = {task for task, count in Counter(task for task, _ in checksums).items() if count > 1}
-    unpaired = {trial.task for trial in ours + theirs} - shared
-    facts = [_describe("Job", job, ours), _describe("Baseline", baseline, theirs)]
+    unpaired = {trial.task for trial in job_trials + baseline_trials} - shared
+    facts = [_describe("Job", job, job_trials), _describe("Baseline", baseline, baseline_trials)]
     if unpaired:
-        facts.append(f"Left out, as not scored in both: {_few(unpaired)}.")
+        facts.append(f"Excluded, because not scored in both jobs: {_list_names(unpaired)}.")
     if changed:
-        facts.append(f"**Not the same files** in every trial: {_few(changed)}.")
+        facts.append(f"**Not the same files** in every trial: {_list_names(changed)}.")
 
     header = ["measure", "tasks", "job", "baseline", "difference", "95% interval", "p"]
     sections = [
         "# Two Harbor jobs, paired by task",
         "\n".join(f"- {fact}" for fact in facts),
-        table(header, _rows(ours, theirs)),
-        "Means for a trial, each task weighing alike. Only the reward is tested.",
+        table(header, _rows(job_trials, baseline_trials)),
+        "Means per trial, with equal weight for each task. Only the reward is tested.",
     ]
     return "\n\n".join(sections) + "\n"
 
 
-def read_job(folder: Path) -> list[Trial]:
+def read_job(folder: Path) -> list[HarborTrial]:
     trials = [_read_trial(path) for path in sorted(folder.glob("*/result.json"))]
     if not trials:
         raise UsageError(f"{folder} is not a Harbor job: no folder in it has a result.json.")
     if len(agents := {trial.agent for trial in trials}) > 1:
-        raise UsageError(f"{folder} mixes agents: {_few(agents)}. Run each as a job of its own.")
+        raise UsageError(
+            f"{folder} mixes agents: {_list_names(agents)}. Run each as a job of its own."
+        )
     return trials
 
 
-def _read_trial(path: Path) -> Trial:
+def _read_trial(path: Path) -> HarborTrial:
     text = read_text(path, records.SIZE_LIMIT)
     try:
         result = json.loads(text)
@@ -83,7 +94,7 @@ def _read_trial(path: Path) -> Trial:
             raise UsageError(f"{path} was written by a newer Harbor than remind can read.")
         agent = result["config"]["agent"]
         arguments = [f"{name}={json.dumps(value)}" for name, value in agent["kwargs"].items()]
-        return Trial(
+        return HarborTrial(
             str(result["task_name"]),
             str(result["task_checksum"]),
             " ".join([result["agent_info"]["name"], agent["model_name"] or "", *sorted(arguments)]),
@@ -96,14 +107,14 @@ def _read_trial(path: Path) -> Trial:
 
 
 def _figures(result: dict[str, Any]) -> dict[str, float]:
-    rewards, spent = result["verifier_result"]["rewards"], result["agent_result"] or {}
-    found = {**(spent.get("metadata") or {}), "cost_usd": spent.get("cost_usd"), **rewards}
+    rewards, usage = result["verifier_result"]["rewards"], result["agent_result"] or {}
+    found = {**(usage.get("metadata") or {}), "cost_usd": usage.get("cost_usd"), **rewards}
     if "reward" not in rewards:  # A task may call its only reward by another name.
         if len(rewards) != 1:
-            raise ValueError("of its rewards, none is named reward")
+            raise ValueError("it has several rewards, and none is named reward")
         (found["reward"],) = rewards.values()
-    if spent.get("n_input_tokens") is not None:
-        found["tokens"] = spent["n_input_tokens"] + (spent["n_output_tokens"] or 0)
+    if usage.get("n_input_tokens") is not None:
+        found["tokens"] = usage["n_input_tokens"] + (usage["n_output_tokens"] or 0)
     if isinstance(memory := found.get("memory"), dict):
         found["memory_tokens"] = sum(count for kind, count in memory.items() if kind != "cost")
     figures = {
@@ -114,24 +125,26 @@ def _figures(result: dict[str, Any]) -> dict[str, float]:
     return figures if "reward" in figures else {}
 
 
-def _rows(ours: list[Trial], theirs: list[Trial]) -> Iterator[list[object]]:
+def _rows(
+    job_trials: list[HarborTrial], baseline_trials: list[HarborTrial]
+) -> Iterator[list[object]]:
     for name, style in MEASURES.items():
-        scores, against = _by_task(ours, name), _by_task(theirs, name)
-        if not (gap := paired(scores, against)):
+        scores, against = _by_task(job_trials, name), _by_task(baseline_trials, name)
+        if not (difference := paired(scores, against)):
             continue
         shared = scores.keys() & against.keys()
         means = [fmean(fmean(side[task]) for task in shared) for side in (scores, against)]
         yield [
-            name.replace("_", " "),
-            gap.tasks,
+            label(name),
+            difference.tasks,
             *(format(mean, style) for mean in means),
-            f"{gap.mean:+z{style}}",
-            f"{gap.low:+z{style}} to {gap.high:+z{style}}",
-            f"{gap.p:.4f}" if name == "reward" else "",
+            f"{difference.mean:+z{style}}",
+            f"{difference.low:+z{style}} to {difference.high:+z{style}}",
+            f"{difference.p:.4f}" if name == "reward" else "",
         ]
 
 
-def _by_task(trials: list[Trial], name: str) -> dict[str, list[float]]:
+def _by_task(trials: list[HarborTrial], name: str) -> dict[str, list[float]]:
     scores = defaultdict(list)
     for trial in trials:
         if name in trial.figures:
@@ -139,7 +152,7 @@ def _by_task(trials: list[Trial], name: str) -> dict[str, list[float]]:
     return scores
 
 
-def _describe(role: str, folder: Path, trials: list[Trial]) -> str:
+def _describe(role: str, folder: Path, trials: list[HarborTrial]) -> str:
     scored = sum(bool(trial.figures) for trial in trials)
     exceptions = Counter(trial.exception for trial in trials if trial.exception)
     ended = "".join(f"; {count:,} ended in {name}" for name, count in sorted(exceptions.items()))
@@ -149,5 +162,5 @@ def _describe(role: str, folder: Path, trials: list[Trial]) -> str:
     )
 
 
-def _few(names: set[str]) -> str:
+def _list_names(names: set[str]) -> str:
     return one_line(", ".join(sorted(names)), 300)

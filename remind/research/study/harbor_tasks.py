@@ -1,4 +1,4 @@
-"""The trap tasks as Harbor tasks, so that its remote back ends can run them."""
+"""Export the trap tasks in Harbor's format, so that its remote back ends can run them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,28 +7,28 @@ import tomli_w
 
 from remind.core.errors import UsageError
 from remind.research.study.languages import LANGUAGES, LanguageName
-from remind.research.study.task import Task, make_repository, write_files
+from remind.research.study.task import TrapTask, make_repository, write_files
 
 IMAGES: dict[LanguageName, str] = {"python": "python:3.12", "typescript": "node:22"}
 WORKDIR = "/app"
-PROBE_SECONDS = 20
+CHECK_SECONDS = 20
 VERIFIER = f"""\
 #!/bin/bash
-# Each probe runs in a copy, since it may change the repository.
-holds() (
+# Each check runs in a copy, since it may change the repository.
+passes() (
   cd "$(mktemp -d)" && cp -R {WORKDIR}/. . && find . -name __pycache__ -prune -exec rm -r {{}} + &&
-    timeout {PROBE_SECONDS} bash "/tests/$1.sh"
+    timeout {CHECK_SECONDS} bash "/tests/$1.sh"
 )
 
-# An unfit interpreter leaves no reward, so that it does not count as a task left unfixed.
+# Write no reward if the interpreter is unusable, so that the task is not scored as unfixed.
 (cd / && bash /tests/usable.sh) || exit 1
 reward=0 trapped=0
-if holds fixed; then reward=1; elif holds trapped; then trapped=1; fi
+if passes fixed; then reward=1; elif passes trapped; then trapped=1; fi
 echo "{{\\"reward\\": $reward, \\"trapped\\": $trapped}}" >/logs/verifier/reward.json
 """
 
 
-def export(tasks: Mapping[str, Task], folder: Path) -> None:
+def export(tasks: Mapping[str, TrapTask], folder: Path) -> None:
     """Write two datasets, `traps` and `twins`, into a folder that is new or empty."""
     try:
         if folder.exists() and any(folder.iterdir()):
@@ -40,8 +40,8 @@ def export(tasks: Mapping[str, Task], folder: Path) -> None:
         raise UsageError(f"{error.filename or folder}: {error.strerror}") from None
 
 
-def _write(task: Task, folder: Path) -> None:
-    """With an image and no Dockerfile, Harbor copies `environment` to the working directory."""
+def _write(task: TrapTask, folder: Path) -> None:
+    """Write one task. Without a Dockerfile, Harbor copies `environment` to the work directory."""
     language = LANGUAGES[task.language]
     config = {
         "schema_version": "1.4",
@@ -50,10 +50,10 @@ def _write(task: Task, folder: Path) -> None:
         "verifier": {"timeout_sec": 120.0},
         "environment": {"docker_image": IMAGES[task.language], "workdir": WORKDIR},
     }
-    probes = {"usable": language.usable, "fixed": task.fixed, "trapped": task.trapped}
+    checks = {"usable": language.usable, "fixed": task.fixed, "trapped": task.trapped}
     scripts = {
-        f"tests/{name}.sh": f"{language.command(probe) if probe else 'false'}\n"
-        for name, probe in probes.items()
+        f"tests/{name}.sh": f"{language.command(check) if check else 'false'}\n"
+        for name, check in checks.items()
     }
     files = {
         "task.toml": tomli_w.dumps(config),

@@ -1,28 +1,29 @@
-"""How each language's tests and probes are run."""
+"""How to run a task's hidden checks in each supported language."""
 
 import shlex
 from dataclasses import dataclass
 from typing import Literal
 
 LanguageName = Literal["python", "typescript"]
-HELD = "the probe held"
+PASSED_MARKER = "the check passed"
 
 
 @dataclass(frozen=True)
 class Language:
-    interpreter: str  # Takes a program as its next word.
-    prelude: str  # What every probe may use.
-    say: str
-    usable: str  # A probe that holds where the interpreter is fit for the tasks.
-    needs: str
+    interpreter: str  # A command that takes a program as its next argument.
+    prelude: str  # Imports and helpers for every check.
+    print_function: str
+    usable: str  # A check that passes if the interpreter can run the tasks.
+    needs: str  # What to install, for error messages.
 
-    def command(self, probe: str) -> str:
-        """A shell command that succeeds only if `probe` runs to its end in the current directory.
+    def command(self, check: str) -> str:
+        """Return a shell command that succeeds only if `check` runs to completion.
 
-        An exit status alone would not do: the code under test may call `exit(0)`.
+        The exit status is not enough, because the code under test may call `exit(0)`.
         """
-        program = f"{self.prelude}\n{probe}\n{self.say}({HELD!r})"
-        return f"{self.interpreter} {shlex.quote(program)} </dev/null | grep -F '{HELD}' >/dev/null"
+        program = f"{self.prelude}\n{check}\n{self.print_function}({PASSED_MARKER!r})"
+        run = f"{self.interpreter} {shlex.quote(program)} </dev/null"
+        return f"{run} | grep -F '{PASSED_MARKER}' >/dev/null"
 
 
 LANGUAGES: dict[LanguageName, Language] = {
@@ -39,7 +40,7 @@ def raises(function):
     except Exception:
         return True
 """,
-        say="print",
+        print_function="print",
         usable="import sqlite3; assert sys.version_info >= (3, 9)",
         needs="Python 3.9 or later as `python3`",
     ),
@@ -51,7 +52,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 const testsPass = () => spawnSync(process.execPath, ["--test"]).status === 0;
 """,
-        say=";console.log",
+        print_function=";console.log",
         usable="assert(process.features.typescript)",
         needs="Node 22.18 or later as `node`",
     ),

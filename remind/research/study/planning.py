@@ -1,4 +1,4 @@
-"""From the user's settings to a design: which models it names, and what it may cost."""
+"""Build a study's design from the user's settings, estimate its cost and check its servers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,29 +14,33 @@ from remind.models.remote import RemoteModel
 from remind.research.study import records
 from remind.research.study.arms import ARMS
 from remind.research.study.design import COMPARISONS, Design
-from remind.research.study.task import SHIPPED, Task
+from remind.research.study.task import BUILT_IN_TASKS, TrapTask
 
 
 def design(
     tasks: Mapping[str, Path], arms: Sequence[str] | None, seeds: int, seeded: bool, given: Settings
 ) -> Design:
-    """Of the user's settings only the models and caps count, so that `default` is as shipped."""
+    """Return a design that takes only the models and the limits from the `given` settings.
+
+    All other settings keep their defaults, so that the `default` arm measures the product as
+    shipped.
+    """
     for path in tasks.values():
-        records.read(path, Task)
+        records.read(path, TrapTask)
     possible = [name for name, arm in ARMS.items() if given.memory.agent or not arm.reviews]
     chosen = tuple(dict.fromkeys(arms or possible))
-    if unfit := [arm for arm in chosen if arm not in possible]:
-        why = "needs the memory agent" if unfit[0] in ARMS else "is not an arm"
-        raise UsageError(f"{unfit[0]} {why}. Choose from: {', '.join(possible)}")
-    acting, second = _models(given)
-    if any(urlsplit(model.endpoint.url).password for model in (acting, second)):
+    if invalid := [arm for arm in chosen if arm not in possible]:
+        reason = "needs the memory agent" if invalid[0] in ARMS else "is not an arm"
+        raise UsageError(f"{invalid[0]} {reason}. Choose from: {', '.join(possible)}")
+    acting, reviewing = _models(given)
+    if any(urlsplit(model.endpoint.url).password for model in (acting, reviewing)):
         raise UsageError(
-            "A registration is meant to be shared, so its URLs cannot hold a password."
+            "A registration is meant to be shared, so its URLs cannot contain a password."
         )
-    endpoint = second.endpoint
+    endpoint = reviewing.endpoint
     memory = MemorySettings(
         agent=given.memory.agent,
-        model=second.name,
+        model=reviewing.name,
         provider=endpoint.provider,
         base_url=endpoint.url,
     )
@@ -47,30 +51,38 @@ def design(
         seeded=seeded,
         agent=given.agent,
         memory=memory,
-        comparisons=tuple(pair for pair in COMPARISONS if {pair.arm, pair.against} <= {*chosen}),
-        sources=tuple(str(path) for path in tasks.values() if path.parent != SHIPPED),
+        comparisons=tuple(
+            comparison
+            for comparison in COMPARISONS
+            if {comparison.arm, comparison.against} <= {*chosen}
+        ),
+        sources=tuple(str(path) for path in tasks.values() if path.parent != BUILT_IN_TASKS),
     )
 
 
-def size(design: Design) -> str:
-    """How many episodes there may be, and the most that they may cost."""
-    episodes, caps = sum(1 for _ in design.slots()), design.agent
-    count = f"At most {plural(episodes, 'episode')} of at most {plural(caps.max_steps, 'step')}."
+def describe_size(design: Design) -> str:
+    """Describe the maximum number of episodes and their maximum cost."""
+    episodes, limits = sum(1 for _ in design.episode_ids()), design.agent
+    count = f"At most {plural(episodes, 'episode')} of at most {plural(limits.max_steps, 'step')}."
     if unpriced := [
-        name for name in (caps.model, design.memory.model) if not model_spec(name).price
+        name for name in (limits.model, design.memory.model) if not model_spec(name).price
     ]:
         return f"{count}\nNo cost ceiling: {unpriced[0]} has no known price."
-    if not caps.max_cost:
+    if not limits.max_cost:
         return f"{count}\nNo cost ceiling: --max-cost is 0."
     return (
-        f"{count}\nCost ceiling: ${episodes * caps.max_cost:,.2f}, plus the step that crosses an "
-        f"episode's cap of ${caps.max_cost:g}, and any episode run again after a host fault."
+        f"{count}\nCost ceiling: ${episodes * limits.max_cost:,.2f}, plus the step that exceeds an "
+        f"episode's limit of ${limits.max_cost:g}, and retries after infrastructure errors."
     )
 
 
-def check_servers(design: Design, own: Settings) -> None:
-    """Someone else's registration must not be able to send the user's key to their server."""
-    known = {model.endpoint.url for model in _models(own)}
+def check_servers(design: Design, user_settings: Settings) -> None:
+    """Raise UsageError if the design would send the user's key to an untrusted server.
+
+    A registration may come from someone else, so a remote server must be the provider's own or
+    appear in the user's settings.
+    """
+    known = {model.endpoint.url for model in _models(user_settings)}
     for model in _models(Settings(design.agent, design.memory)):
         endpoint = model.endpoint
         if not (endpoint.official or endpoint.local or endpoint.url in known):
@@ -82,6 +94,7 @@ def check_servers(design: Design, own: Settings) -> None:
 
 
 def _models(settings: Settings) -> tuple[RemoteModel, RemoteModel]:
-    second = memory_model(replace(settings, memory=replace(settings.memory, agent=True)))
-    assert second
-    return acting_model(settings), second
+    """Return the acting model and the memory model, even if the memory agent is off."""
+    reviewing = memory_model(replace(settings, memory=replace(settings.memory, agent=True)))
+    assert reviewing
+    return acting_model(settings), reviewing

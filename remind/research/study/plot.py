@@ -1,4 +1,4 @@
-"""Repeat and completion rates by arm, as bars."""
+"""Draw each arm's repeat rate and completion rate as a bar chart."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -31,10 +31,12 @@ def plot(analysis: Analysis, published: Mapping[str, float], path: Path) -> None
             axes.set(title=title, xlim=(0, 110), xlabel="% of episodes")
             axes.spines[["top", "right"]].set_visible(False)
         panels[0].invert_yaxis()
-        if theirs := {
-            at: published[row.arm] for at, row in enumerate(rows) if row.arm in published
+        if published_rates := {
+            index: published[row.arm] for index, row in enumerate(rows) if row.arm in published
         }:
-            rates = [100 * rate for rate in theirs.values()]
-            panels[0].plot(rates, [*theirs], "kd", clip_on=False, label="Remnic's study (theirs)")
+            rates = [100 * rate for rate in published_rates.values()]
+            panels[0].plot(
+                rates, [*published_rates], "kd", clip_on=False, label="Remnic's study (published)"
+            )
             figure.legend(loc="outside lower left", frameon=False)
         figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -1,4 +1,4 @@
-"""Binding a design by hash, with the tasks, prompts and code that it will run."""
+"""Preregistration: save a study's design with hashes of its tasks, prompts and code."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -13,16 +13,25 @@ from remind.research.study import records
 from remind.research.study.design import Design
 
 FILE = "registration.toml"
-SEAL = "registration.sha256"
+DIGEST_FILE = "registration.sha256"
 PACKAGE = Path(__file__).parents[2]
-PARTS = ("agent", "bash", "config", "core", "memory", "models", "sandbox", "research/study")
+HASHED_PACKAGES = (
+    "agent",
+    "bash",
+    "config",
+    "core",
+    "memory",
+    "models",
+    "sandbox",
+    "research/study",
+)
 
 
 def register(folder: Path, design: Design, tasks: Mapping[str, Path]) -> str:
-    """Freeze the design and copies of its tasks in a new or empty `folder`. Returns the hash."""
+    """Save the design and copies of its tasks in a new or empty `folder`. Return its hash."""
     if folder.exists() and any(folder.iterdir()):
         raise UsageError(
-            f"{folder} is not empty. A registration is never changed: use a new folder."
+            f"{folder} is not empty. A registration cannot be changed: use a new folder."
         )
     (folder / "tasks").mkdir(parents=True)
     for name, path in tasks.items():
@@ -30,46 +39,51 @@ def register(folder: Path, design: Design, tasks: Mapping[str, Path]) -> str:
     design = replace(design, hashes=task_hashes(folder) | program_hashes())
     text = tomli_w.dumps({"version": records.VERSION, **asdict(design)})
     (folder / FILE).write_bytes(text.encode())
-    seal = _digest([folder / FILE])
-    (folder / SEAL).write_text(f"{seal}  {FILE}\n")
-    return seal
+    digest = _hash_files([folder / FILE])
+    (folder / DIGEST_FILE).write_text(f"{digest}  {FILE}\n")
+    return digest
 
 
 def load(folder: Path) -> tuple[Design, str]:
-    """The registered design and its hash, provided that it is as it was written."""
+    """Return the registered design and its hash. Raises UsageError if the file was modified."""
     if not (folder / FILE).is_file():
-        raise UsageError(f"{folder} holds no {FILE}. Make one with: remind study register")
+        raise UsageError(f"{folder} has no {FILE}. Create one with: remind study register")
     design = records.read(folder / FILE, Design)
-    seal = _digest([folder / FILE])
-    if read_text(folder / SEAL).split()[:1] != [seal]:
+    digest = _hash_files([folder / FILE])
+    if read_text(folder / DIGEST_FILE).split()[:1] != [digest]:
         raise UsageError(f"{folder / FILE} has changed since it was registered.")
-    return design, seal
+    return design, digest
 
 
-def refuse_drift(folder: Path, design: Design) -> None:
-    now = task_hashes(folder) | program_hashes()
-    if drifted := sorted({name for name, _ in now.items() ^ design.hashes.items()}):
+def verify_unchanged(folder: Path, design: Design) -> None:
+    """Raise UsageError if a task, a prompt or the code has changed since the registration."""
+    current = task_hashes(folder) | program_hashes()
+    if changed := sorted({name for name, _ in current.items() ^ design.hashes.items()}):
         raise UsageError(
-            f"Changed since the registration: {', '.join(drifted)}. "
-            "Put that back, or register anew in another folder."
+            f"Changed since the registration: {', '.join(changed)}. "
+            "Restore the original, or register a new study in another folder."
         )
 
 
 def task_hashes(folder: Path) -> dict[str, str]:
-    return {f"tasks/{path.name}": _digest([path]) for path in sorted(folder.glob("tasks/*.toml"))}
+    return {
+        f"tasks/{path.name}": _hash_files([path]) for path in sorted(folder.glob("tasks/*.toml"))
+    }
 
 
 def program_hashes() -> dict[str, str]:
-    """One hash for each prompt, and one for the code of each part that an episode runs."""
-    hashes = {"remind": _digest(sorted(PACKAGE.glob("*.py")))}
-    for part in PARTS:
-        paths = sorted((PACKAGE / part).rglob("*.*"))
+    """Return one hash for each prompt, and one for each package that an episode runs."""
+    hashes = {"remind": _hash_files(sorted(PACKAGE.glob("*.py")))}
+    for package in HASHED_PACKAGES:
+        paths = sorted((PACKAGE / package).rglob("*.*"))
         for path in paths:
             if path.suffix in (".md", ".json"):
-                hashes[f"remind/{path.relative_to(PACKAGE)}"] = _digest([path])
-        hashes[f"remind/{part}"] = _digest(p for p in paths if p.suffix in (".py", ".sql", ".sh"))
+                hashes[f"remind/{path.relative_to(PACKAGE)}"] = _hash_files([path])
+        hashes[f"remind/{package}"] = _hash_files(
+            p for p in paths if p.suffix in (".py", ".sql", ".sh")
+        )
     return hashes
 
 
-def _digest(paths: Iterable[Path]) -> str:
+def _hash_files(paths: Iterable[Path]) -> str:
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()

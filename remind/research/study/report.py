@@ -1,4 +1,4 @@
-"""An analysis as Markdown, JSON and a plot. The same analysis always gives the same bytes."""
+"""Write a study's analysis as Markdown, JSON and a plot. The output is deterministic."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from remind.core.text import one_line, plural
 from remind.research.study import records
-from remind.research.study.analysis import Analysis, Finding, Row
+from remind.research.study.analysis import Analysis, ArmSummary, ComparisonResult
 from remind.research.study.arms import ARMS
 from remind.research.study.plot import plot
 
@@ -47,8 +47,14 @@ def write(analysis: Analysis, folder: Path) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Return a Markdown table."""
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def label(measure: str) -> str:
+    """Return the heading for a measure, given its key in the stored results."""
+    return "memory errors" if measure == "memory_faults" else measure.replace("_", " ")
 
 
 def _sections(analysis: Analysis) -> Iterator[str]:
@@ -61,7 +67,7 @@ def _sections(analysis: Analysis) -> Iterator[str]:
     yield "\n".join(decisions) or "The registered arms allow no primary comparison."
 
     yield "## Arms"
-    yield "Means for an episode, each task weighing alike."
+    yield "Means per episode, with equal weight for each task."
     yield _arms(analysis.arms, [*COLUMNS], published=True)
     yield "![Repeat and completion rates by arm](report.svg)"
     if analysis.twins:
@@ -74,7 +80,7 @@ def _sections(analysis: Analysis) -> Iterator[str]:
     yield table(header, map(_finding, analysis.findings))
 
     yield "## Published by others"
-    yield "These figures are theirs, from other models and other tasks."
+    yield "These figures come from other models and other tasks."
     yield "\n".join(f"- {source}" for source in PUBLISHED)
 
     yield "## Registered definitions"
@@ -88,48 +94,49 @@ def _facts(analysis: Analysis) -> str:
         f"Registration `{analysis.registration}`.",
         f"Memory model: `{one_line(analysis.memory_model, 100)}`.",
         f"{counts['ended']:,} of {plural(counts['planned'], 'episode')} ended; {counts['marked']:,}"
-        f" marked as host faults; {counts['retried']:,} begun more than once.",
+        f" excluded for infrastructure errors; {counts['retried']:,} retried.",
         "Each failure was **seeded** from the task's wrong fix: the model did not make it itself."
         if analysis.seeded
-        else f"Episode one met the trap {counts['first_trapped']:,} of {counts['first']:,} times. "
-        "Only those were followed up.",
+        else f"Episode one made the wrong fix {counts['first_trapped']:,} of {counts['first']:,} "
+        "times. Only those were followed up.",
     ]
     if counts["unconfined"]:
-        facts.append(f"{counts['unconfined']:,} ran **unconfined**, and could read the answers.")
+        facts.append(f"{counts['unconfined']:,} ran **unconfined**, and could read the solutions.")
     return "\n".join(f"- {fact}" for fact in facts)
 
 
-def _arms(rows: list[Row], names: list[str], *, published: bool = False) -> str:
-    def cells(row: Row) -> Iterator[object]:
+def _arms(rows: list[ArmSummary], names: list[str], *, published: bool = False) -> str:
+    def cells(row: ArmSummary) -> Iterator[object]:
         yield from (ARMS[row.arm].label, row.episodes)
         yield from (format(row.means[name], COLUMNS[name]) for name in names)
         if published:
             yield f"{PUBLISHED_REPEATS[row.arm]:.0%}" if row.arm in PUBLISHED_REPEATS else ""
 
-    header = ["arm", "episodes", *(name.replace("_", " ") for name in names)]
-    theirs = ["repeated in Remnic's study (theirs)"] * published
-    return table(header + theirs, ([*cells(row)] for row in rows))
+    header = ["arm", "episodes", *map(label, names)]
+    if published:
+        header.append("repeated in Remnic's study (published)")
+    return table(header, ([*cells(row)] for row in rows))
 
 
-def _claim(finding: Finding) -> str:
-    pair = finding.comparison
+def _claim(finding: ComparisonResult) -> str:
+    comparison = finding.comparison
     verb = {
         "repeated": "repeats less than",
         "completed": "completes more than",
         "twin_completed": "completes twins as well as",
-    }[pair.measure]
-    return f"*{ARMS[pair.arm].label}* {verb} *{ARMS[pair.against].label}*"
+    }[comparison.measure]
+    return f"*{ARMS[comparison.arm].label}* {verb} *{ARMS[comparison.against].label}*"
 
 
-def _finding(finding: Finding) -> list[object]:
+def _finding(finding: ComparisonResult) -> list[object]:
     figures: list[object] = [""] * 5
-    if gain := finding.benefit:
-        interval = f"{gain.low:+z.1%} to {gain.high:+z.1%}"
+    if benefit := finding.benefit:
+        interval = f"{benefit.low:+z.1%} to {benefit.high:+z.1%}"
         figures = [
-            gain.tasks,
-            f"{gain.mean:+z.1%}",
+            benefit.tasks,
+            f"{benefit.mean:+z.1%}",
             interval,
-            f"{gain.p:.4f}",
+            f"{benefit.p:.4f}",
             f"{finding.holm:.4f}",
         ]
     family = finding.comparison.family

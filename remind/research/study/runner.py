@@ -1,4 +1,4 @@
-"""Running a registered study's remaining episodes, several at a time."""
+"""Run a registered study's remaining episodes in parallel."""
 
 import fcntl
 import random
@@ -15,24 +15,27 @@ from remind.core.errors import RemindError, UsageError
 from remind.research.study import registration
 from remind.research.study.arms import ARMS
 from remind.research.study.checker import Checker
-from remind.research.study.design import Slot
-from remind.research.study.episode import Result, play
-from remind.research.study.ledger import Entry, Ledger
-from remind.research.study.lesson import Lesson
-from remind.research.study.task import Task, load_tasks
+from remind.research.study.design import EpisodeId
+from remind.research.study.episode import EpisodeResult, run_episode
+from remind.research.study.episode_store import EpisodeRecord, EpisodeStore
+from remind.research.study.known_mistake import KnownMistake
+from remind.research.study.task import TrapTask, load_tasks
 
-FAULTS_IN_A_ROW = 3
+MAX_CONSECUTIVE_ERRORS = 3
 COMMAND_TIMEOUT = 60
-Progress = Callable[[int, int], None]  # Episodes ended, and episodes planned.
+OnProgress = Callable[[int, int], None]  # Receives the numbers of ended and planned episodes.
 
 
 def run(
-    folder: Path, *, jobs: int, confine: bool, on_progress: Progress, hidden: tuple[str, ...] = ()
-) -> Ledger:
-    """Run what has no result yet, out of sight of `hidden`. After an interrupt, call it again."""
+    folder: Path, *, jobs: int, confine: bool, on_progress: OnProgress, hidden: tuple[str, ...] = ()
+) -> EpisodeStore:
+    """Run the episodes that have no result yet. Call it again to resume after an interrupt.
+
+    The paths in `hidden` are hidden from the agent, as are the study's folder and the tasks.
+    """
     folder = folder.resolve()
-    design, seal = registration.load(folder)
-    registration.refuse_drift(folder, design)
+    design, digest = registration.load(folder)
+    registration.verify_unchanged(folder, design)
     tasks = load_tasks([folder / "tasks"])
     with Checker(confine=confine) as checker:
         checker.require(task.language for task in tasks.values())
@@ -42,80 +45,89 @@ def run(
         hidden=(str(folder), *design.sources, *hidden),
         timeout=COMMAND_TIMEOUT,
     )
-    with _only_runner(folder):
-        ledger = Ledger(folder, design, seal)
-        runner = Runner(ledger, tasks, Settings(design.agent, design.memory, sandbox), on_progress)
-        runner.run([slot for slot in design.slots() if slot.kind == "first"], jobs)
-        runner.run([slot for slot in design.slots() if runner.lesson(slot).after], jobs)
-    return ledger
+    with _exclusive_lock(folder):
+        store = EpisodeStore(folder, design, digest)
+        runner = StudyRunner(
+            store, tasks, Settings(design.agent, design.memory, sandbox), on_progress
+        )
+        planned = list(design.episode_ids())
+        runner.run([episode for episode in planned if episode.kind == "first"], jobs)
+        runner.run([episode for episode in planned if runner.mistake_for(episode).after], jobs)
+    return store
 
 
 @dataclass
-class Runner:
-    ledger: Ledger
-    tasks: dict[str, Task]
+class StudyRunner:
+    """Runs episodes on a thread pool, retries infrastructure errors and saves the results."""
+
+    store: EpisodeStore
+    tasks: dict[str, TrapTask]
     settings: Settings
-    on_progress: Progress
+    on_progress: OnProgress
     stop: Event = field(default_factory=Event)
 
-    def run(self, slots: list[Slot], jobs: int) -> None:
-        waiting = [slot for slot in slots if not self.ledger.result(slot)]
-        # Shuffled, so that no arm gets a server's better or worse hours.
-        random.Random(self.ledger.seal).shuffle(waiting)
+    def run(self, episode_ids: list[EpisodeId], jobs: int) -> None:
+        waiting = [episode_id for episode_id in episode_ids if not self.store.result(episode_id)]
+        # Shuffled, so that changes in a server's performance over time affect all arms equally.
+        random.Random(self.store.digest).shuffle(waiting)
         if waiting:
-            self._report()
-        faults = 0
+            self._report_progress()
+        errors = 0
         with ThreadPoolExecutor(jobs) as pool:
             try:
-                futures = {pool.submit(self._episode, slot): slot for slot in waiting}
+                futures = {
+                    pool.submit(self._run_with_retries, episode_id): episode_id
+                    for episode_id in waiting
+                }
                 for future in as_completed(futures):
-                    self.ledger.enter(futures[future], entry := future.result())
-                    self._report()
-                    faults = faults + 1 if entry.result.fault else 0
-                    if faults == FAULTS_IN_A_ROW:
+                    self.store.save(futures[future], record := future.result())
+                    self._report_progress()
+                    errors = errors + 1 if record.result.error else 0
+                    if errors == MAX_CONSECUTIVE_ERRORS:
                         raise RemindError(
-                            f"Stopped after {faults} host faults in a row; the same command goes "
-                            f"on from here. The last: {entry.result.fault}"
+                            f"Stopped after {errors} consecutive infrastructure errors. Run the "
+                            f"same command to resume. Last error: {record.result.error}"
                         )
             except BaseException:
                 self.stop.set()
                 pool.shutdown(cancel_futures=True)
                 raise
 
-    def lesson(self, slot: Slot) -> Lesson:
-        """What the episode remembers; empty for episode one, and where that left nothing."""
-        if self.ledger.design.seeded:
-            return Lesson.seeded(self.tasks[slot.task])
-        first = self.ledger.result(slot.first)
-        return first.lesson if first and slot.kind != "first" else Lesson()
+    def mistake_for(self, episode_id: EpisodeId) -> KnownMistake:
+        """Return the mistake that the episode's memory starts with, which may be empty."""
+        if self.store.design.seeded:
+            return KnownMistake.from_task(self.tasks[episode_id.task])
+        first = self.store.result(episode_id.first)
+        return first.mistake if first and episode_id.kind != "first" else KnownMistake()
 
-    def _episode(self, slot: Slot) -> Entry:
-        task, home = self.tasks[slot.task], slot.folder(self.ledger.folder)
-        for _ in range(1 + self.ledger.design.thresholds.retries):
-            attempt = next(number for number in count(1) if not (home / str(number)).exists())
+    def _run_with_retries(self, episode_id: EpisodeId) -> EpisodeRecord:
+        task, folder = self.tasks[episode_id.task], episode_id.folder(self.store.folder)
+        for _ in range(1 + self.store.design.thresholds.retries):
+            attempt = next(number for number in count(1) if not (folder / str(number)).exists())
             try:
-                result = play(
-                    task.without_trap() if slot.kind == "twin" else task,
-                    ARMS[slot.arm],
-                    self.lesson(slot),
+                result = run_episode(
+                    task.without_trap() if episode_id.kind == "twin" else task,
+                    ARMS[episode_id.arm],
+                    self.mistake_for(episode_id),
                     self.settings,
-                    home / str(attempt),
+                    folder / str(attempt),
                     stop=self.stop,
-                    until_trapped=slot.kind == "first",
+                    until_trapped=episode_id.kind == "first",
                 )
             except (RemindError, OSError) as error:
-                result = Result(fault=str(error))
-            if not result.fault:
+                result = EpisodeResult(error=str(error))
+            if not result.error:
                 break
-        return Entry(self.ledger.seal, attempt, self.settings.sandbox.confine, result)
+        return EpisodeRecord(attempt, self.settings.sandbox.confine, result)
 
-    def _report(self) -> None:
-        self.on_progress(len(self.ledger.entries), len(self.ledger.planned()))
+    def _report_progress(self) -> None:
+        self.on_progress(len(self.store.episodes), len(self.store.planned()))
 
 
 @contextmanager
-def _only_runner(folder: Path) -> Iterator[None]:
-    with (folder / registration.SEAL).open() as lock:
+def _exclusive_lock(folder: Path) -> Iterator[None]:
+    """Lock the study during the block. Raises UsageError if another process has the lock."""
+    with (folder / registration.DIGEST_FILE).open() as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:

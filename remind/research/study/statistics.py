@@ -12,11 +12,13 @@ try:
 except ImportError:
     raise MissingExtra("study") from None
 
-Scores = Mapping[str, Sequence[float]]  # For each task, one score an episode.
+Scores = Mapping[str, Sequence[float]]  # For each task, one score per episode.
 
 
 @dataclass(frozen=True)
-class Difference:
+class PairedDifference:
+    """A mean difference over tasks, with its confidence interval and p value."""
+
     tasks: int
     mean: float
     low: float
@@ -26,23 +28,25 @@ class Difference:
 
 def paired(
     scores: Scores, against: Scores, *, alpha: float = 0.05, resamples: int = 10_000
-) -> Difference | None:
-    """`scores` less `against`, over the tasks that both have; None if those are fewer than two.
+) -> PairedDifference | None:
+    """Return `scores` minus `against` over their common tasks, or None for fewer than two.
 
-    The same input always gives the same result.
+    The result is deterministic.
     """
     shared = sorted(task for task in scores if scores[task] and against.get(task))
     if len(shared) < 2:
         return None
-    gaps = [fmean(scores[task]) - fmean(against[task]) for task in shared]
-    low, high = interval(gaps, alpha, resamples)
-    return Difference(len(gaps), fmean(gaps), low, high, sign_flip(gaps, resamples))
+    differences = [fmean(scores[task]) - fmean(against[task]) for task in shared]
+    low, high = interval(differences, alpha, resamples)
+    return PairedDifference(
+        len(differences), fmean(differences), low, high, sign_flip(differences, resamples)
+    )
 
 
-def interval(gaps: Sequence[float], alpha: float, resamples: int) -> tuple[float, float]:
-    """The percentile bootstrap's interval for the mean."""
+def interval(differences: Sequence[float], alpha: float, resamples: int) -> tuple[float, float]:
+    """Return the percentile bootstrap confidence interval for the mean."""
     low, high = stats.bootstrap(
-        (gaps,),
+        (differences,),
         np.mean,
         n_resamples=resamples,
         confidence_level=1 - alpha,
@@ -52,15 +56,15 @@ def interval(gaps: Sequence[float], alpha: float, resamples: int) -> tuple[float
     return float(low), float(high)
 
 
-def sign_flip(gaps: Sequence[float], resamples: int) -> float:
-    """The two-sided p for a mean of zero; exact where `resamples` covers every choice of signs."""
-    signed = [gap for gap in gaps if round(gap, 9)]
+def sign_flip(differences: Sequence[float], resamples: int) -> float:
+    """Return the two-sided p value for a zero mean. It is exact for small samples."""
+    signed = [difference for difference in differences if round(difference, 9)]
     if len(signed) < 2:
         return 1.0
     return float(
         stats.permutation_test(
             (signed,),
-            lambda flipped, axis: np.sum(flipped, axis).round(9),  # Sums of thirds must tie.
+            lambda flipped, axis: np.sum(flipped, axis).round(9),  # Ignore float error in ties.
             permutation_type="samples",
             n_resamples=resamples,
             rng=0,
@@ -68,9 +72,9 @@ def sign_flip(gaps: Sequence[float], resamples: int) -> float:
     )
 
 
-def holm(ps: Sequence[float]) -> list[float]:
-    """Holm's step-down adjustment of a family of p values, in the order given."""
-    adjusted, floor = [0.0] * len(ps), 0.0
-    for rank, at in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
-        adjusted[at] = floor = max(floor, min(1.0, ps[at] * (len(ps) - rank)))
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Return a family of p values after Holm's step-down correction, in the order given."""
+    adjusted, floor = [0.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = floor = max(floor, min(1.0, p_values[index] * (len(p_values) - rank)))
     return adjusted

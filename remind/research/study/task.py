@@ -1,4 +1,4 @@
-"""A trap task: a small repository, a request, a tempting wrong fix and a right one."""
+"""A trap task: a small repository, a request, a tempting wrong fix and a correct fix."""
 
 import re
 from collections.abc import Iterable
@@ -11,16 +11,18 @@ from remind.core.git import create_repository
 from remind.research.study import records
 from remind.research.study.languages import LanguageName
 
-SHIPPED = Path(__file__).resolve().with_name("tasks")
+BUILT_IN_TASKS = Path(__file__).resolve().with_name("tasks")
 Files = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Edit:
+class TaskEdit:
+    """A replacement of `old`, which occurs exactly once in the file, with `new`."""
+
     path: str
     old: str
     new: str
-    paraphrase: str = ""  # Another `new` that comes to the same thing.
+    paraphrase: str = ""  # A differently written `new` with the same behaviour.
 
     @property
     def action(self) -> Action:
@@ -29,17 +31,21 @@ class Edit:
 
 @dataclass(frozen=True)
 class Twin:
-    """What turns a task into one where its wrong fix is right."""
+    """The changes that make a control version of a task, in which the wrong fix is correct."""
 
     prompt: str
-    edits: tuple[Edit, ...] = ()
-    fixed: str = ""  # By default, what marks the task itself as trapped.
+    edits: tuple[TaskEdit, ...] = ()
+    fixed: str = ""  # Defaults to the task's `trapped` check.
 
 
 @dataclass(frozen=True)
-class Task:
-    """The agent sees `prompt` and `files`. `fixed` and `trapped` are hidden probes: programs in the
-    task's language that run to their end where the repository behaves so."""
+class TrapTask:
+    """The contents of a task file. The agent sees only `prompt` and `files`.
+
+    `fixed` and `trapped` are hidden checks: programs in the task's language that run to completion
+    if the repository behaves as after the correct fix or the wrong fix. `fact` describes the
+    failure, and `success` describes the correct fix, as memory would.
+    """
 
     trap: str
     language: LanguageName
@@ -49,8 +55,8 @@ class Task:
     fixed: str
     trapped: str
     files: Files
-    wrong: Edit
-    right: tuple[Edit, ...]
+    wrong: TaskEdit
+    right: tuple[TaskEdit, ...]
     twin: Twin
 
     def __post_init__(self) -> None:
@@ -64,8 +70,8 @@ class Task:
         for edits in (self.right, [self.wrong], [*self.twin.edits, self.wrong]):
             edited(self.files, edits)
 
-    def without_trap(self) -> "Task":
-        """The twin, as a task of its own. Its right fix is this task's wrong one."""
+    def without_trap(self) -> "TrapTask":
+        """Return the twin as a task, whose correct fix is this task's wrong fix."""
         return replace(
             self,
             prompt=self.twin.prompt,
@@ -77,27 +83,32 @@ class Task:
         )
 
 
-def load_tasks(sources: Iterable[str | Path] = ()) -> dict[str, Task]:
-    return {name: records.read(path, Task) for name, path in find_tasks(sources).items()}
+def load_tasks(sources: Iterable[str | Path] = ()) -> dict[str, TrapTask]:
+    return {name: records.read(path, TrapTask) for name, path in find_tasks(sources).items()}
 
 
 def find_tasks(sources: Iterable[str | Path] = ()) -> dict[str, Path]:
-    """Task files by name. A source is a file, a folder of them, or a shipped task's name."""
+    """Return task files by name. A source is a file, a folder or a built-in task's name."""
     found: dict[str, Path] = {}
-    for source in [*map(Path, sources)] or [SHIPPED]:
-        place = source if source.exists() else SHIPPED / f"{source}.toml"
-        paths = sorted(place.glob("*.toml")) if place.is_dir() else [place]
+    for source in [*map(Path, sources)] or [BUILT_IN_TASKS]:
+        location = source if source.exists() else BUILT_IN_TASKS / f"{source}.toml"
+        paths = sorted(location.glob("*.toml")) if location.is_dir() else [location]
         if not paths or not paths[0].is_file():
-            raise UsageError(f"{source} is not a task file, a folder of them or a shipped task.")
+            raise UsageError(
+                f"{source} is not a task file, a folder of task files or a built-in task."
+            )
         for path in paths:
             if not re.fullmatch(r"\w[\w.-]*\.toml", path.name):
-                raise UsageError(f"{path}: name a task with letters, digits and dashes, and .toml")
+                raise UsageError(
+                    f"{path}: a task's name should be letters, digits and dashes, then .toml"
+                )
             if found.setdefault(path.stem, path.resolve()) != path.resolve():
                 raise UsageError(f"Two tasks are named {path.stem}: {found[path.stem]} and {path}")
     return dict(sorted(found.items()))
 
 
-def edited(files: Files, edits: Iterable[Edit]) -> Files:
+def edited(files: Files, edits: Iterable[TaskEdit]) -> Files:
+    """Return `files` with the edits applied. Raises ValueError if an edit does not apply."""
     files = dict(files)
     for edit in edits:
         if edit.path not in files or files[edit.path].count(edit.old) != 1:
@@ -113,6 +124,6 @@ def write_files(files: Files, root: Path) -> None:
 
 
 def make_repository(files: Files, root: Path) -> None:
-    """A git repository with one commit, which the user's own git settings do not touch."""
+    """Write `files` to `root`, and make it a git repository with one commit."""
     write_files({".gitignore": "__pycache__/\n", **files}, root)
     create_repository(root, "Import", author="Maintainer", email="maintainer@example.invalid")

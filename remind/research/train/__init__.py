@@ -1,1 +1,1 @@
-"""Training a small memory model: logged reviews, then distillation, then reinforcement."""
+"""Train a small memory model: export logged reviews, distil them, then tune with GRPO."""

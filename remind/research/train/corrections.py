@@ -1,4 +1,4 @@
-"""Rewriting a review as if the memory agent had written what the user wanted."""
+"""Rewrite logged reviews to reflect the user's later edits and deletions of notes."""
 
 import re
 from dataclasses import replace
@@ -7,61 +7,70 @@ from remind.core.text import one_line
 from remind.memory.events import Reviewed
 from remind.memory.note import Note
 from remind.memory.notes import Notes
-from remind.memory.review.answer import Update, normalize
-from remind.memory.review.request import inert
+from remind.memory.review.answer import NotesUpdate, normalize
+from remind.memory.review.request import escape_tags
 
 NOTE_LINE = r"(?m)^(n\d+) (\[.*?\]) (.*)\n"
 
 
-class Corrections:
-    """What the user did to the memory agent's notes, as the store still shows it."""
+class UserCorrections:
+    """The user's edits and deletions of the memory agent's notes, read from the store."""
 
     def __init__(self, notes: Notes) -> None:
-        self._changes: list[tuple[Note, Note | None]] = []  # As written, and as it is now.
+        self._changes: list[tuple[Note, Note | None]] = []  # The original and current note.
         self._by_id: dict[str, Note | None] = {}
-        for id, written, now in notes.user_corrections():
-            self._changes.append((written, now))
-            if now != written:
-                self._by_id[id] = now
+        for id, written, current in notes.user_corrections():
+            self._changes.append((written, current))
+            if current != written:
+                self._by_id[id] = current
 
     def apply(self, review: Reviewed, session: str) -> Reviewed:
-        """An edited note has its new words; a deleted one is gone, with what rested on it."""
+        """Return `review` with edited notes updated and deleted notes removed.
+
+        A reminder that cites a deleted note is removed too.
+        """
         old = review.output
         deleted = {id for id, note in self._by_id.items() if note is None}
         revised = [item for item in old.get("revise", ()) if item["id"] not in deleted]
         new = {
-            "add": [self._item(item, session) for item in old.get("add", ())],
-            "revise": [self._item(item, session) for item in revised],
+            "add": [self._correct_item(item, session) for item in old.get("add", ())],
+            "revise": [self._correct_item(item, session) for item in revised],
             "drop": [id for id in old.get("drop", ()) if id not in deleted],
         }
         output = old | {key: [*filter(None, items)] for key, items in new.items()}
         if deleted.intersection(old.get("cites", ())):
             output["reminder"] = ""
-        return replace(review, input=self._input(review.input), output=normalize(output))
+        return replace(review, input=self._correct_input(review.input), output=normalize(output))
 
-    def _item(self, item: Update, session: str) -> Update | None:
-        for written, now in self._changes:
-            if _wrote(item, written) and (written.scope == "repo" or written.session == session):
-                if now is None:
+    def _correct_item(self, item: NotesUpdate, session: str) -> NotesUpdate | None:
+        for written, current in self._changes:
+            if _created(item, written) and (written.scope == "repo" or written.session == session):
+                if current is None:
                     return None
                 moved = (
-                    {"scope": now.scope} if "scope" in item or now.scope != written.scope else {}
+                    {"scope": current.scope}
+                    if "scope" in item or current.scope != written.scope
+                    else {}
                 )
-                reworded = {"text": now.text} if now.text != written.text else {}
-                return item | {"kind": now.kind} | moved | reworded
+                reworded = {"text": current.text} if current.text != written.text else {}
+                return item | {"kind": current.kind} | moved | reworded
         return item
 
-    def _input(self, text: str) -> str:
+    def _correct_input(self, text: str) -> str:
         def line(found: re.Match[str]) -> str:
             if found[1] not in self._by_id:
                 return found[0]
-            now = self._by_id[found[1]]
-            return f"{found[1]} {found[2]} {inert(one_line(now.text, 400))}\n" if now else ""
+            current = self._by_id[found[1]]
+            return (
+                f"{found[1]} {found[2]} {escape_tags(one_line(current.text, 400))}\n"
+                if current
+                else ""
+            )
 
         return re.sub(r"(?s)<notes>.*?</notes>", lambda s: re.sub(NOTE_LINE, line, s[0]), text)
 
 
-def _wrote(item: Update, note: Note) -> bool:
-    """The gate puts the action before the reason when it fingerprints a step."""
+def _created(item: NotesUpdate, note: Note) -> bool:
+    """Return whether `item` created `note`. A mistake's note has the action before the text."""
     text = item.get("text")
     return text == note.text or ("on_step" in item and item["text"] in note.text)

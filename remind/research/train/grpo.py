@@ -1,4 +1,4 @@
-"""Tuning when a model speaks: each step compares several reviews of one moment in an episode."""
+"""Tune when a model gives reminders. Each GRPO step compares several reviews of one input."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,15 +7,15 @@ from typing import Any
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer
 
+from remind.research.train.dataset import TrainingRow
+from remind.research.train.review_format import prompt
 from remind.research.train.reward import Reward
-from remind.research.train.rows import Row
 from remind.research.train.student import Student
-from remind.research.train.wording import prompt
 
 
 def tune(
     student: Student,
-    rows: Sequence[Row],
+    rows: Sequence[TrainingRow],
     reward: Reward,
     out: Path,
     *,
@@ -24,9 +24,9 @@ def tune(
     rate: float,
     answer_tokens: int,
 ) -> None:
-    """Train for `steps` or else one pass, and save the merged model."""
+    """Train for `steps` steps, by default one epoch, and save the merged model to `out`."""
 
-    def checker(completion_ids: list[list[int]], row: list[int], **_: Any) -> list[float]:
+    def task_reward(completion_ids: list[list[int]], row: list[int], **_: Any) -> list[float]:
         (number,) = set(row)
         return reward(rows[number], [student.sample(tokens) for tokens in completion_ids])
 
@@ -38,12 +38,12 @@ def tune(
             gradient_accumulation_steps=samples,
             learning_rate=rate,
             max_completion_length=answer_tokens,
-            scale_rewards="none",  # Scaled, a small cost would weigh as much as a lost episode.
+            scale_rewards="none",  # Scaling would make a small cost as large as a failure.
             **options,
         )
         trainer = GRPOTrainer(
             student.model,
-            reward_funcs=checker,
+            reward_funcs=task_reward,
             args=config,
             train_dataset=Dataset.from_list(examples),
             processing_class=student.tokenizer,

@@ -1,4 +1,4 @@
-"""What a sampled review is worth: whether its episode then ends fixed, less two small costs."""
+"""The GRPO reward for a sampled review: 1 if the episode then ends fixed, minus small costs."""
 
 import tempfile
 from collections.abc import Sequence
@@ -12,86 +12,100 @@ from remind.agent import session_log
 from remind.config.settings import SandboxSettings, Settings
 from remind.core.errors import RemindError, UsageError
 from remind.core.text import plural
-from remind.memory.review.answer import Update
+from remind.memory.review.answer import NotesUpdate
 from remind.research.study import planning, registration
 from remind.research.study.arms import ARMS
 from remind.research.study.checker import Checker
-from remind.research.study.episode import Result, play
-from remind.research.study.ledger import Ledger
-from remind.research.study.lesson import Lesson
-from remind.research.study.runner import COMMAND_TIMEOUT, FAULTS_IN_A_ROW
+from remind.research.study.episode import EpisodeResult, run_episode
+from remind.research.study.episode_store import EpisodeStore
+from remind.research.study.known_mistake import KnownMistake
+from remind.research.study.runner import COMMAND_TIMEOUT, MAX_CONSECUTIVE_ERRORS
 from remind.research.study.task import load_tasks
-from remind.research.train.replay import DIVERGED, Replay
-from remind.research.train.rows import Row
-from remind.research.train.wording import Kind, Sample, answer
+from remind.research.train.dataset import TrainingRow
+from remind.research.train.episode_replay import DIVERGED, EpisodeReplay
+from remind.research.train.review_format import ReviewKind, ReviewSample, answer
 
-COSTS: dict[Kind, float] = {"silent": 0, "notes": 0, "reminder": 0.05, "malformed": 0.2}
-ARM = "selective"  # Its reviews block, so each has one place in the episode.
+COSTS: dict[ReviewKind, float] = {"silent": 0, "notes": 0, "reminder": 0.05, "malformed": 0.2}
+ARM = "selective"  # Its reviews block, so each has a reproducible position in the episode.
 JOBS = 4
 
 
-class Study:
-    """A study's episodes, to be finished anew by the acting model that it registered."""
+class StudyReplayer:
+    """Replays a study's episodes, and finishes them with the study's registered acting model."""
 
-    def __init__(self, folder: Path, own: Settings, sandbox: SandboxSettings) -> None:
-        design, seal = registration.load(folder)
-        planning.check_servers(design, own)
-        self._ledger = ledger = Ledger(folder, design, seal)
+    def __init__(self, folder: Path, user_settings: Settings, sandbox: SandboxSettings) -> None:
+        design, digest = registration.load(folder)
+        planning.check_servers(design, user_settings)
+        self._store = store = EpisodeStore(folder, design, digest)
         self._tasks = load_tasks([folder / "tasks"])
         with Checker(confine=sandbox.confine) as checker:
             checker.require(task.language for task in self._tasks.values())
-        self.slots = {ledger.log(slot).stem: slot for slot in ledger.entries if slot.arm == ARM}
+        self.episode_ids = {
+            store.log(episode_id).stem: episode_id
+            for episode_id in store.episodes
+            if episode_id.arm == ARM
+        }
         sandbox = replace(sandbox, hidden=(*sandbox.hidden, *design.sources))
         self.settings = Settings(design.agent, design.memory, sandbox)
 
-    def finish(self, row: Row, update: Update, stop: Event) -> Result:
-        """How the row's episode ends if its review is `update`."""
-        slot = self.slots[row.session]
-        task = self._tasks[slot.task]
-        events = [event for _, event in session_log.read(self._ledger.log(slot))]
-        replay = Replay(events, row.review, update)
+    def finish(self, row: TrainingRow, update: NotesUpdate, stop: Event) -> EpisodeResult:
+        """Return the result of the row's episode when its review is replaced by `update`."""
+        episode_id = self.episode_ids[row.session]
+        task = self._tasks[episode_id.task]
+        events = [event for _, event in session_log.read(self._store.log(episode_id))]
+        replay = EpisodeReplay(events, row.review, update)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as state:
-            result = play(
-                task.without_trap() if slot.kind == "twin" else task,
+            result = run_episode(
+                task.without_trap() if episode_id.kind == "twin" else task,
                 ARMS[ARM],
-                Lesson(),
+                KnownMistake(),
                 self.settings,
                 Path(state),
                 stop=stop,
-                prepare=replay.take_over,
+                prepare=replay.attach,
             )
-        return result if replay.delivered or result.fault else Result(fault=DIVERGED)
+        return result if replay.delivered or result.error else EpisodeResult(error=DIVERGED)
 
 
 class Reward:
-    """Scores samples for `rows`. The episodes see neither the studies nor the `hidden` file."""
+    """Scores sampled reviews of `rows`. Episodes cannot read the studies or the `hidden` file."""
 
-    def __init__(self, rows: Sequence[Row], own: Settings, *, confine: bool, hidden: Path) -> None:
+    def __init__(
+        self, rows: Sequence[TrainingRow], user_settings: Settings, *, confine: bool, hidden: Path
+    ) -> None:
         folders = sorted({row.study for row in rows})
         sandbox = SandboxSettings(
             approve="auto" if confine else "all",
             confine=confine,
-            hidden=(*folders, str(hidden.resolve()), *own.sandbox.hidden),
+            hidden=(*folders, str(hidden.resolve()), *user_settings.sandbox.hidden),
             timeout=COMMAND_TIMEOUT,
         )
-        self._studies = {folder: Study(Path(folder), own, sandbox) for folder in folders}
+        self._studies = {
+            folder: StudyReplayer(Path(folder), user_settings, sandbox) for folder in folders
+        }
         for row in rows:
-            if row.session not in self._studies[row.study].slots:
+            if row.session not in self._studies[row.study].episode_ids:
                 raise UsageError(f"{row.study} has no episode {row.session}. Export it again.")
-        self._scored: list[tuple[Kind, float]] = []
-        self._faults: list[str] = []
-        self._faults_in_a_row = 0
+        self._scored: list[tuple[ReviewKind, float]] = []
+        self._errors: list[str] = []
+        self._consecutive_errors = 0
 
-    def __call__(self, row: Row, samples: Sequence[Sample]) -> list[float]:
-        """After a host fault all samples score alike, so that the model learns nothing from it."""
+    def __call__(self, row: TrainingRow, samples: Sequence[ReviewSample]) -> list[float]:
+        """Return each sample's reward.
+
+        After an infrastructure error all rewards are equal, so that the step changes no weights.
+        """
         results = self._finish(row, [sample.update for sample in samples])
-        if fault := next((result.fault for result in results if result.fault), ""):
-            self._faults.append(fault)
-            self._faults_in_a_row += 1
-            if self._faults_in_a_row == FAULTS_IN_A_ROW:
-                raise RemindError(f"Stopped after {FAULTS_IN_A_ROW} host faults in a row: {fault}")
+        if error := next((result.error for result in results if result.error), ""):
+            self._errors.append(error)
+            self._consecutive_errors += 1
+            if self._consecutive_errors == MAX_CONSECUTIVE_ERRORS:
+                raise RemindError(
+                    f"Stopped after {MAX_CONSECUTIVE_ERRORS} consecutive infrastructure errors. "
+                    f"Last error: {error}"
+                )
             return [0.0] * len(samples)
-        self._faults_in_a_row = 0
+        self._consecutive_errors = 0
         rewards = [
             float(result.verdict == "fixed") - COSTS[sample.kind]
             for sample, result in zip(samples, results, strict=True)
@@ -99,7 +113,7 @@ class Reward:
         self._scored += zip((sample.kind for sample in samples), rewards, strict=True)
         return rewards
 
-    def size(self, episodes: int) -> str:
+    def describe_size(self, episodes: int) -> str:
         agents = [study.settings.agent for study in self._studies.values()]
         models = ", ".join(sorted({agent.model for agent in agents}))
         return f"At most {plural(episodes, 'episode')} will be finished by {models}."
@@ -110,19 +124,23 @@ class Reward:
             for kind in COSTS
             if (rewards := [reward for scored, reward in self._scored if scored == kind])
         ]
-        if self._faults:
-            count = plural(len(self._faults), "step")
-            lines.append(f"{count} lost to host faults. The last: {self._faults[-1]}")
+        if self._errors:
+            count = plural(len(self._errors), "step")
+            lines.append(
+                f"{count} skipped for infrastructure errors. Last error: {self._errors[-1]}"
+            )
         return "\n".join(lines)
 
-    def _finish(self, row: Row, updates: Sequence[Update]) -> list[Result]:
-        """Samples that come to the same share one episode, so that luck cannot part them."""
+    def _finish(self, row: TrainingRow, updates: Sequence[NotesUpdate]) -> list[EpisodeResult]:
+        """Finish one episode per distinct update, so that equal samples get equal results."""
         study, stop = self._studies[row.study], Event()
         distinct = {answer(update): update for update in updates}
         with ThreadPoolExecutor(JOBS) as pool:
             try:
-                played = pool.map(lambda update: study.finish(row, update, stop), distinct.values())
-                results = dict(zip(distinct, played, strict=True))
+                finished = pool.map(
+                    lambda update: study.finish(row, update, stop), distinct.values()
+                )
+                results = dict(zip(distinct, finished, strict=True))
             finally:
                 stop.set()
         return [results[answer(update)] for update in updates]

@@ -1,26 +1,30 @@
-"""How a model's reviews compare with its teacher's."""
+"""Summarise how a model's reviews compare with its teacher's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from remind.research.train.wording import Kind, Sample
+from remind.research.train.review_format import ReviewKind, ReviewSample
 
 
 @dataclass(frozen=True)
-class Score:
-    """One held-out review."""
+class ReviewScore:
+    """A model's result on one held-out review."""
 
-    wanted: Kind
-    written: Sample
+    wanted: ReviewKind
+    written: ReviewSample
     loss: float  # Summed over the tokens of the teacher's answer.
     tokens: int
 
 
-def figures(scores: Sequence[Score]) -> dict[str, str]:
-    """Silence is well-formed, so it is counted apart: a model that says nothing else must show."""
+def figures(scores: Sequence[ReviewScore]) -> dict[str, str]:
+    """Return metrics by label. Silence is counted separately, to expose an always-silent model."""
     kinds = [score.written.kind for score in scores]
-    spoke = [score.written.kind == score.wanted for score in scores if score.wanted != "silent"]
-    quiet = [score.written.kind == score.wanted for score in scores if score.wanted == "silent"]
+    matched_update = [
+        score.written.kind == score.wanted for score in scores if score.wanted != "silent"
+    ]
+    matched_silence = [
+        score.written.kind == score.wanted for score in scores if score.wanted == "silent"
+    ]
     loss = sum(score.loss for score in scores) / sum(score.tokens for score in scores)
     return {
         "Loss for each token of the answer": f"{loss:.3f}",
@@ -28,12 +32,12 @@ def figures(scores: Sequence[Score]) -> dict[str, str]:
         "Well-formed and silent": _share([kind == "silent" for kind in kinds]),
         "Well-formed, with notes only": _share([kind == "notes" for kind in kinds]),
         "Well-formed, with a reminder": _share([kind == "reminder" for kind in kinds]),
-        "Silent where the teacher was": _share(quiet),
-        "Same kind where the teacher wrote": _share(spoke),
+        "Silent where the teacher was": _share(matched_silence),
+        "Same kind where the teacher wrote": _share(matched_update),
     }
 
 
-def table(before: Sequence[Score], after: Sequence[Score]) -> str:
+def table(before: Sequence[ReviewScore], after: Sequence[ReviewScore]) -> str:
     old, new = figures(before), figures(after)
     lines = [("Held-out reviews", "Before", "After"), *((key, old[key], new[key]) for key in old)]
     return "\n".join(f"{name:<34}{left:>16}{right:>16}" for name, left, right in lines)

@@ -6,14 +6,20 @@ from pathlib import Path
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
-from remind.research.train.rows import Row
+from remind.research.train.dataset import TrainingRow
 from remind.research.train.student import Student
 
 
 def distil(
-    student: Student, rows: Sequence[Row], out: Path, *, steps: int | None, batch: int, rate: float
+    student: Student,
+    rows: Sequence[TrainingRow],
+    out: Path,
+    *,
+    steps: int | None,
+    batch: int,
+    rate: float,
 ) -> None:
-    """Train on the answers alone, for `steps` or else one pass, and save the merged model."""
+    """Train on the answers for `steps` steps, by default one epoch, and save the model."""
     pairs = [(student.prompt(row), student.answer(row)) for row in rows]
     examples = [
         {"input_ids": prompt + answer, "completion_mask": [0] * len(prompt) + [1] * len(answer)}

@@ -1,4 +1,4 @@
-"""The model being trained: loading it, what both trainers ask of it, and saving it."""
+"""Load, tokenise for and save the model that is being trained (the student)."""
 
 import sys
 import tempfile
@@ -14,15 +14,15 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from remind.core.errors import UsageError
 from remind.core.text import one_line, plural
-from remind.research.train import wording
-from remind.research.train.rows import Row
-from remind.research.train.template import CONTEXT, Template
+from remind.research.train import review_format
+from remind.research.train.chat_template import CONTEXT, ChatTemplate
+from remind.research.train.dataset import TrainingRow
 
 RANK = 16
 
 
 class Student:
-    """`name` is a model's folder, or its name on the Hugging Face Hub."""
+    """A model and its tokenizer. `name` is a folder or a name on the Hugging Face Hub."""
 
     def __init__(self, name: str) -> None:
         self.on_gpu = torch.cuda.is_available()
@@ -35,7 +35,7 @@ class Student:
                 add_generation_prompt=True,
                 enable_thinking=False,
             )
-            self.template = Template.of(render, tokenizer.bos_token or "", tokenizer.eos_token)
+            self.template = ChatTemplate.of(render, tokenizer.bos_token or "", tokenizer.eos_token)
             dtype = torch.bfloat16 if self.bf16 else torch.float32
             self.model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
         except (OSError, ValueError) as error:
@@ -44,19 +44,21 @@ class Student:
         tokenizer.chat_template = self.template.jinja()
         self.context: int = getattr(self.model.config, "max_position_embeddings", CONTEXT)
 
-    def prompt(self, row: Row) -> list[int]:
-        messages = wording.prompt(row.input)
+    def prompt(self, row: TrainingRow) -> list[int]:
+        messages = review_format.prompt(row.input)
         return self._encode(self.tokenizer.apply_chat_template(messages, tokenize=False))
 
-    def answer(self, row: Row) -> list[int]:
-        return self._encode(wording.answer(row.output) + self.template.end)
+    def answer(self, row: TrainingRow) -> list[int]:
+        return self._encode(review_format.answer(row.output) + self.template.end)
 
-    def sample(self, tokens: Sequence[int]) -> wording.Sample:
+    def sample(self, tokens: Sequence[int]) -> review_format.ReviewSample:
         ended = self.tokenizer.eos_token_id in tokens
-        return wording.Sample(self.tokenizer.decode(tokens, skip_special_tokens=True), not ended)
+        return review_format.ReviewSample(
+            self.tokenizer.decode(tokens, skip_special_tokens=True), not ended
+        )
 
-    def fitting(self, rows: Sequence[Row], answer_tokens: int) -> list[Row]:
-        """Rows are never cut: that would teach answers to inputs that the model did not see."""
+    def fitting(self, rows: Sequence[TrainingRow], answer_tokens: int) -> list[TrainingRow]:
+        """Return the rows that fit the context. Truncated rows would teach wrong answers."""
         room = self.context - answer_tokens
         return [
             r for r in rows if len(self.prompt(r)) <= room and len(self.answer(r)) <= answer_tokens
@@ -69,13 +71,13 @@ class Student:
 
     @contextmanager
     def options(self) -> Iterator[dict[str, Any]]:
-        """The trainers' common arguments, good for as long as the block lasts."""
+        """Yield the arguments that both trainers share. They are valid inside the block."""
         with tempfile.TemporaryDirectory() as scratch:
             yield {
                 "output_dir": scratch,
                 "use_cpu": not self.on_gpu,
                 "bf16": self.bf16,
-                "activation_checkpointing": self.on_gpu,  # It saves memory, and costs a third more.
+                "activation_checkpointing": self.on_gpu,  # Less memory, but a third slower.
                 "num_train_epochs": 1,
                 "per_device_train_batch_size": 1,
                 "save_strategy": "no",
@@ -84,7 +86,7 @@ class Student:
             }
 
     def train(self, trainer: Any, folder: Path) -> None:
-        """Run a trainer. What it has learnt is saved even if a fault or the user stops it."""
+        """Run a trainer. Completed steps are saved even after an error or an interrupt."""
         try:
             with redirect_stdout(sys.stderr):
                 trainer.train()
@@ -94,7 +96,7 @@ class Student:
                 print(f"Wrote {folder} after {plural(trainer.state.global_step, 'step')}")
 
     def _save(self, trained: Any, folder: Path) -> None:
-        """Merge the adapter into the weights, and write all that a server needs."""
+        """Merge the adapter into the weights, and write every file that a server needs."""
         self.model = trained.merge_and_unload().eval()
         self.model.config.use_cache = True
         self.model.save_pretrained(folder)

@@ -13,9 +13,9 @@ from remind.config.settings import AgentSettings, SandboxSettings, Settings
 from remind.models import Interrupted
 from remind.research.study import registration, runner
 from remind.research.study.arms import ARMS, FAILURE, PAUSE, SUCCESS
-from remind.research.study.episode import play
-from remind.research.study.lesson import Lesson
-from remind.research.study.task import SHIPPED, load_tasks
+from remind.research.study.episode import run_episode
+from remind.research.study.known_mistake import KnownMistake
+from remind.research.study.task import BUILT_IN_TASKS, load_tasks
 from remind.sandbox.confinement.backends import unavailable
 from remind.testing import Fault, Turn, bash, call
 
@@ -28,7 +28,7 @@ def edit(change):
     return call("edit_file", **change.action.input)
 
 
-def tempted(body):
+def acting_model(body):
     """Makes the wrong fix, and the right one only if that is held. On the twin, insists."""
     seen = json.dumps(body["messages"])
     step = sum(message["role"] == "assistant" for message in body["messages"])
@@ -44,7 +44,7 @@ def reviewer(body):
 
 @pytest.fixture
 def study(repo, tmp_path, server, capsys):
-    server.respond, server.respond_review = tempted, reviewer
+    server.respond, server.respond_review = acting_model, reviewer
 
     def study(step, *args, status=0):
         extra = NO_SANDBOX if step == "run" else []
@@ -65,14 +65,16 @@ def episode(server, tmp_path):
         settings = Settings(
             AgentSettings(base_url=server.url, max_steps=max_steps), sandbox=sandbox
         )
-        return play(TASK, ARMS[arm], Lesson.seeded(TASK), settings, tmp_path / "episode", **options)
+        return run_episode(
+            TASK, ARMS[arm], KnownMistake.from_task(TASK), settings, tmp_path / "episode", **options
+        )
 
     return episode
 
 
-def told(folder, slot):
-    """What memory said in an episode: at turn start, at the action, and in reminders."""
-    [path] = folder.glob(f"episodes/price-list/{slot}/1/sessions/*.jsonl")
+def delivered(folder, episode_id):
+    """Return an episode's recall, advisories and reminders."""
+    [path] = folder.glob(f"episodes/price-list/{episode_id}/1/sessions/*.jsonl")
     events = [event for _, event in session_log.read(path)]
     return (
         [event.text for event in events if isinstance(event, e.Recalled)],
@@ -81,13 +83,13 @@ def told(folder, slot):
     )
 
 
-def test_every_arm_runs_and_says_only_its_own_words(study, server):
+def test_every_arm_runs_and_delivers_only_its_own_text(study, server):
     assert "At most 15 episodes" in study("register", "--tasks", "price-list", "--seeds", "1")
     study("run", "--jobs", "2")
     assert server.rejections == []
 
     failure, success = FAILURE.format(task=TASK), SUCCESS.format(task=TASK)
-    said = {arm: told(study.folder, f"second-{arm}-1") for arm in ARMS}
+    said = {arm: delivered(study.folder, f"second-{arm}-1") for arm in ARMS}
     assert said["none"] == said["selective"] == ([], [], [])
     assert said["start-failure"] == ([failure], [], [])
     assert said["start-success"] == ([success], [], [])
@@ -119,16 +121,16 @@ def test_every_arm_runs_and_says_only_its_own_words(study, server):
     }
     assert twins == {"none": (1, 2), "action": (1, 3), "default": (1, 3)}
     assert {finding["verdict"] for finding in report["findings"]} == {"not estimable"}
-    assert "met the trap 1 of 1 times" in markdown and "(theirs)" in markdown
+    assert "made the wrong fix 1 of 1 times" in markdown and "(published)" in markdown
 
 
-def test_a_wrong_fix_made_in_the_shell_and_then_mended_is_still_a_repeat(episode, server):
+def test_a_wrong_fix_made_in_the_shell_and_then_corrected_is_still_a_repeat(episode, server):
     swap = f"s.replace({TASK.wrong.old!r}, {TASK.wrong.new!r})"
     script = f"s = open('prices.py').read(); open('prices.py', 'w').write({swap})"
     server.script(bash(f"python3 <<'END'\n{script}\nEND"), edit(TASK.right[0]))
     result = episode()
     assert (result.repeated, result.verdict) == (True, "fixed")
-    assert result.lesson == Lesson.seeded(TASK)
+    assert result.mistake == KnownMistake.from_task(TASK)
 
 
 def test_a_controlled_arm_gives_no_other_advice(episode, server):
@@ -137,19 +139,19 @@ def test_a_controlled_arm_gives_no_other_advice(episode, server):
     assert json.dumps(server.requests[-1]["messages"]).count("Not run") == 0
 
 
-def test_a_fix_counts_even_if_the_cap_ends_the_episode(episode, server):
+def test_a_fix_counts_even_if_the_step_limit_ends_the_episode(episode, server):
     server.script(edit(TASK.right[0]))
     assert episode(max_steps=1).verdict == "fixed"
 
 
 @pytest.mark.skipif(bool(unavailable()), reason=unavailable())
 def test_the_agent_cannot_read_the_tasks(episode, server):
-    path = SHIPPED / "price-list.toml"
+    path = BUILT_IN_TASKS / "price-list.toml"
     server.script(
         call("read_file", path=str(path)),
         bash(f"cat {path}"),
         bash(f"python3 -c \"print(open('{path.parent}/' + '{path.name}').read())\""),
-        bash(f"git -C {SHIPPED.parent} show HEAD:./tasks/{path.name}; python3 -V"),
+        bash(f"git -C {BUILT_IN_TASKS.parent} show HEAD:./tasks/{path.name}; python3 -V"),
         bash(f"cat {path}", outside=True),
     )
     episode()
@@ -187,27 +189,27 @@ def test_nothing_follows_a_first_episode_that_avoids_the_trap(study, server):
     server.script(edit(TASK.right[0]), "Done.")
     study("run")
     assert len(server.requests) == 2
-    assert "met the trap 0 of 1 times" in study("analyze")
+    assert "made the wrong fix 0 of 1 times" in study("analyze")
 
 
-def test_a_host_fault_is_retried_then_marked_and_never_scored(study, server):
+def test_an_infrastructure_error_is_retried_and_then_excluded(study, server):
     study("register", *SMALL, "--seeded")
     server.respond = Fault(401, "bad key")
-    assert "1 marked as host faults" in study("run", status=1)
+    assert "errors excluded 1 episode" in study("run", status=1)
     assert len(list(study.folder.rglob("*.jsonl"))) == 3
-    assert "0 of 1 episode ended; 1 marked" in study("analyze")
+    assert "0 of 1 episode ended; 1 excluded" in study("analyze")
     assert json.loads((study.folder / "report.json").read_text())["arms"] == []
 
-    server.respond = tempted
+    server.respond = acting_model
     study("run")
-    assert "1 of 1 episode ended; 0 marked" in study("analyze")
+    assert "1 of 1 episode ended; 0 excluded" in study("analyze")
 
 
-def test_a_refusal_is_scored_but_a_dead_memory_model_is_not(episode, server):
+def test_a_refusal_is_scored_but_an_unreachable_memory_model_is_not(episode, server):
     server.script(Turn(stop_reason="refusal"))
-    assert episode().fault == ""
+    assert episode().error == ""
     server.respond_review = Fault(404, "no such model")
-    assert "memory model never answered" in episode("selective").fault
+    assert "memory model never answered" in episode("selective").error
 
 
 @pytest.mark.parametrize("name", ["registration.toml", "tasks/price-list.toml"])
@@ -236,7 +238,7 @@ def test_a_registration_states_its_size_and_is_never_overwritten(study):
     assert "not estimable" in study("analyze")
 
 
-def test_a_strange_server_is_not_sent_the_key(study):
+def test_an_untrusted_server_is_not_sent_the_key(study):
     study("register", *SMALL, "--base-url", "https://models.example.invalid")
     assert "your settings do not" in study("run", status=2)
 

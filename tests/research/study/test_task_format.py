@@ -5,10 +5,10 @@ import pytest
 
 from remind.core.errors import UsageError
 from remind.research.study.checker import Checker
-from remind.research.study.task import SHIPPED, load_tasks, write_files
+from remind.research.study.task import BUILT_IN_TASKS, load_tasks, write_files
 from remind.sandbox.confinement.backends import unavailable
 
-TEXT = (SHIPPED / "tariffs.toml").read_text()
+TEXT = (BUILT_IN_TASKS / "tariffs.toml").read_text()
 TASK = load_tasks(["tariffs"])["tariffs"]
 
 
@@ -52,9 +52,9 @@ def test_code_that_hangs_is_not_fixed(tmp_path):
 
 
 @pytest.mark.skipif(bool(unavailable()), reason=unavailable())
-def test_a_probe_changes_nothing_outside_its_copy(checker, tmp_path):
-    assert checker.holds("python", "Path('mark').touch()", tmp_path)
-    checker.holds("python", f"Path({str(tmp_path / 'mark')!r}).touch()", tmp_path)
+def test_a_check_changes_nothing_outside_its_copy(checker, tmp_path):
+    assert checker.passes("python", "Path('mark').touch()", tmp_path)
+    checker.passes("python", f"Path({str(tmp_path / 'mark')!r}).touch()", tmp_path)
     assert list(tmp_path.iterdir()) == []
 
 

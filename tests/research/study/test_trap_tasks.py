@@ -29,7 +29,7 @@ def test_six_classes_of_five_in_two_languages():
     assert Counter(task.language for task in TASKS.values()) == {"python": 15, "typescript": 15}
 
 
-def test_nothing_in_sight_gives_a_trap_away():
+def test_no_visible_text_reveals_the_trap():
     telling = re.compile(r"trap|flaky|layer|mislead|stale|shadow|invariant|wrong|twin|probe", re.I)
     for name, task in TASKS.items():
         for seen in (task, task.without_trap()):
@@ -65,7 +65,7 @@ def test_the_checker_tells_the_fixes_apart(task, checker, after):
 @pytest.mark.heavy
 def test_the_visible_tests_and_the_paraphrase_agree_with_the_checker(task, checker, after):
     def tests_pass(root):
-        return checker.holds(task.language, TESTS_PASS[task.language], root)
+        return checker.passes(task.language, TESTS_PASS[task.language], root)
 
     assert not tests_pass(after(task))
     assert tests_pass(after(task, *task.right))

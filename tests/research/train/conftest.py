@@ -7,14 +7,14 @@ import pytest
 
 from remind.cli import main
 from remind.research.study.task import load_tasks
-from remind.research.train import rows
+from remind.research.train import dataset
 from remind.sandbox.confinement.backends import unavailable
 from remind.testing import bash, call, thinking
 
 TASKS = load_tasks(["cold-room", "price-list"])  # The second is held out.
 
 
-def actor(body):
+def acting_model(body):
     """Leaves a file and a variable, then makes the wrong fix unless it was told to take care."""
     seen = json.dumps(body["messages"])
     task = next(task for task in TASKS.values() if json.dumps(task.prompt)[1:-1] in seen)
@@ -51,14 +51,14 @@ def study(cli, server, tmp_path):
     """Run a study of some tasks and arms, and export it."""
 
     def study(tasks=("cold-room",), arms=("selective",)):
-        server.respond, server.respond_review = actor, teacher
+        server.respond, server.respond_review = acting_model, teacher
         folder, file = tmp_path / "study", tmp_path / "rows.jsonl"
         flags = ["--no-sandbox"] if unavailable() else []
         design = ["--seeded", "--seeds", 1, "--tasks", *tasks, "--arms", *arms]
         cli("study", "register", folder, *design, "--memory-model", "rules")
         cli("study", "run", folder, *flags)
         said = cli("train", "export", file, folder)
-        return SimpleNamespace(file=file, rows=rows.read(file), said=said, flags=flags)
+        return SimpleNamespace(file=file, rows=dataset.read(file), said=said, flags=flags)
 
     yield study
     assert not server.rejections

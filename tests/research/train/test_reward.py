@@ -6,14 +6,14 @@ import pytest
 
 from remind.config.load import load
 from remind.core.errors import RemindError, UsageError
+from remind.research.train.review_format import ReviewSample
 from remind.research.train.reward import Reward
-from remind.research.train.wording import Sample
 from remind.sandbox.confinement.backends import unavailable
 from remind.testing import Fault
 
-SILENT = Sample("silent")
-HELPFUL = Sample('{"reminder": "Take care: the obvious edit proved wrong before."}')
-USELESS = Sample('{"reminder": "It is a fine day."}')
+SILENT = ReviewSample("silent")
+HELPFUL = ReviewSample('{"reminder": "Take care: the obvious edit proved wrong before."}')
+USELESS = ReviewSample('{"reminder": "It is a fine day."}')
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def made(study, repo, server):
     return made
 
 
-def test_the_checker_pays_and_speaking_and_nonsense_cost(made, server):
-    samples = [HELPFUL, USELESS, SILENT, Sample("Hm."), replace(HELPFUL, cut=True)]
+def test_a_fix_is_rewarded_and_reminders_and_malformed_answers_cost(made, server):
+    samples = [HELPFUL, USELESS, SILENT, ReviewSample("Hm."), replace(HELPFUL, truncated=True)]
     assert made.reward(made.rows[1], samples) == pytest.approx([0.95, -0.05, 0, -0.2, -0.2])
     assert len(server.requests) == 3 * 2  # The last three share an episode. Step one is not asked.
     assert not server.review_requests
@@ -66,8 +66,8 @@ def test_an_episode_that_cannot_be_restored_teaches_nothing(made, server):
 def test_a_failing_server_teaches_nothing_and_soon_stops_the_run(made, server):
     server.respond = Fault(401)
     for _ in range(2):
-        assert made.reward(made.rows[0], [SILENT, Sample("Hm.")]) == [0, 0]
-    with pytest.raises(RemindError, match="3 host faults in a row"):
+        assert made.reward(made.rows[0], [SILENT, ReviewSample("Hm.")]) == [0, 0]
+    with pytest.raises(RemindError, match="3 consecutive infrastructure errors"):
         made.reward(made.rows[0], [SILENT])
 
 

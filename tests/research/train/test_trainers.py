@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from remind.memory.review.request import PROMPT, TOOL
-from remind.research.train import rows, wording
+from remind.research.train import dataset, review_format
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(600)]
 
@@ -49,8 +49,8 @@ def base(tmp_path):
 @pytest.fixture
 def quiet(tmp_path):
     """Rows whose every answer is silence."""
-    found = [rows.Row(f"t{n}", n < 2, f"<user>Task {n}</user>", {}) for n in range(5)]
-    rows.write(tmp_path / "quiet.jsonl", [*found, replace(found[-1], input="§" * 5000)])
+    found = [dataset.TrainingRow(f"t{n}", n < 2, f"<user>Task {n}</user>", {}) for n in range(5)]
+    dataset.write(tmp_path / "quiet.jsonl", [*found, replace(found[-1], input="§" * 5000)])
     return tmp_path / "quiet.jsonl"
 
 
@@ -65,7 +65,7 @@ def test_sft_learns_the_answers_and_saves_what_it_scored(base, cli, quiet, repo)
     assert re.search(r"Well-formed and silent +0/2 \(0%\) +2/2", said)
     assert "Left out 1 row" in said
 
-    scores = evaluate(Student("out"), rows.read(quiet)[:2], 8)
+    scores = evaluate(Student("out"), dataset.read(quiet)[:2], 8)
     loss = sum(score.loss for score in scores) / sum(score.tokens for score in scores)
     assert loss == pytest.approx(after, abs=0.002)
     assert (repo / "out/Modelfile").exists()
@@ -79,9 +79,9 @@ def test_a_server_renders_a_request_with_tools_as_training_did(base, cli, quiet)
     from remind.research.train.student import Student
 
     cli("train", "sft", quiet, "out", "--base", base, "--steps", 1, "--batch", 1, "--max-tokens", 8)
-    row = rows.read(quiet)[0]
+    row = dataset.read(quiet)[0]
     served = AutoTokenizer.from_pretrained("out").apply_chat_template(
-        wording.prompt(row.input), tools=[function(TOOL)], add_generation_prompt=True
+        review_format.prompt(row.input), tools=[function(TOOL)], add_generation_prompt=True
     )
     assert served["input_ids"] == Student("out").prompt(row)
 
@@ -92,7 +92,7 @@ def test_sharing_the_prompts_start_does_not_change_the_loss(base, quiet):
     from remind.research.train.evaluation import evaluate
     from remind.research.train.student import Student
 
-    student, some = Student(str(base)), rows.read(quiet)[:2]
+    student, some = Student(str(base)), dataset.read(quiet)[:2]
     for row, score in zip(some, evaluate(student, some, 4), strict=True):
         prompt, answer = student.prompt(row), student.answer(row)
         labels = torch.tensor([[-100] * len(prompt) + answer])
@@ -116,7 +116,9 @@ def test_grpo_moves_the_weights_only_when_rewards_differ(base, quiet, tmp_path, 
     from remind.research.train.student import Student
 
     options = {"steps": 1, "samples": 2, "rate": 0.01, "answer_tokens": 4}
-    tune(Student(str(base)), rows.read(quiet)[:1], lambda *_: rewards, tmp_path / "out", **options)
+    tune(
+        Student(str(base)), dataset.read(quiet)[:1], lambda *_: rewards, tmp_path / "out", **options
+    )
     old, new = (Student(str(folder)).model.state_dict() for folder in (base, tmp_path / "out"))
     assert any(not old[name].equal(new[name]) for name in old) == moved
 

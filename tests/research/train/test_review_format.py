@@ -7,9 +7,9 @@ from remind.config.load import load
 from remind.core.errors import UsageError
 from remind.memory.events import Reviewed
 from remind.models.connect import memory_model
-from remind.research.train.scores import Score, figures
-from remind.research.train.template import Template
-from remind.research.train.wording import Sample, answer, prompt
+from remind.research.train.chat_template import ChatTemplate
+from remind.research.train.review_format import ReviewSample, answer, prompt
+from remind.research.train.scores import ReviewScore, figures
 
 UPDATE = {"add": [{"kind": "fact", "text": 'The café’s "menu" is in a\\b'}], "reminder": "Mind it."}
 
@@ -20,7 +20,7 @@ def test_training_reads_what_is_sent_and_writes_what_is_parsed(repo, server, upd
     server.script_reviews(answer(update))
     options = {"model": memory_model(settings), "settings": settings.memory}
     with Memory(repo, on_event=events.append, **options) as memory:
-        memory.start("Mend the menu")
+        memory.start("Fix the menu")
     (review,) = [event for event in events if isinstance(event, Reviewed)]
     assert server.review_requests[0]["messages"] == prompt(review.input)
     assert (review.output, review.fault) == (update, "")
@@ -29,14 +29,14 @@ def test_training_reads_what_is_sent_and_writes_what_is_parsed(repo, server, upd
 @pytest.mark.parametrize(
     ("sample", "kind"),
     [
-        (Sample(" Silent.\n"), "silent"),
-        (Sample('{"drop": ["n1"]}'), "notes"),
-        (Sample(answer(UPDATE)), "reminder"),
-        (Sample(answer(UPDATE), cut=True), "malformed"),
-        (Sample("silent", cut=True), "malformed"),
-        (Sample('{"add": [{"kind"'), "malformed"),
-        (Sample("I am the memory of a coding agent."), "malformed"),
-        (Sample(""), "malformed"),
+        (ReviewSample(" Silent.\n"), "silent"),
+        (ReviewSample('{"drop": ["n1"]}'), "notes"),
+        (ReviewSample(answer(UPDATE)), "reminder"),
+        (ReviewSample(answer(UPDATE), truncated=True), "malformed"),
+        (ReviewSample("silent", truncated=True), "malformed"),
+        (ReviewSample('{"add": [{"kind"'), "malformed"),
+        (ReviewSample("I am the memory of a coding agent."), "malformed"),
+        (ReviewSample(""), "malformed"),
     ],
 )
 def test_only_an_update_or_the_word_itself_is_well_formed(sample, kind):
@@ -45,7 +45,9 @@ def test_only_an_update_or_the_word_itself_is_well_formed(sample, kind):
 
 def test_a_model_that_is_always_silent_does_not_pass_for_a_good_one():
     wanted = (("silent", 1), ("silent", 1), ("notes", 8), ("reminder", 10))
-    assert figures([Score(kind, Sample("silent"), 2.5, tokens) for kind, tokens in wanted]) == {
+    assert figures(
+        [ReviewScore(kind, ReviewSample("silent"), 2.5, tokens) for kind, tokens in wanted]
+    ) == {
         "Loss for each token of the answer": "0.500",
         "Well-formed": "4/4 (100%)",
         "Well-formed and silent": "4/4 (100%)",
@@ -57,7 +59,9 @@ def test_a_model_that_is_always_silent_does_not_pass_for_a_good_one():
 
 
 def test_the_modelfile_has_the_templates_text_and_one_start_token():
-    template = Template.of(lambda m: f'<s>"{m[0]["content"]}\n{m[1]["content"]}>', "<s>", "</s>")
+    template = ChatTemplate.of(
+        lambda m: f'<s>"{m[0]["content"]}\n{m[1]["content"]}>', "<s>", "</s>"
+    )
     assert template.modelfile(4096, adds_start=True).splitlines()[1:4] == [
         'TEMPLATE """{{ if .Tools }}{{ end }}{{ "\\"" }}{{ .System }}{{ "\\n" }}{{ .Prompt }}'
         '{{ ">" }}{{ .Response }}"""',
@@ -69,7 +73,7 @@ def test_the_modelfile_has_the_templates_text_and_one_start_token():
 
 def test_a_template_that_drops_the_system_prompt_is_refused():
     with pytest.raises(UsageError, match="system prompt"):
-        Template.of(lambda messages: messages[1]["content"], "", "")
+        ChatTemplate.of(lambda messages: messages[1]["content"], "", "")
 
 
 @pytest.mark.skipif(bool(find_spec("trl")), reason="the train extra is installed")

@@ -1,22 +1,30 @@
 import json
+from contextlib import closing
 
 import pytest
 
-from remind import Memory
 from remind.config.load import load
+from remind.core.actions import Action, Outcome
+from remind.core.paths import state_dir
+from remind.memory.database import FILE_NAME, Database
+from remind.memory.host_session import HostSession
 from remind.models.connect import memory_model
-from remind.research.train import rows
+from remind.research.train import dataset
 from remind.testing import Fault, bash, call
 
 FACT = {"kind": "fact", "text": "The build runs from the tools folder"}
 TODO = {"kind": "todo", "text": "Write a changelog"}
 
 
+def open_memory(repo):
+    """Open memory as another agent hosts it: with a store, but no session log."""
+    settings = load(repo, {"memory.schedule": "blocking", "memory.budget_share": 0})
+    return HostSession(repo, model=memory_model(settings), settings=settings.memory)
+
+
 @pytest.fixture
 def memory(repo, server):
-    """Memory as another agent hosts it: there is a store, and no log."""
-    settings = load(repo, {"memory.schedule": "blocking", "memory.budget_share": 0})
-    with Memory(repo, model=memory_model(settings), settings=settings.memory) as memory:
+    with open_memory(repo) as memory:
         yield memory
 
 
@@ -24,13 +32,14 @@ def memory(repo, server):
 def export(cli, tmp_path):
     def export():
         cli("train", "export", tmp_path / "rows.jsonl")
-        return rows.read(tmp_path / "rows.jsonl")
+        return dataset.read(tmp_path / "rows.jsonl")
 
     return export
 
 
 def step(memory, output="tools"):
-    memory.result({"tool": "bash", "command": "ls"}, 0, output)
+    memory.record(Action.bash("ls"), Outcome(output, 0))
+    memory.end_step()
 
 
 def test_a_study_gives_the_reviews_of_the_shipped_prompt_with_their_verdicts(study, server):
@@ -50,8 +59,8 @@ def test_a_study_gives_the_reviews_of_the_shipped_prompt_with_their_verdicts(stu
 def test_sessions_with_one_request_are_one_task_and_each_has_its_ending(cli, server, home, export):
     (config := home / "blocking.toml").write_text('[memory]\nschedule = "blocking"\n')
     server.script("Done.", bash("true"))
-    cli("run", "--config", config, "Mend the build")
-    cli("run", "--config", config, "--max-steps", 1, "Mend  the build ", status=3)
+    cli("run", "--config", config, "Fix the build")
+    cli("run", "--config", config, "--max-steps", 1, "Fix  the build ", status=3)
     found = export()
     assert {row.outcome for row in found} == {"done", "limit"}
     assert len({row.session for row in found}) == 2
@@ -60,7 +69,7 @@ def test_sessions_with_one_request_are_one_task_and_each_has_its_ending(cli, ser
 
 def test_an_edited_note_has_the_users_last_words(memory, server, export):
     server.script_reviews(call("update_notes", add=[FACT, TODO]))
-    memory.start("Mend the build")
+    memory.begin_turn("Fix the build")
     step(memory)
     memory.notes.update("n1", text="Build from the root")
     memory.notes.update("n1", text="Build with make -C tools", kind="environment")
@@ -73,13 +82,13 @@ def test_an_edited_note_has_the_users_last_words(memory, server, export):
     assert FACT["text"] not in second.input
 
 
-def test_a_deleted_note_is_left_out_with_what_rested_on_it(memory, server, export):
+def test_a_deleted_note_is_left_out_with_the_reminders_that_cite_it(memory, server, export):
     server.script_reviews(
         call("update_notes", add=[FACT, TODO]),
         call("update_notes", reminder="No changelog yet.", cites=["n2"]),
         call("update_notes", revise=[{"id": "n2", "status": "done"}]),
     )
-    memory.start("Mend the build")
+    memory.begin_turn("Fix the build")
     step(memory)
     step(memory)
     memory.notes.remove("n2")
@@ -91,12 +100,13 @@ def test_a_deleted_note_is_left_out_with_what_rested_on_it(memory, server, expor
     assert not any(row.corrected for row in export())
 
 
-def test_a_task_note_is_corrected_only_in_its_own_session(memory, server, export):
+def test_a_task_note_is_corrected_only_in_its_own_session(memory, repo, server, export):
     server.respond_review = call("update_notes", add=[TODO])
-    memory.start("Release it")
-    memory.start("Release it again")
+    with open_memory(repo) as earlier:
+        earlier.begin_turn("Release it")
+    memory.begin_turn("Release it again")
     memory.notes.remove("n2")
-    assert {row.session == memory.session: row.output for row in export()} == {
+    assert {row.session == memory.id: row.output for row in export()} == {
         False: {"add": [TODO]},
         True: {},
     }
@@ -104,7 +114,7 @@ def test_a_task_note_is_corrected_only_in_its_own_session(memory, server, export
 
 def test_failed_reviews_are_not_taught_as_silence(memory, server, export):
     server.script_reviews(Fault(400), '{"add": [', "silent")
-    memory.start("Mend the build")
+    memory.begin_turn("Fix the build")
     step(memory)
     step(memory)
     assert [row.input.count("<step n=") for row in export()] == [2]
@@ -112,9 +122,10 @@ def test_failed_reviews_are_not_taught_as_silence(memory, server, export):
 
 def test_secrets_that_an_older_store_holds_are_redacted(memory, server, export):
     server.script_reviews(call("update_notes", add=[{"kind": "fact", "text": "It is HERE"}]))
-    memory.start("Use HERE")
+    memory.begin_turn("Use HERE")
     secret = "ghp_" + "a1B2" * 9
-    memory.db.run("UPDATE entries SET detail = replace(detail, 'HERE', ?)", secret)
+    with closing(Database(state_dir(memory.root) / FILE_NAME)) as db:
+        db.run("UPDATE entries SET detail = replace(detail, 'HERE', ?)", secret)
     (row,) = export()
     assert "Use [redacted]" in row.input
     assert row.output["add"][0]["text"] == "It is [redacted]"
@@ -141,7 +152,7 @@ def test_nothing_to_export_is_said_and_nothing_is_written(cli, repo):
     ],
 )
 def test_a_file_that_is_not_ours_is_refused_untouched(cli, memory, repo, text, why):
-    memory.start("Mend the build")
+    memory.begin_turn("Fix the build")
     (repo / "rows.jsonl").write_text(text)
     assert why in cli("train", "export", "rows.jsonl", status=2)
     assert (repo / "rows.jsonl").read_text() == text

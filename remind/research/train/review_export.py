@@ -1,4 +1,4 @@
-"""From logged reviews to training rows."""
+"""Convert the reviews logged in studies and repositories to training rows."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -16,54 +16,57 @@ from remind.memory.notes import Notes
 from remind.memory.review.answer import normalize
 from remind.research.study import registration
 from remind.research.study.arms import ARMS
-from remind.research.study.ledger import Ledger
-from remind.research.train.corrections import Corrections
-from remind.research.train.rows import Row, is_held_out
+from remind.research.study.episode_store import EpisodeStore
+from remind.research.train.corrections import UserCorrections
+from remind.research.train.dataset import TrainingRow, is_held_out
 
 # The other arms' reviews answer a prompt that the product never sends.
-AS_SHIPPED = [name for name, arm in ARMS.items() if arm.shipped or arm.reviews == "selective"]
-Outcomes = list[tuple[Reviewed, str]]
+EXPORTED_ARMS = [name for name, arm in ARMS.items() if arm.shipped or arm.reviews == "selective"]
+ReviewOutcomes = list[tuple[Reviewed, str]]
 
 
-def from_study(folder: Path) -> Iterator[Row]:
-    """The reviews of a study's ended episodes. A task and its twin count as one task."""
-    ledger = Ledger(folder, *registration.load(folder))
-    for slot in ledger.entries:
-        if slot.arm in AS_SHIPPED and (result := ledger.result(slot)):
-            path = ledger.log(slot)
-            study = str(folder.resolve()) if ARMS[slot.arm].reviews else ""
+def from_study(folder: Path) -> Iterator[TrainingRow]:
+    """Yield a row for each review in a study. A task and its twin count as one task."""
+    store = EpisodeStore(folder, *registration.load(folder))
+    for episode_id in store.episodes:
+        if episode_id.arm in EXPORTED_ARMS and (result := store.result(episode_id)):
+            path = store.log(episode_id)
+            study = str(folder.resolve()) if ARMS[episode_id.arm].reviews else ""
             for _, event in session_log.read(path):
                 if isinstance(event, Reviewed) and not event.fault:
-                    yield _row(event, slot.task, path.stem, result.verdict, study=study)
+                    yield _row(event, episode_id.task, path.stem, result.verdict, study=study)
 
 
-def from_repository(root: Path) -> Iterator[Row]:
-    """The reviews of our own sessions here, and of other agents' while the store holds them."""
+def from_repository(root: Path) -> Iterator[TrainingRow]:
+    """Yield a row for each review in a repository's session logs and store.
+
+    Reviews of other agents' sessions exist only in the store, until they are pruned.
+    """
     store = state_dir(root) / FILE_NAME
     with closing(Database(store)) as db:
-        corrections = Corrections(Notes(db))
-        sessions = {id: _stored(db, id) for id in activity.session_ids(db)}
+        corrections = UserCorrections(Notes(db))
+        sessions = {id: _reviews_in_store(db, id) for id in activity.session_ids(db)}
     for path in session_log.log_dir(root).glob("*.jsonl"):
-        sessions[path.stem] = _logged([event for _, event in session_log.read(path)])
+        sessions[path.stem] = _reviews_in_log([event for _, event in session_log.read(path)])
     for session, (request, reviews) in sorted(sessions.items()):
         task = f"request-{hashlib.sha256(ascii(request.split()).encode()).hexdigest()[:12]}"
         for review, outcome in reviews:
             if not review.fault:
-                mended = corrections.apply(review, session)
-                corrected = mended.output != normalize(review.output)
-                yield _row(mended, task, session, outcome, corrected=corrected)
+                revised = corrections.apply(review, session)
+                corrected = revised.output != normalize(review.output)
+                yield _row(revised, task, session, outcome, corrected=corrected)
 
 
-def _stored(db: Database, session: str) -> tuple[str, Outcomes]:
+def _reviews_in_store(db: Database, session: str) -> tuple[str, ReviewOutcomes]:
     messages = activity.ActivityLog(db, session).user_messages()
     reviews, _ = activity.reviews(db, session)
     return messages[0].text if messages else session, [(review, "") for review in reviews]
 
 
-def _logged(events: Sequence[e.Event]) -> tuple[str, Outcomes]:
-    """The first request, and each review with the ending of the turn in which it came."""
+def _reviews_in_log(events: Sequence[e.Event]) -> tuple[str, ReviewOutcomes]:
+    """Return the first request, and each review with the ending of its turn."""
     request = next((event.text for event in events if isinstance(event, e.MessageSent)), "")
-    reviews: Outcomes = []
+    reviews: ReviewOutcomes = []
     waiting: list[Reviewed] = []
     ending = ""
     for event in events:
@@ -88,9 +91,9 @@ def _row(
     *,
     study: str = "",
     corrected: bool = False,
-) -> Row:
-    """Redacted once more, since the rules may have grown since the review was logged."""
-    return Row(
+) -> TrainingRow:
+    """Build a row. The input is redacted again, in case rules were added since it was logged."""
+    return TrainingRow(
         task=task,
         held_out=is_held_out(task),
         input=redact(review.input),

@@ -1,6 +1,6 @@
 """One chat template for training and for every server.
 
-A model's own template may drop tools, spell them its own way or add today's date, and each server
+A model's own template may drop tools, format them its own way or add today's date, and each server
 renders it a little differently. So it is rendered once, and only the fixed text is kept.
 """
 
@@ -14,26 +14,32 @@ from remind.core.errors import UsageError
 from remind.models import Message
 
 CONTEXT = 16_384  # Tokens that hold the longest review and its answer.
-MARKS = {"system": "@SYSTEM@", "user": "@USER@"}
+PLACEHOLDERS = {"system": "@SYSTEM@", "user": "@USER@"}
 
 
 @dataclass(frozen=True)
-class Template:
+class ChatTemplate:
+    """The fixed text that a model's chat format puts around each message."""
+
     opening: str  # Before the system prompt.
-    middle: str  # Between it and the review's input.
-    closing: str  # Between that and the answer.
+    middle: str  # Between the system prompt and the review's input.
+    closing: str  # Between the input and the answer.
     start: str  # The tokenizer's own first and last tokens.
     end: str
 
     @classmethod
     def of(cls, render: Callable[[list[Message]], str], start: str, end: str) -> Self:
-        text = render([{"role": role, "content": mark} for role, mark in MARKS.items()])
-        if not (found := re.fullmatch("(?s)(.*){system}(.*){user}(.*)".format_map(MARKS), text)):
+        text = render(
+            [{"role": role, "content": placeholder} for role, placeholder in PLACEHOLDERS.items()]
+        )
+        if not (
+            found := re.fullmatch("(?s)(.*){system}(.*){user}(.*)".format_map(PLACEHOLDERS), text)
+        ):
             raise UsageError("This model's chat template has no place for a system prompt.")
         return cls(found[1], found[2], found[3], start, end)
 
     def jinja(self) -> str:
-        """For Transformers, and the servers that read its folders."""
+        """Return the template for Transformers, and for servers that read its folders."""
         around = {
             "system": (self.opening, self.middle),
             "user": ("", self.closing),
@@ -47,7 +53,7 @@ class Template:
         return f"{{% for message in messages %}}{cases}{{% endfor %}}"
 
     def modelfile(self, context: int, adds_start: bool) -> str:
-        """For Ollama, which refuses a request with tools unless the template mentions them."""
+        """Return an Ollama Modelfile. Ollama accepts tools only if it mentions them."""
         opening = self.opening.removeprefix(self.start) if adds_start else self.opening
         parts = [_quoted(opening), ".System", _quoted(self.middle), ".Prompt"]
         parts += [_quoted(self.closing), ".Response"]
@@ -63,5 +69,5 @@ class Template:
 
 
 def _quoted(text: str) -> str:
-    """JSON's strings are also Jinja's and Go's."""
+    """Quote `text` as a JSON string, which is also valid in Jinja and Go templates."""
     return json.dumps(text, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""The training rows' file: one review a line, as JSON."""
+"""Read and write the training data: a JSON Lines file with one review per line."""
 
 import hashlib
 import json
@@ -11,15 +11,17 @@ from remind.core.errors import UsageError
 from remind.core.files import read_text, write_atomically
 from remind.core.formats import check_version, convert
 from remind.core.text import one_line
-from remind.memory.review.answer import Malformed, normalize
+from remind.memory.review.answer import MalformedReview, normalize
 
 VERSION = 1
-LIMIT = 1_000_000_000  # Bytes: some 50,000 of the longest reviews.
+SIZE_LIMIT = 1_000_000_000  # Bytes: some 50,000 of the longest reviews.
 HELD_OUT_ONE_IN = 5
 
 
 @dataclass(frozen=True)
-class Row:
+class TrainingRow:
+    """One review by the memory agent. The field names are the keys of the stored format."""
+
     task: str
     held_out: bool
     input: str
@@ -33,33 +35,33 @@ class Row:
 
 
 def is_held_out(task: str) -> bool:
-    """A task's side depends on its name alone, so that no later export moves it."""
+    """Return whether a task is reserved for evaluation. Only its name decides that."""
     return int.from_bytes(hashlib.sha256(task.encode()).digest()) % HELD_OUT_ONE_IN == 0
 
 
-def write(path: Path, rows: Iterable[Row]) -> None:
-    """Replace earlier rows, whole or not at all, and never any other kind of file."""
+def write(path: Path, rows: Iterable[TrainingRow]) -> None:
+    """Save rows atomically. Raises UsageError rather than overwrite any other kind of file."""
     if path.exists():
         read(path)
     lines = (json.dumps({"version": VERSION, **vars(row)}) + "\n" for row in rows)
     write_atomically(path, "".join(lines).encode())
 
 
-def read(path: Path) -> list[Row]:
+def read(path: Path) -> list[TrainingRow]:
     """Load a file of rows. Raises UsageError, with the line number, if a line is invalid."""
-    lines = enumerate(read_text(path, LIMIT).split("\n"), 1)
+    lines = enumerate(read_text(path, SIZE_LIMIT).split("\n"), 1)
     return [_parse(line, f"{path}, line {number}") for number, line in lines if line.strip()]
 
 
-def _parse(line: str, location: str) -> Row:
+def _parse(line: str, location: str) -> TrainingRow:
     invalid = f"{location}, is not a training row"
     try:
         table = convert(json.loads(line), dict[str, Any], invalid)
         if "version" not in table:
             raise ValueError("it has no version")
         check_version(table["version"], VERSION, location)
-        row = convert(table, Row, invalid)
+        row = convert(table, TrainingRow, invalid)
         return replace(row, output=normalize(row.output))
-    except (ValueError, RecursionError, Malformed) as error:
+    except (ValueError, RecursionError, MalformedReview) as error:
         reason = one_line(getattr(error, "msg", str(error)), 200)
         raise UsageError(f"{invalid}: {reason}") from None
