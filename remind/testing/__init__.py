@@ -1,7 +1,7 @@
-"""A model that follows a script, served on loopback and as strict as the real API.
+"""A scripted model, served on loopback, that validates requests as strictly as the real APIs.
 
-The demo, the tests and the benchmarks use it. It shows that the plumbing works, and nothing about
-what a real model would do.
+The demo, the tests and the benchmarks use it. It exercises remind's own code, and shows nothing
+about what a real model would do.
 """
 
 from remind.testing.script import Fault, Turn, bash, call, thinking

@@ -1,4 +1,4 @@
-"""What the real APIs refuse with a 400. Each check yields the faults that it finds."""
+"""The requests that the real APIs reject with status 400. Each check yields error messages."""
 
 import hashlib
 import json
@@ -10,9 +10,9 @@ from typing import Any
 from remind.models import Block, Message
 from remind.testing.script import Body
 
-THOUGHTS = ("thinking", "redacted_thinking")
-SAMPLING_GONE = "2026-10-21"  # The API version that has no sampling settings.
-NAME = re.compile(r"[a-zA-Z0-9_-]+")
+THINKING_TYPES = ("thinking", "redacted_thinking")
+SAMPLING_REMOVED_VERSION = "2026-10-21"  # The first API version without sampling options.
+IDENTIFIER = re.compile(r"[a-zA-Z0-9_-]+")
 
 
 def blocks_of(content: str | list[Block]) -> list[Block]:
@@ -20,28 +20,17 @@ def blocks_of(content: str | list[Block]) -> list[Block]:
 
 
 def check_messages(body: Body, version: str, paused: list[Block] | None) -> Iterator[str]:
-    """`paused` is the content of a reply that ended with `pause_turn`, which may come last."""
-    for key in ("model", "max_tokens", "messages"):
-        if not body.get(key):
-            yield f"{key}: Field required"
-    for key in ("temperature", "top_p", "top_k"):
-        if key in body and version >= SAMPLING_GONE:
-            yield f"{key}: Extra inputs are not permitted"
-    if body.get("tool_choice", {}).get("type") in ("any", "tool"):
-        yield "tool_choice: this model supports only auto and none"
+    """Check a Messages API request.
+
+    `paused` is the content of a reply that ended with `pause_turn`. It is the only assistant
+    message that may come last.
+    """
+    yield from check_options(body, version)
     tools, messages = body.get("tools", []), body["messages"]
     yield from check_tool_names([tool["name"] for tool in tools])
-    if messages[0]["role"] == "system":
-        yield "messages.0: a system message cannot come first"
-    if messages[-1]["role"] == "assistant" and messages[-1]["content"] != paused:
-        yield "This model does not support assistant message prefill."
+    yield from check_roles(messages, paused)
     blocks = [*blocks_of(body.get("system") or [])]
-    for index, message in enumerate(messages):
-        if message["role"] not in ("user", "assistant", "system"):
-            yield f"messages.{index}.role: unknown role"
-        if not message["content"] and message["role"] != "system":
-            yield f"messages.{index}: all messages must have non-empty content"
-        blocks += blocks_of(message["content"])
+    blocks += [block for message in messages for block in blocks_of(message["content"])]
     yield from check_blocks(blocks)
     if sum("cache_control" in part for part in (body, *tools, *blocks)) > 4:
         yield "A maximum of 4 blocks with cache_control may be provided."
@@ -50,11 +39,34 @@ def check_messages(body: Body, version: str, paused: list[Block] | None) -> Iter
         yield from check_thinking(body)
 
 
+def check_options(body: Body, version: str) -> Iterator[str]:
+    for key in ("model", "max_tokens", "messages"):
+        if not body.get(key):
+            yield f"{key}: Field required"
+    for key in ("temperature", "top_p", "top_k"):
+        if key in body and version >= SAMPLING_REMOVED_VERSION:
+            yield f"{key}: Extra inputs are not permitted"
+    if body.get("tool_choice", {}).get("type") in ("any", "tool"):
+        yield "tool_choice: this model supports only auto and none"
+
+
+def check_roles(messages: list[Message], paused: list[Block] | None) -> Iterator[str]:
+    if messages[0]["role"] == "system":
+        yield "messages.0: a system message cannot come first"
+    if messages[-1]["role"] == "assistant" and messages[-1]["content"] != paused:
+        yield "This model does not support assistant message prefill."
+    for index, message in enumerate(messages):
+        if message["role"] not in ("user", "assistant", "system"):
+            yield f"messages.{index}.role: unknown role"
+        if not message["content"] and message["role"] != "system":
+            yield f"messages.{index}: all messages must have non-empty content"
+
+
 def check_tool_names(names: list[str]) -> Iterator[str]:
     if len(set(names)) < len(names):
         yield "tools: Tool names must be unique."
     for name in names:
-        if len(name) > 64 or not NAME.fullmatch(name):
+        if len(name) > 64 or not IDENTIFIER.fullmatch(name):
             yield f"tools: {name!r} should match pattern '^[a-zA-Z0-9_-]{{1,64}}$'"
 
 
@@ -65,7 +77,7 @@ def check_blocks(blocks: list[Block]) -> Iterator[str]:
             case "text" if not block["text"].strip():
                 yield "text content blocks must contain non-whitespace text"
             case "tool_use":
-                if block["id"] in ids or not NAME.fullmatch(block["id"]):
+                if block["id"] in ids or not IDENTIFIER.fullmatch(block["id"]):
                     yield f"tool_use ids must be unique and well formed: {block['id']!r}"
                 if not isinstance(block["input"], dict):
                     yield "tool_use.input: Input should be a valid dictionary"
@@ -75,32 +87,32 @@ def check_blocks(blocks: list[Block]) -> Iterator[str]:
                     yield "tool_result: content cannot be empty if `is_error` is true"
                 if isinstance(block.get("content"), list):
                     yield from check_blocks(block["content"])
-            case kind if kind in THOUGHTS and "cache_control" in block:
+            case kind if kind in THINKING_TYPES and "cache_control" in block:
                 yield "cache_control cannot be set on a thinking block"
 
 
 def check_pairing(messages: list[Message]) -> Iterator[str]:
-    """Neighbours with one role count as one message."""
-    waiting: list[str] = []
-    before = ""
+    """Check that each tool call has a result. Consecutive messages of one role count as one."""
+    unanswered: list[str] = []
+    previous_role = ""
     for role, run in groupby(messages, lambda message: message["role"]):
         blocks = [block for message in run for block in blocks_of(message["content"])]
-        if (role, before) in (("system", "assistant"), ("user", "system")):
+        if (role, previous_role) in (("system", "assistant"), ("user", "system")):
             yield "a system message must follow a user turn, and be last or precede the assistant"
-        leading = [block.get("tool_use_id") for block in blocks[: len(waiting)]]
-        if missing := [id for id in waiting if id not in leading]:
+        leading = [block.get("tool_use_id") for block in blocks[: len(unanswered)]]
+        if missing := [id for id in unanswered if id not in leading]:
             yield (
                 "`tool_use` ids were found without `tool_result` blocks immediately after: "
                 + ", ".join(missing)
             )
-        for block in blocks[len(waiting) :]:
+        for block in blocks[len(unanswered) :]:
             if block["type"] == "tool_result":
                 yield f"unexpected `tool_use_id` in `tool_result` blocks: {block['tool_use_id']}"
-        waiting = [block["id"] for block in blocks if block["type"] == "tool_use"]
-        before = role
+        unanswered = [block["id"] for block in blocks if block["type"] == "tool_use"]
+        previous_role = role
 
 
-class Binding:
+class ConversationHash:
     """A running hash of a conversation, to which thinking signatures are bound."""
 
     def __init__(self, body: Body) -> None:
@@ -110,7 +122,7 @@ class Binding:
 
     def add(self, role: str, blocks: list[Block]) -> None:
         for block in blocks:
-            if block.get("type") not in THOUGHTS:
+            if block.get("type") not in THINKING_TYPES:
                 bound = {key: value for key, value in block.items() if key != "cache_control"}
                 self.hash.update(json.dumps([role, bound], sort_keys=True).encode())
 
@@ -118,48 +130,53 @@ class Binding:
         return f"{self.hash.hexdigest()[:16]}.{hashlib.sha256(text.encode()).hexdigest()[:16]}"
 
     @classmethod
-    def after(cls, body: Body) -> "Binding":
-        binding = cls(body)
+    def after(cls, body: Body) -> "ConversationHash":
+        conversation = cls(body)
         for message in body["messages"]:
-            binding.add(message["role"], blocks_of(message["content"]))
-        return binding
+            conversation.add(message["role"], blocks_of(message["content"]))
+        return conversation
 
 
 def check_thinking(body: Body) -> Iterator[str]:
-    binding = Binding(body)
+    conversation = ConversationHash(body)
     for index, message in enumerate(body["messages"]):
         blocks = blocks_of(message["content"])
         for block in blocks:
             if block["type"] == "thinking":
-                history, _, text = binding.sign(block["thinking"]).partition(".")
+                history, _, text = conversation.sign(block["thinking"]).partition(".")
                 if not block["signature"].endswith(text):
                     yield f"messages.{index}: Invalid `signature` in `thinking` block"
                 if not block["signature"].startswith(history):
                     yield f"messages.{index}: `thinking` block is bound to a different conversation"
-        binding.add(message["role"], blocks)
+        conversation.add(message["role"], blocks)
 
 
 def check_chat(body: Body) -> Iterator[str]:
+    """Check a Chat Completions request."""
     for key in ("model", "messages"):
         if not body.get(key):
             yield f"Missing required parameter: '{key}'."
     if body.get("tools") == []:
         yield "Invalid 'tools': empty array."
     yield from check_tool_names([tool["function"]["name"] for tool in body.get("tools", [])])
-    waiting: list[Any] = []
-    for message in body["messages"]:
+    yield from check_chat_messages(body["messages"])
+
+
+def check_chat_messages(messages: list[Message]) -> Iterator[str]:
+    unanswered: list[Any] = []
+    for message in messages:
         content, calls = message.get("content"), message.get("tool_calls", [])
         if content is None and not calls:
             yield "Invalid value for 'content': expected a string, got null."
         if message["role"] != "tool":
-            if waiting:
+            if unanswered:
                 break
-            waiting = [call["id"] for call in calls]
-        elif message["tool_call_id"] not in waiting:
+            unanswered = [call["id"] for call in calls]
+        elif message["tool_call_id"] not in unanswered:
             yield "A message with role 'tool' must answer a preceding message's 'tool_calls'."
         elif any(part["type"] != "text" for part in blocks_of(message["content"])):
             yield "Images are only allowed in messages with role 'user'."
         else:
-            waiting.remove(message["tool_call_id"])
-    if waiting:
-        yield f"These tool_call_ids did not have response messages: {', '.join(waiting)}"
+            unanswered.remove(message["tool_call_id"])
+    if unanswered:
+        yield f"These tool_call_ids did not have response messages: {', '.join(unanswered)}"

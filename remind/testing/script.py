@@ -1,4 +1,4 @@
-"""What a script is made of."""
+"""The entries of a script: replies, errors, and functions that choose one from the request."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,16 +21,16 @@ def bash(command: str, **input: Any) -> Block:
 
 
 def thinking(text: str = "") -> Block:
-    """A thinking block, which the server signs and later checks."""
+    """Return a thinking block, which the server signs and later checks."""
     return {"type": "thinking", "thinking": text}
 
 
 class Turn:
     """One reply.
 
-    `delay` holds back the first byte for so many seconds, or until an event is set. `pace` streams
-    a word every so many seconds. Without `usage`, tokens are estimated from sizes. If
-    `stop_reason` is `max_tokens`, a final call's JSON is cut short.
+    `delay` delays the first byte by that many seconds, or until an event is set. `pace` is the
+    seconds between words. Without `usage`, tokens are estimated from sizes. If
+    `stop_reason` is `max_tokens`, a final call's JSON is truncated.
     """
 
     def __init__(
@@ -57,14 +57,14 @@ class Turn:
 
 @dataclass(frozen=True)
 class Fault:
-    """An HTTP error, or with `cut`, a stream of `turn` that breaks off after so many events.
+    """An HTTP error, or with `cut`, a stream of `turn` that stops after that many events.
 
     A broken stream ends cleanly (`close`), with a lost connection (`reset`), or with an event that
     reports `status` (`error`). A negative `cut` counts from the end, and 0 is an empty body.
     """
 
     status: int = 529
-    message: str = "Scripted fault"
+    message: str = "Scripted error"
     retry_after: float | None = None
     cut: int | None = None
     ending: Literal["close", "reset", "error"] = "close"
@@ -72,6 +72,7 @@ class Fault:
 
 
 def resolve(entry: Entry, body: Body) -> Turn | Fault:
+    """Return the reply or error that `entry` specifies for the request `body`."""
     if callable(entry):
         return resolve(entry(body), body)
     if isinstance(entry, Turn | Fault):

@@ -15,9 +15,9 @@ from remind.testing import wire
 from remind.testing.rules import check_chat, check_messages
 from remind.testing.script import Body, Entry, Fault, Turn, resolve
 
-ANSWERS: dict[str, type[wire.Answer]] = {
-    "/v1/messages": wire.MessagesAnswer,
-    "/v1/chat/completions": wire.ChatAnswer,
+RESPONSE_TYPES: dict[str, type[wire.Response]] = {
+    "/v1/messages": wire.MessagesResponse,
+    "/v1/chat/completions": wire.ChatResponse,
 }
 
 
@@ -37,7 +37,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.requests: list[Body] = []
         self.review_requests: list[Body] = []
         self.rejections: list[str] = []
-        self.keys: set[str] = set()  # Every API key that was presented.
+        self.keys: set[str] = set()  # Every API key that was received.
         self.paused: list[Block] | None = None
         self.closing = threading.Event()
         self._turns: deque[Entry] = deque()
@@ -51,8 +51,8 @@ class ScriptedServer(ThreadingHTTPServer):
     def script_reviews(self, *turns: Entry) -> None:
         self._reviews.extend(turns)
 
-    def take(self, body: Body, rejection: str | None) -> Entry:
-        """Record a request and choose its answer. A rejected request uses up no entry."""
+    def next_entry(self, body: Body, rejection: str | None) -> Entry:
+        """Record a request and return the entry that answers it. A rejection consumes none."""
         offered = [tool.get("function", tool).get("name") for tool in body.get("tools", [])]
         log, queue, fallback = (
             (self.review_requests, self._reviews, self.respond_review)
@@ -83,12 +83,12 @@ class ScriptedServer(ThreadingHTTPServer):
             self.handle_request()
 
     def server_bind(self) -> None:
-        """Skip the base class's look-up of a host name, which can take seconds."""
+        """Skip the base class's lookup of a host name, which can next_entry seconds."""
         self.socket.bind(self.server_address)
         self.server_address = self.socket.getsockname()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # A client may hang up at any time.
+        if not isinstance(sys.exception(), ConnectionError):  # A client may disconnect at any time.
             super().handle_error(request, client_address)
 
 
@@ -107,7 +107,7 @@ class Handler(BaseHTTPRequestHandler):
     wbufsize = -1
 
     def do_GET(self) -> None:
-        self.send_fault(Fault(404, "Not found"))
+        self.send_api_error(Fault(404, "Not found"))
 
     def do_POST(self) -> None:
         size = int(self.headers.get("content-length", 0))
@@ -117,38 +117,38 @@ class Handler(BaseHTTPRequestHandler):
         path = urlsplit(self.path).path
         bearer = self.headers.get("authorization", "").removeprefix("Bearer").strip()
         if not (key := self.headers.get("x-api-key") or bearer):
-            return self.send_fault(Fault(401, "An API key is required."))
+            return self.send_api_error(Fault(401, "An API key is required."))
         self.server.keys.add(key)
         if path == "/v1/messages/count_tokens":
             return self.send_json(200, {"input_tokens": size // 4})
-        if path not in ANSWERS:
-            return self.send_fault(Fault(404, "Not found"))
-        body, entry = self.admit(path, raw)
+        if path not in RESPONSE_TYPES:
+            return self.send_api_error(Fault(404, "Not found"))
+        body, entry = self.validate_request(path, raw)
         turn = resolve(entry, body)
-        fault = turn if isinstance(turn, Fault) else None
-        if fault and fault.cut is not None:
-            turn = resolve(fault.turn, body)
+        error = turn if isinstance(turn, Fault) else None
+        if error and error.cut is not None:
+            turn = resolve(error.turn, body)
         if isinstance(turn, Fault):
-            return self.send_fault(turn)
+            return self.send_api_error(turn)
         self.pause(turn.delay)
-        answer = ANSWERS[path](turn, body, size)
+        response = RESPONSE_TYPES[path](turn, body, size)
         if turn.stop_reason == "pause_turn":
-            self.server.paused = answer.blocks
+            self.server.paused = response.blocks
         if body.get("stream"):
-            return self.send_stream(list(answer.events()), turn.pace, fault)
-        return self.send_json(200, answer.whole())
+            return self.send_stream(list(response.events()), turn.pace, error)
+        return self.send_json(200, response.as_json())
 
-    def admit(self, path: str, raw: bytes) -> tuple[Body, Entry]:
+    def validate_request(self, path: str, raw: bytes) -> tuple[Body, Entry]:
         try:
             body = json.loads(raw)
-            faults = (
+            problems = (
                 check_messages(body, self.headers.get("anthropic-version", ""), self.server.paused)
                 if path == "/v1/messages"
                 else check_chat(body)
             )
-            return body, self.server.take(body, next(faults, None))
+            return body, self.server.next_entry(body, next(problems, None))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            return {}, self.server.take({}, f"Malformed request: {error!r}")
+            return {}, self.server.next_entry({}, f"Malformed request: {error!r}")
 
     def pause(self, delay: float | threading.Event) -> None:
         closing = self.server.closing
@@ -160,33 +160,35 @@ class Handler(BaseHTTPRequestHandler):
         if closing.is_set():
             raise ConnectionAbortedError
 
-    def send_stream(self, events: list[str], pace: float, fault: Fault | None) -> None:
-        if fault:
-            events = events[: fault.cut]
-            if fault.ending == "error":
-                events.append(wire.event(**wire.error(fault.status, fault.message)))
-        self.begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+    def send_stream(self, events: list[str], pace: float, error: Fault | None) -> None:
+        if error:
+            events = events[: error.cut]
+            if error.ending == "error":
+                events.append(wire.event(**wire.error(error.status, error.message)))
+        self.send_headers(
+            200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"}
+        )
         for event in events:
             self.wfile.write(f"{len(event):x}\r\n{event}\r\n".encode("ascii"))
             if pace:
                 self.wfile.flush()
                 self.pause(pace)
-        if fault and fault.ending == "reset":
+        if error and error.ending == "reset":
             self.close_connection = True
         else:
             self.wfile.write(b"0\r\n\r\n")
 
-    def send_fault(self, fault: Fault) -> None:
-        wait = {} if fault.retry_after is None else {"retry-after": f"{fault.retry_after:g}"}
-        self.send_json(fault.status, wire.error(fault.status, fault.message), wait)
+    def send_api_error(self, error: Fault) -> None:
+        wait = {} if error.retry_after is None else {"retry-after": f"{error.retry_after:g}"}
+        self.send_json(error.status, wire.error(error.status, error.message), wait)
 
     def send_json(self, status: int, body: Body, headers: dict[str, str] | None = None) -> None:
         data = json.dumps(body).encode()
-        shape = {"content-type": "application/json", "content-length": str(len(data))}
-        self.begin(status, shape | (headers or {}))
+        content_headers = {"content-type": "application/json", "content-length": str(len(data))}
+        self.send_headers(status, content_headers | (headers or {}))
         self.wfile.write(data)
 
-    def begin(self, status: int, headers: dict[str, str]) -> None:
+    def send_headers(self, status: int, headers: dict[str, str]) -> None:
         self.send_response_only(status)
         for name, value in headers.items():
             self.send_header(name, value)

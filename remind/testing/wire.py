@@ -1,4 +1,4 @@
-"""A scripted turn as each API sends it: whole, or as server-sent events."""
+"""Serialise a scripted turn for each API, as one JSON body or as server-sent events."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from remind.models import Block, Usage
-from remind.testing.rules import Binding
+from remind.testing.rules import ConversationHash
 from remind.testing.script import Body, Turn
 
 ERROR_TYPES = {
@@ -33,18 +33,18 @@ def event(type: str, **fields: Any) -> str:
     return f"event: {type}\ndata: {json.dumps({'type': type, **fields})}\n\n"
 
 
-class Answer(ABC):
-    """A turn in answer to one request, with its ids, signatures and usage filled in."""
+class Response(ABC):
+    """The response to one request, with its ids, signatures and usage filled in."""
 
     def __init__(self, turn: Turn, request: Body, size: int) -> None:
         self.turn = turn
         self.request = request
-        self.head = {"id": f"msg_{uuid4().hex}", "model": request["model"]}
+        self.metadata = {"id": f"msg_{uuid4().hex}", "model": request["model"]}
         self.blocks = [self.complete(block) for block in turn.blocks]
         self.usage = turn.usage or Usage(size // 4, len(json.dumps(turn.blocks)) // 4 + 1)
 
     @abstractmethod
-    def whole(self) -> Body: ...
+    def as_json(self) -> Body: ...
 
     @abstractmethod
     def events(self) -> Iterator[str]: ...
@@ -56,7 +56,7 @@ class Answer(ABC):
             return {"signature": self.sign(block["thinking"]), **block}
         return block
 
-    def sign(self, thought: str) -> str:
+    def sign(self, reasoning: str) -> str:
         return ""
 
     def words(self, text: str) -> list[str]:
@@ -65,34 +65,34 @@ class Answer(ABC):
         return [piece for piece in (text[: len(text) // 2], text[len(text) // 2 :]) if piece]
 
     def arguments(self, block: Block) -> str:
-        """A call's input as JSON. An input that is already a string is sent as it is."""
+        """Return a call's input as JSON. An input that is already a string is sent as it is."""
         text = block["input"] if isinstance(block["input"], str) else json.dumps(block["input"])
         cut = self.turn.stop_reason == "max_tokens" and block is self.blocks[-1]
         return text[:-3] if cut else text
 
 
-class MessagesAnswer(Answer):
-    def sign(self, thought: str) -> str:
-        return Binding.after(self.request).sign(thought)
+class MessagesResponse(Response):
+    def sign(self, reasoning: str) -> str:
+        return ConversationHash.after(self.request).sign(reasoning)
 
-    def whole(self) -> Body:
+    def as_json(self) -> Body:
         usage = {
             "input_tokens": self.usage.input,
             "output_tokens": self.usage.output,
             "cache_read_input_tokens": self.usage.cache_read,
             "cache_creation_input_tokens": self.usage.cache_write,
         }
-        head = {**self.head, "type": "message", "role": "assistant"}
-        return {**head, "content": self.blocks, **self.ending(), "usage": usage}
+        metadata = {**self.metadata, "type": "message", "role": "assistant"}
+        return {**metadata, "content": self.blocks, **self.stop_fields(), "usage": usage}
 
-    def ending(self) -> Body:
-        ending: Body = {"stop_reason": self.turn.stop_reason, "stop_sequence": None}
+    def stop_fields(self) -> Body:
+        stop_fields: Body = {"stop_reason": self.turn.stop_reason, "stop_sequence": None}
         if self.turn.detail:
-            ending["stop_details"] = {"type": "refusal", "explanation": self.turn.detail}
-        return ending
+            stop_fields["stop_details"] = {"type": "refusal", "explanation": self.turn.detail}
+        return stop_fields
 
     def events(self) -> Iterator[str]:
-        start: Body = {**self.whole(), "content": [], "stop_reason": None, "stop_details": None}
+        start: Body = {**self.as_json(), "content": [], "stop_reason": None, "stop_details": None}
         start["usage"]["output_tokens"] = 1
         yield event("message_start", message=start)
         for index, block in enumerate(self.blocks):
@@ -102,11 +102,11 @@ class MessagesAnswer(Answer):
                 yield event("content_block_delta", index=index, delta=delta)
             yield event("content_block_stop", index=index)
         usage = {"output_tokens": self.usage.output}
-        yield event("message_delta", delta=self.ending(), usage=usage)
+        yield event("message_delta", delta=self.stop_fields(), usage=usage)
         yield event("message_stop")
 
     def split(self, block: Block) -> tuple[Block, list[Body]]:
-        """The fields that start empty, and the deltas that fill them."""
+        """Return the fields that start empty, and the deltas that fill them."""
 
         def deltas(kind: str, field: str, text: str) -> list[Body]:
             return [{"type": f"{kind}_delta", field: piece} for piece in self.words(text)]
@@ -118,21 +118,21 @@ class MessagesAnswer(Answer):
                 return {"input": {}}, deltas("input_json", "partial_json", self.arguments(block))
             case "thinking":
                 signature = {"type": "signature_delta", "signature": block["signature"]}
-                thought = deltas("thinking", "thinking", block["thinking"])
-                return {"thinking": "", "signature": ""}, [*thought, signature]
+                reasoning = deltas("thinking", "thinking", block["thinking"])
+                return {"thinking": "", "signature": ""}, [*reasoning, signature]
         return {}, []
 
 
-class ChatAnswer(Answer):
-    def whole(self) -> Body:
+class ChatResponse(Response):
+    def as_json(self) -> Body:
         text = "".join(block.get("text", "") for block in self.blocks)
         message: Body = {"role": "assistant", "content": text or None}
         for block in self.blocks:
             if block["type"] == "tool_use":
                 message.setdefault("tool_calls", []).append(self.call(block, self.arguments(block)))
         choice = {"index": 0, "message": message, "finish_reason": self.finish_reason()}
-        head = {**self.head, "object": "chat.completion", "created": 0}
-        return {**head, "choices": [choice], "usage": self.tokens()}
+        metadata = {**self.metadata, "object": "chat.completion", "created": 0}
+        return {**metadata, "choices": [choice], "usage": self.tokens()}
 
     def events(self) -> Iterator[str]:
         yield self.delta({"role": "assistant"})
@@ -170,5 +170,5 @@ class ChatAnswer(Answer):
         return self.chunk(choices=[{"index": 0, "delta": delta, "finish_reason": finish_reason}])
 
     def chunk(self, **fields: Any) -> str:
-        chunk = {**self.head, "object": "chat.completion.chunk", "created": 0, **fields}
+        chunk = {**self.metadata, "object": "chat.completion.chunk", "created": 0, **fields}
         return f"data: {json.dumps(chunk)}\n\n"

@@ -48,7 +48,7 @@ def test_encoding_and_line_ends_survive(user_config, encoding):
         "# café".encode("cp1252"),
     ],
 )
-def test_any_layout_takes_any_text(tmp_path, user_config, text):
+def test_any_text_can_be_saved_in_any_layout(tmp_path, user_config, text):
     user_config(text)
     awkward = 'echo "修复" \\ \x1b\n[x]'
     extend_setting("sandbox.allow", [awkward])

@@ -26,7 +26,7 @@ GUARDED = [
 
 
 @pytest.mark.parametrize("line", GUARDED)
-def test_a_guarded_setting_waits_for_trust(repo, repo_config, line):
+def test_a_restricted_setting_requires_trust(repo, repo_config, line):
     path = repo_config(f'agent.model = "ours"\n{line}')
     harmless = Settings(agent=replace(Settings().agent, model="ours"))
     assert load(repo) == harmless
@@ -36,12 +36,12 @@ def test_a_guarded_setting_waits_for_trust(repo, repo_config, line):
     assert load(repo) != harmless and trust.pending(repo) == []
 
 
-def test_harmless_settings_need_no_trust(repo, repo_config):
+def test_safe_settings_need_no_trust(repo, repo_config):
     repo_config('memory.schedule = "blocking"')
     assert load(repo).memory.schedule == "blocking" and trust.pending(repo) == []
 
 
-def test_a_change_withdraws_trust(repo, repo_config):
+def test_a_change_revokes_trust(repo, repo_config):
     trust.trust(repo, repo_config("sandbox.network = true"))
     path = repo_config("sandbox.network = true\nsandbox.confine = false")
     assert load(repo) == Settings() and trust.pending(repo) == [path]

@@ -43,5 +43,5 @@ def test_a_secret_is_masked(text):
         "http://localhost:8080/a@b",
     ],
 )
-def test_what_is_no_secret_survives(text):
+def test_text_that_is_not_a_secret_is_kept(text):
     assert redact(text) == text

@@ -64,7 +64,7 @@ def test_a_refusal_says_why(connect, server):
         ("qwen3", {"output_config"}),
     ],
 )
-def test_a_model_is_sent_only_the_options_that_it_may_take(connect, server, name, fields):
+def test_a_model_is_sent_only_the_options_that_it_supports(connect, server, name, fields):
     connect(model=name).reply(Request("", HELLO, effort="low"))
     assert server.requests[0].keys() & {"thinking", "output_config"} == fields
 

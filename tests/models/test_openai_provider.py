@@ -12,11 +12,11 @@ HELLO = {"role": "user", "content": "Hello"}
 
 def test_history_is_translated_with_images_after_the_results(connect, server):
     image = {"type": "base64", "media_type": "image/png", "data": "AAAA"}
-    said = [
+    assistant_blocks = [
         {"type": "thinking", "thinking": "Another provider's.", "signature": "c2ln"},
         {"type": "tool_use", "id": "a", "name": "read_file", "input": {"path": "é.png"}},
     ]
-    heard = [
+    user_blocks = [
         {
             "type": "tool_result",
             "tool_use_id": "a",
@@ -24,7 +24,11 @@ def test_history_is_translated_with_images_after_the_results(connect, server):
         },
         {"type": "text", "text": "Hurry."},
     ]
-    messages = [HELLO, {"role": "assistant", "content": said}, {"role": "user", "content": heard}]
+    messages = [
+        HELLO,
+        {"role": "assistant", "content": assistant_blocks},
+        {"role": "user", "content": user_blocks},
+    ]
     connect(provider="openai").reply(Request("Be brief.", messages))
     function = {"name": "read_file", "arguments": '{"path": "é.png"}'}
     calls = [{"id": "a", "type": "function", "function": function}]

@@ -1,4 +1,4 @@
-"""What holds for both providers, through their real SDKs."""
+"""Behaviour that both providers share, tested through their real SDKs."""
 
 import copy
 import socket
@@ -63,7 +63,7 @@ def test_a_call_cut_by_the_output_limit_has_no_input(model, server):
 
 
 @pytest.mark.parametrize("input", ['{"command": "ls', "[1]", "[" * 100_000], ids=len)
-def test_a_malformed_call_is_asked_for_again(model, server, input):
+def test_a_malformed_call_is_retried(model, server, input):
     server.script(call("bash") | {"input": input}, "Better.")
     assert reply_with_retries(model, HELLO).text == "Better."
 
@@ -74,7 +74,7 @@ def test_a_refusal_has_no_calls(model, server):
     assert (reply.stop_reason, reply.calls) == ("refusal", [])
 
 
-def test_blank_text_is_dropped_and_a_call_is_never_an_ending(model, server):
+def test_blank_text_is_dropped_and_a_call_never_ends_the_turn(model, server):
     server.script(Turn("\n\n", call("jobs"), stop_reason="end_turn"))
     reply = model.reply(HELLO)
     assert [(block["name"], block["input"]) for block in reply.content] == [("jobs", {})]
@@ -82,7 +82,7 @@ def test_blank_text_is_dropped_and_a_call_is_never_an_ending(model, server):
 
 
 @pytest.mark.parametrize(
-    ("fault", "kind", "words"),
+    ("error", "kind", "words"),
     [
         (Fault(401), ModelError, "_API_KEY"),
         (Fault(402), ModelError, "billing"),
@@ -105,8 +105,8 @@ def test_blank_text_is_dropped_and_a_call_is_never_an_ending(model, server):
         (Fault(529, cut=2, ending="error"), TransientError, "overloaded"),
     ],
 )
-def test_a_complaint_becomes_one_helpful_line(model, server, fault, kind, words):
-    server.script(fault)
+def test_an_api_error_becomes_one_helpful_line(model, server, error, kind, words):
+    server.script(error)
     with pytest.raises(ModelError) as caught:
         model.reply(HELLO)
     assert type(caught.value) is kind
@@ -122,17 +122,17 @@ def test_a_key_that_the_server_repeats_is_not_shown(model, server, provider, mon
     assert "made-up" not in str(caught.value)
 
 
-def test_an_unreachable_server_is_given_up_soon(connect, provider):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        host = f"127.0.0.1:{deaf.getsockname()[1]}"
+def test_an_unreachable_server_gets_fewer_attempts(connect, provider):
+    with socket.socket() as closed_port:
+        closed_port.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{closed_port.getsockname()[1]}"
         with pytest.raises(TransientError, match=f"Cannot reach {host} .*--base-url") as caught:
             connect(provider=provider, base_url=f"http://me:secret@{host}").reply(HELLO)
     assert caught.value.attempts == 3 and "secret" not in str(caught.value)
 
 
 @pytest.mark.parametrize(
-    ("complaint", "limit"),
+    ("message", "limit"),
     [
         ("max_tokens: 32000 > 8192, which is the most for claude-x-20241022", 8192),
         ("max_tokens is too large: 32000. At most 16384 completion tokens.", 16384),
@@ -140,13 +140,13 @@ def test_an_unreachable_server_is_given_up_soon(connect, provider):
         ("The maximum context length is 8192 tokens; 100 in messages, 32000 in completion", 2049),
     ],
 )
-def test_a_lower_output_limit_is_learned_once(model, server, complaint, limit):
-    server.script(Fault(400, complaint))
+def test_a_lower_output_limit_is_learned_once(model, server, message, limit):
+    server.script(Fault(400, message))
     assert [model.reply(HELLO).text for _ in range(2)] == ["Done.", "Done."]
     assert [body["max_tokens"] for body in server.requests] == [32_000, limit, limit]
 
 
-def test_a_refused_effort_is_left_out_for_good(connect, server, provider):
+def test_a_rejected_effort_is_omitted_from_later_requests(connect, server, provider):
     field = {"anthropic": "output_config", "openai": "reasoning_effort"}[provider]
     server.script(Fault(400, f"{field}: Extra inputs are not permitted"))
     model = connect(provider=provider)
@@ -168,10 +168,10 @@ def test_an_unusable_proxy_is_named(connect, provider, monkeypatch):
     monkeypatch.setenv("all_proxy", "unusable://127.0.0.1:1")
     model = connect(provider=provider, base_url="http://127.0.0.2:1")
     with pytest.raises(ModelError, match="the proxy and certificate variables"):
-        model._open_client(print)  # Stops short of any request.
+        model._open_client(print)  # Sends no request.
 
 
-def test_an_interrupt_before_the_first_byte_hangs_up(connect, provider):
+def test_an_interrupt_before_the_first_byte_closes_the_connection(connect, provider):
     stop = threading.Event()
     with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor() as pool:
         model = connect(provider=provider, base_url=f"http://127.0.0.1:{silent.getsockname()[1]}")
@@ -180,10 +180,10 @@ def test_an_interrupt_before_the_first_byte_hangs_up(connect, provider):
             assert sent.readline().startswith(b"POST")
             stop.set()
             assert isinstance(waiting.exception(), Interrupted)
-            sent.read()  # Returns only once the client has hung up.
+            sent.read()  # Returns only once the client has disconnected.
 
 
-def test_the_model_works_on_after_an_interrupt_in_mid_stream(model, server):
+def test_the_model_still_works_after_an_interrupt_in_mid_stream(model, server):
     server.script(Turn("word " * 100_000, pace=0.001))
     stop, deltas = threading.Event(), []
     with pytest.raises(Interrupted):
@@ -193,8 +193,8 @@ def test_the_model_works_on_after_an_interrupt_in_mid_stream(model, server):
 
 
 def test_threads_can_share_a_model(model, server):
-    all_in = threading.Barrier(3)
-    server.respond = lambda body: (all_in.wait(), body["messages"][-1]["content"])[1]
+    barrier = threading.Barrier(3)
+    server.respond = lambda body: (barrier.wait(), body["messages"][-1]["content"])[1]
     requests = [Request("", [{"role": "user", "content": word}]) for word in "abc"]
     with ThreadPoolExecutor(3) as pool:
         assert [reply.text for reply in pool.map(model.reply, requests)] == ["a", "b", "c"]

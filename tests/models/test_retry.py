@@ -23,7 +23,7 @@ def test_each_wait_is_announced(connect, server):
     assert "Rate limited" in seen[0][0]
 
 
-def test_it_gives_up_in_the_end(connect, server):
+def test_retries_are_limited(connect, server):
     server.respond = Fault(500, retry_after=0)
     with pytest.raises(ModelError, match="Gave up after 8 attempts"):
         reply_with_retries(connect(), HELLO)

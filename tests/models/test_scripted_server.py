@@ -1,4 +1,4 @@
-"""Other tests rest on this server's strictness, so each rule is seen to bite."""
+"""Other tests rely on the scripted server's strictness, so each of its rules is tested here."""
 
 import httpx2
 import pytest
@@ -98,5 +98,5 @@ def test_reviews_have_their_own_script(post, server):
     assert (len(server.requests), len(server.review_requests)) == (1, 2)
 
 
-def test_it_wants_a_key(server):
+def test_it_requires_a_key(server):
     assert httpx2.post(f"{server.url}/v1/messages", json={}, trust_env=False).status_code == 401

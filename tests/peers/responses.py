@@ -21,7 +21,7 @@ class ResponsesHandler(Handler):
             return super().do_POST()
         raw = self.rfile.read(int(self.headers["content-length"]))
         body = json.loads(raw)
-        turn = resolve(self.server.take(body, None), body)
+        turn = resolve(self.server.next_entry(body, None), body)
         return self.send_stream(list(ResponsesAnswer(turn, body, len(raw)).events()), 0, None)
 
 
