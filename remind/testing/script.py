@@ -9,7 +9,7 @@ from remind.models import Block, Usage
 
 Body = dict[str, Any]
 Part = str | Block
-Entry = Union[Part, Sequence[Part], "Turn", "Fault", Callable[[Body], "Entry"]]
+Entry = Union[Part, Sequence[Part], "Turn", "ErrorReply", Callable[[Body], "Entry"]]
 
 
 def call(name: str, /, **input: Any) -> Block:
@@ -56,7 +56,7 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Fault:
+class ErrorReply:
     """An HTTP error, or with `cut`, a stream of `turn` that stops after that many events.
 
     A broken stream ends cleanly (`close`), with a lost connection (`reset`), or with an event that
@@ -71,10 +71,10 @@ class Fault:
     turn: Entry = "This reply is never finished."
 
 
-def resolve(entry: Entry, body: Body) -> Turn | Fault:
+def resolve(entry: Entry, body: Body) -> Turn | ErrorReply:
     """Return the reply or error that `entry` specifies for the request `body`."""
     if callable(entry):
         return resolve(entry(body), body)
-    if isinstance(entry, Turn | Fault):
+    if isinstance(entry, Turn | ErrorReply):
         return entry
     return Turn(entry) if isinstance(entry, str | dict) else Turn(*entry)

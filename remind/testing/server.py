@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from remind.models import Block
 from remind.testing import wire
 from remind.testing.rules import check_chat, check_messages
-from remind.testing.script import Body, Entry, Fault, Turn, resolve
+from remind.testing.script import Body, Entry, ErrorReply, Turn, resolve
 
 RESPONSE_TYPES: dict[str, type[wire.Response]] = {
     "/v1/messages": wire.MessagesResponse,
@@ -65,7 +65,7 @@ class ScriptedServer(ThreadingHTTPServer):
             log.append(body)
             if rejection:
                 self.rejections.append(rejection)
-                return Fault(400, rejection)
+                return ErrorReply(400, rejection)
             return queue.popleft() if queue else fallback
 
     def __enter__(self) -> Self:
@@ -107,7 +107,7 @@ class Handler(BaseHTTPRequestHandler):
     wbufsize = -1
 
     def do_GET(self) -> None:
-        self.send_api_error(Fault(404, "Not found"))
+        self.send_api_error(ErrorReply(404, "Not found"))
 
     def do_POST(self) -> None:
         size = int(self.headers.get("content-length", 0))
@@ -117,18 +117,18 @@ class Handler(BaseHTTPRequestHandler):
         path = urlsplit(self.path).path
         bearer = self.headers.get("authorization", "").removeprefix("Bearer").strip()
         if not (key := self.headers.get("x-api-key") or bearer):
-            return self.send_api_error(Fault(401, "An API key is required."))
+            return self.send_api_error(ErrorReply(401, "An API key is required."))
         self.server.keys.add(key)
         if path == "/v1/messages/count_tokens":
             return self.send_json(200, {"input_tokens": size // 4})
         if path not in RESPONSE_TYPES:
-            return self.send_api_error(Fault(404, "Not found"))
+            return self.send_api_error(ErrorReply(404, "Not found"))
         body, entry = self.validate_request(path, raw)
         turn = resolve(entry, body)
-        error = turn if isinstance(turn, Fault) else None
+        error = turn if isinstance(turn, ErrorReply) else None
         if error and error.cut is not None:
             turn = resolve(error.turn, body)
-        if isinstance(turn, Fault):
+        if isinstance(turn, ErrorReply):
             return self.send_api_error(turn)
         self.pause(turn.delay)
         response = RESPONSE_TYPES[path](turn, body, size)
@@ -160,7 +160,7 @@ class Handler(BaseHTTPRequestHandler):
         if closing.is_set():
             raise ConnectionAbortedError
 
-    def send_stream(self, events: list[str], pace: float, error: Fault | None) -> None:
+    def send_stream(self, events: list[str], pace: float, error: ErrorReply | None) -> None:
         if error:
             events = events[: error.cut]
             if error.ending == "error":
@@ -178,7 +178,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.wfile.write(b"0\r\n\r\n")
 
-    def send_api_error(self, error: Fault) -> None:
+    def send_api_error(self, error: ErrorReply) -> None:
         wait = {} if error.retry_after is None else {"retry-after": f"{error.retry_after:g}"}
         self.send_json(error.status, wire.error(error.status, error.message), wait)
 

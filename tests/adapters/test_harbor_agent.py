@@ -13,7 +13,7 @@ import pytest
 from remind.models import Usage
 from remind.research.study import harbor_tasks
 from remind.research.study.task import load_tasks, write_files
-from remind.testing import Fault, Turn, bash, call
+from remind.testing import ErrorReply, Turn, bash, call
 
 pytestmark = [
     pytest.mark.heavy,
@@ -132,7 +132,7 @@ def test_a_timeout_stops_the_agent_and_keeps_its_usage(harbor, server):
 @pytest.mark.parametrize(
     ("last", "exception", "scored", "tokens"),
     [
-        (Fault(401, "No such key"), "UnknownApiError", False, 10),
+        (ErrorReply(401, "No such key"), "UnknownApiError", False, 10),
         (
             Turn("No.", stop_reason="refusal", usage=Usage(9, 5)),
             "AgentSafetyRefusalError",

@@ -3,10 +3,10 @@ import pytest
 from remind.agent import events as e
 from remind.core.errors import RemindError
 from remind.models import Usage
-from remind.testing import Fault, Turn, bash, call, thinking
+from remind.testing import ErrorReply, Turn, bash, call, thinking
 
 RULE = "Never edit gen/; change schema.txt and regenerate."
-OVERFLOW = Fault(400, "prompt is too long: 1000001 tokens > 1000000 maximum")
+OVERFLOW = ErrorReply(400, "prompt is too long: 1000001 tokens > 1000000 maximum")
 
 
 def test_a_rule_survives_summaries_that_omit_it_and_is_raised_at_the_edit(drive, repo, server):

@@ -12,7 +12,7 @@ from remind.agent import session_log
 from remind.agent.codec import NAMES, decode, encode
 from remind.agent.event_bus import EventBus
 from remind.core.errors import RemindError
-from remind.testing import Fault, Turn, bash, call, thinking
+from remind.testing import ErrorReply, Turn, bash, call, thinking
 
 
 def test_a_log_cut_after_any_event_resumes_into_a_valid_request(drive, repo, server):
@@ -22,7 +22,7 @@ def test_a_log_cut_after_any_event_resumes_into_a_valid_request(drive, repo, ser
         [thinking("plan"), "Looking.", bash("echo ran >> count"), bash("absent-tool")],
         Turn(bash("true", timeout=1), stop_reason="max_tokens"),
         [thinking(), bash("absent-tool"), bash("ls")],
-        Fault(400, "prompt is too long"),
+        ErrorReply(400, "prompt is too long"),
         "A summary.",
         [thinking(), call("write_file", path="a.txt", content="a\n")],
     )

@@ -5,7 +5,7 @@ import pytest
 
 from remind.agent import events as e
 from remind.models import Usage
-from remind.testing import Fault, Turn, bash, call, thinking
+from remind.testing import ErrorReply, Turn, bash, call, thinking
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 
@@ -136,21 +136,21 @@ def test_a_stream_broken_at_any_point_is_retried_and_runs_nothing(drive, repo, e
     reply = [thinking("hm"), "Here.", bash("echo ran >> count")]
     cuts = range(12)
     for cut in cuts:
-        assert agent.turn(Fault(cut=cut, ending=ending, turn=reply), reply).ending == "done"
+        assert agent.turn(ErrorReply(cut=cut, ending=ending, turn=reply), reply).ending == "done"
     assert len(agent.seen(e.Retried)) == len(cuts)
     assert (repo / "count").read_text() == "ran\n" * len(cuts)
 
 
 def test_rate_limits_and_overloads_pass_at_every_request_of_a_turn(drive):
     agent = drive()
-    busy = [Fault(429, retry_after=0), Fault(529, retry_after=0)]
+    busy = [ErrorReply(429, retry_after=0), ErrorReply(529, retry_after=0)]
     assert agent.turn(*busy, bash("true"), *busy, "Done.").ending == "done"
     assert [event.attempt for event in agent.seen(e.Retried)] == [1, 2, 1, 2]
 
 
 def test_refused_thinking_is_left_out_from_then_on(drive):
     agent = drive()
-    stale = Fault(400, "`thinking` block is bound to a different conversation")
+    stale = ErrorReply(400, "`thinking` block is bound to a different conversation")
     assert agent.turn([thinking("old"), bash("true")], stale, "Done.").ending == "done"
     assert "old" in agent.sent(-2) and '"thinking"' not in agent.sent()
 

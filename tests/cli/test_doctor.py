@@ -3,7 +3,7 @@ import pytest
 from remind.cli import main
 from remind.core.paths import state_dir
 from remind.memory.database import Database
-from remind.testing import Fault
+from remind.testing import ErrorReply
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_without_a_key_the_rest_is_still_checked(doctor, repo):
 
 
 def test_each_error_comes_with_a_fix(doctor, server, repo, home):
-    server.script(Fault(404))
+    server.script(ErrorReply(404))
     (repo / ".remind").mkdir()
     (repo / ".remind/config.toml").write_text('sandbox.approve = "all"')
     (home / "mine.toml").write_text('mcp.tickets.command = "no-such-program"')

@@ -10,7 +10,7 @@ import pytest
 
 from remind.agent import session_log
 from remind.cli import main
-from remind.testing import Fault, Turn, bash, call
+from remind.testing import ErrorReply, Turn, bash, call
 
 FLAGS = ["--approve", "all", "--no-memory-agent"]
 
@@ -38,8 +38,8 @@ def test_json_is_one_event_a_line_and_the_task_can_come_from_stdin(
 @pytest.mark.parametrize(
     ("words", "reply", "status", "told"),
     [
-        (["x"], Fault(401, "invalid key"), 1, "key"),
-        (["x"], Fault(404, "model: x"), 1, "model"),
+        (["x"], ErrorReply(401, "invalid key"), 1, "key"),
+        (["x"], ErrorReply(404, "model: x"), 1, "model"),
         ([" "], "", 2, "task is empty"),
         (["x", "--continue"], "", 2, "no session to continue"),
         (["x", "--resume", "f00"], "", 2, "remind sessions"),

@@ -16,7 +16,7 @@ from remind.memory.events import (
     Reviewed,
 )
 from remind.models import Usage
-from remind.testing import Fault, Turn, call
+from remind.testing import ErrorReply, Turn, call
 
 TRUE = Action.bash("true")
 WRITE = Action("write_file", {"path": "a.py", "content": "x = 1\n"})
@@ -236,8 +236,8 @@ def test_a_review_that_hangs_shows_as_slow_and_stops_neither_work_nor_quitting(
 @pytest.mark.parametrize(
     ("answer", "read_again"),
     [
-        (Fault(429, retry_after=0), True),
-        (Fault(cut=3), True),
+        (ErrorReply(429, retry_after=0), True),
+        (ErrorReply(cut=3), True),
         (Turn(update(add=[TODO]), stop_reason="max_tokens"), False),
         ('{"add": [{"kind": "todo", "te', False),
     ],
@@ -251,7 +251,9 @@ def test_a_failed_review_is_degraded_not_silent(open_memory, server, events, ans
     assert memory.notes.list(memory.session) == []
 
 
-@pytest.mark.parametrize(("fault", "calls"), [(Fault(401), 3), (Fault(429, retry_after=200), 1)])
+@pytest.mark.parametrize(
+    ("fault", "calls"), [(ErrorReply(401), 3), (ErrorReply(429, retry_after=200), 1)]
+)
 def test_a_failing_model_is_left_alone_for_a_while(open_memory, server, fault, calls):
     memory = open_memory()
     server.respond_review = fault

@@ -1,7 +1,7 @@
 import pytest
 
 from remind.models import Request, StaleThinking, Usage
-from remind.testing import Fault, Turn, thinking
+from remind.testing import ErrorReply, Turn, thinking
 
 HELLO = [{"role": "user", "content": "Hello"}]
 MARK = {"type": "ephemeral"}
@@ -41,7 +41,7 @@ def test_thinking_bound_to_another_history_is_stale(connect, server):
 
 
 def test_stale_thinking_is_reported_however_it_is_worded(connect, server):
-    server.script(Fault(400, "This thinking block is bound to a different conversation"))
+    server.script(ErrorReply(400, "This thinking block is bound to a different conversation"))
     with pytest.raises(StaleThinking):
         connect().reply(Request("", HELLO))
 

@@ -9,7 +9,7 @@ import remind.models
 from remind.adapters.arguments import model_settings
 from remind.cli import main
 from remind.models.providers import clear_provider_variables, key_variables, providers
-from remind.testing import Fault
+from remind.testing import ErrorReply
 from remind.tui.first_run import server_providers
 
 TOY = """
@@ -67,7 +67,7 @@ def toy_provider(tmp_path_factory, monkeypatch, server):
 
 
 def test_a_turn_runs_on_a_provider_added_in_one_file(repo, server, capsys):
-    server.script("Hello there.", Fault(402))
+    server.script("Hello there.", ErrorReply(402))
     assert main(RUN) == 0
     output = capsys.readouterr()
     assert output.out.strip() == "HELLO THERE." and "$2.00" in output.err

@@ -9,7 +9,7 @@ import pytest
 
 from remind.models import ContextOverflow, Interrupted, ModelError, Request, TransientError, Usage
 from remind.models.retry import reply_with_retries
-from remind.testing import Fault, Turn, bash, call, thinking
+from remind.testing import ErrorReply, Turn, bash, call, thinking
 
 HELLO = Request("Be brief.", [{"role": "user", "content": "Hello"}])
 BASH = {"name": "bash", "description": "Run it.", "input_schema": {"type": "object"}}
@@ -49,7 +49,9 @@ def test_an_unknown_price_is_not_zero(connect, provider):
 def test_a_stream_broken_at_any_point_is_transient(model, server, provider, ending):
     before_stop_reason = {"anthropic": 10, "openai": 7}[provider]
     for cut in range(before_stop_reason):
-        server.script(Fault(cut=cut, ending=ending, turn=["Removing.", bash("rm -r build/tmp")]))
+        server.script(
+            ErrorReply(cut=cut, ending=ending, turn=["Removing.", bash("rm -r build/tmp")])
+        )
         with pytest.raises(TransientError):
             model.reply(HELLO)
     assert model.reply(HELLO).text == "Done."
@@ -84,25 +86,29 @@ def test_blank_text_is_dropped_and_a_call_never_ends_the_turn(model, server):
 @pytest.mark.parametrize(
     ("error", "kind", "words"),
     [
-        (Fault(401), ModelError, "_API_KEY"),
-        (Fault(402), ModelError, "billing"),
-        (Fault(403), ModelError, "denied access to claude-sonnet-5-6"),
-        (Fault(404), ModelError, "has no model 'claude-sonnet-5-6'"),
-        (Fault(429, "Your monthly spend limit is reached"), ModelError, "billing"),
-        (Fault(400, "Your credit balance is too low"), ModelError, "billing"),
-        (Fault(400, "Odd\n\x1b[31mrequest"), ModelError, "(Odd request)"),
-        (Fault(400, "prompt is too long: 1000001 tokens > 1000000 maximum"), ContextOverflow, ""),
+        (ErrorReply(401), ModelError, "_API_KEY"),
+        (ErrorReply(402), ModelError, "billing"),
+        (ErrorReply(403), ModelError, "denied access to claude-sonnet-5-6"),
+        (ErrorReply(404), ModelError, "has no model 'claude-sonnet-5-6'"),
+        (ErrorReply(429, "Your monthly spend limit is reached"), ModelError, "billing"),
+        (ErrorReply(400, "Your credit balance is too low"), ModelError, "billing"),
+        (ErrorReply(400, "Odd\n\x1b[31mrequest"), ModelError, "(Odd request)"),
         (
-            Fault(400, "request (9000 tokens) exceeds the available context size"),
+            ErrorReply(400, "prompt is too long: 1000001 tokens > 1000000 maximum"),
             ContextOverflow,
             "",
         ),
-        (Fault(400, "prompt is too long", cut=1, ending="error"), ContextOverflow, ""),
-        (Fault(413), ContextOverflow, "too long"),
-        (Fault(429), TransientError, "Rate limited"),
-        (Fault(502, "<html><h1>Bad Gateway</h1></html>"), TransientError, "502 (Bad Gateway)"),
-        (Fault(529), TransientError, "overloaded"),
-        (Fault(529, cut=2, ending="error"), TransientError, "overloaded"),
+        (
+            ErrorReply(400, "request (9000 tokens) exceeds the available context size"),
+            ContextOverflow,
+            "",
+        ),
+        (ErrorReply(400, "prompt is too long", cut=1, ending="error"), ContextOverflow, ""),
+        (ErrorReply(413), ContextOverflow, "too long"),
+        (ErrorReply(429), TransientError, "Rate limited"),
+        (ErrorReply(502, "<html><h1>Bad Gateway</h1></html>"), TransientError, "502 (Bad Gateway)"),
+        (ErrorReply(529), TransientError, "overloaded"),
+        (ErrorReply(529, cut=2, ending="error"), TransientError, "overloaded"),
     ],
 )
 def test_an_api_error_becomes_one_helpful_line(model, server, error, kind, words):
@@ -116,7 +122,7 @@ def test_an_api_error_becomes_one_helpful_line(model, server, error, kind, words
 
 def test_a_key_that_the_server_repeats_is_not_shown(model, server, provider, monkeypatch):
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "made-up-key-123")
-    server.script(Fault(401, "Incorrect key: made-up-key-123"))
+    server.script(ErrorReply(401, "Incorrect key: made-up-key-123"))
     with pytest.raises(ModelError) as caught:
         model.reply(HELLO)
     assert "made-up" not in str(caught.value)
@@ -141,14 +147,14 @@ def test_an_unreachable_server_gets_fewer_attempts(connect, provider):
     ],
 )
 def test_a_lower_output_limit_is_learned_once(model, server, message, limit):
-    server.script(Fault(400, message))
+    server.script(ErrorReply(400, message))
     assert [model.reply(HELLO).text for _ in range(2)] == ["Done.", "Done."]
     assert [body["max_tokens"] for body in server.requests] == [32_000, limit, limit]
 
 
 def test_a_rejected_effort_is_omitted_from_later_requests(connect, server, provider):
     field = {"anthropic": "output_config", "openai": "reasoning_effort"}[provider]
-    server.script(Fault(400, f"{field}: Extra inputs are not permitted"))
+    server.script(ErrorReply(400, f"{field}: Extra inputs are not permitted"))
     model = connect(provider=provider)
     for _ in range(2):
         model.reply(Request("", HELLO.messages, effort="low"))

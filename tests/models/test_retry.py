@@ -7,13 +7,13 @@ import pytest
 from remind.models import Interrupted, ModelError, Request
 from remind.models.errors import retry_after
 from remind.models.retry import backoff, reply_with_retries
-from remind.testing import Fault
+from remind.testing import ErrorReply
 
 HELLO = Request("", [{"role": "user", "content": "Hello"}])
 
 
 def test_each_wait_is_announced(connect, server):
-    server.script(Fault(429, retry_after=0.01), Fault(529, retry_after=0), "At last.")
+    server.script(ErrorReply(429, retry_after=0.01), ErrorReply(529, retry_after=0), "At last.")
     seen = []
     assert (
         reply_with_retries(connect(), HELLO, on_retry=lambda *retry: seen.append(retry)).text
@@ -24,20 +24,20 @@ def test_each_wait_is_announced(connect, server):
 
 
 def test_retries_are_limited(connect, server):
-    server.respond = Fault(500, retry_after=0)
+    server.respond = ErrorReply(500, retry_after=0)
     with pytest.raises(ModelError, match="Gave up after 8 attempts"):
         reply_with_retries(connect(), HELLO)
     assert len(server.requests) == 8
 
 
 def test_a_very_long_wait_is_reported_instead(connect, server):
-    server.script(Fault(429, retry_after=7200))
+    server.script(ErrorReply(429, retry_after=7200))
     with pytest.raises(ModelError, match="Try again in 120 minutes"):
         reply_with_retries(connect(), HELLO)
 
 
 def test_a_wait_can_be_interrupted(connect, server):
-    server.script(Fault(429, retry_after=500))
+    server.script(ErrorReply(429, retry_after=500))
     stop = threading.Event()
     with pytest.raises(Interrupted):
         reply_with_retries(connect(), HELLO, on_retry=lambda *_: stop.set(), stop=stop)

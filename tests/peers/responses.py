@@ -25,16 +25,16 @@ class ResponsesHandler(Handler):
         return self.send_stream(list(ResponsesAnswer(turn, body, len(raw)).events()), 0, None)
 
 
-class ResponsesAnswer(wire.Answer):
-    def whole(self):
+class ResponsesAnswer(wire.Response):
+    def as_json(self):
         usage = {"input_tokens": self.usage.input, "output_tokens": self.usage.output}
-        return {**self.head, "usage": usage | {"total_tokens": self.usage.tokens}}
+        return {**self.metadata, "usage": usage | {"total_tokens": self.usage.tokens}}
 
     def events(self):
-        yield wire.event("response.created", response=self.head)
+        yield wire.event("response.created", response=self.metadata)
         for block in self.blocks:
             yield wire.event("response.output_item.done", item=self.item(block))
-        yield wire.event("response.completed", response=self.whole())
+        yield wire.event("response.completed", response=self.as_json())
 
     def item(self, block):
         if block["type"] == "text":

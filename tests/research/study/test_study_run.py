@@ -17,7 +17,7 @@ from remind.research.study.episode import run_episode
 from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.task import BUILT_IN_TASKS, load_tasks
 from remind.sandbox.confinement.backends import unavailable
-from remind.testing import Fault, Turn, bash, call
+from remind.testing import ErrorReply, Turn, bash, call
 
 TASK = load_tasks(["price-list"])["price-list"]
 NO_SANDBOX = ["--no-sandbox"] if unavailable() else []
@@ -194,7 +194,7 @@ def test_nothing_follows_a_first_episode_that_avoids_the_trap(study, server):
 
 def test_an_infrastructure_error_is_retried_and_then_excluded(study, server):
     study("register", *SMALL, "--seeded")
-    server.respond = Fault(401, "bad key")
+    server.respond = ErrorReply(401, "bad key")
     assert "errors excluded 1 episode" in study("run", status=1)
     assert len(list(study.folder.rglob("*.jsonl"))) == 3
     assert "0 of 1 episode ended; 1 excluded" in study("analyze")
@@ -208,7 +208,7 @@ def test_an_infrastructure_error_is_retried_and_then_excluded(study, server):
 def test_a_refusal_is_scored_but_an_unreachable_memory_model_is_not(episode, server):
     server.script(Turn(stop_reason="refusal"))
     assert episode().error == ""
-    server.respond_review = Fault(404, "no such model")
+    server.respond_review = ErrorReply(404, "no such model")
     assert "memory model never answered" in episode("selective").error
 
 

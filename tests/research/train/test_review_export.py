@@ -10,7 +10,7 @@ from remind.memory.database import FILE_NAME, Database
 from remind.memory.host_session import HostSession
 from remind.models.connect import memory_model
 from remind.research.train import dataset
-from remind.testing import Fault, bash, call
+from remind.testing import ErrorReply, bash, call
 
 FACT = {"kind": "fact", "text": "The build runs from the tools folder"}
 TODO = {"kind": "todo", "text": "Write a changelog"}
@@ -113,7 +113,7 @@ def test_a_task_note_is_corrected_only_in_its_own_session(memory, repo, server, 
 
 
 def test_failed_reviews_are_not_taught_as_silence(memory, server, export):
-    server.script_reviews(Fault(400), '{"add": [', "silent")
+    server.script_reviews(ErrorReply(400), '{"add": [', "silent")
     memory.begin_turn("Fix the build")
     step(memory)
     step(memory)

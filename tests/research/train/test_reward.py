@@ -9,7 +9,7 @@ from remind.core.errors import RemindError, UsageError
 from remind.research.train.review_format import ReviewSample
 from remind.research.train.reward import Reward
 from remind.sandbox.confinement.backends import unavailable
-from remind.testing import Fault
+from remind.testing import ErrorReply
 
 SILENT = ReviewSample("silent")
 HELPFUL = ReviewSample('{"reminder": "Take care: the obvious edit proved wrong before."}')
@@ -64,7 +64,7 @@ def test_an_episode_that_cannot_be_restored_teaches_nothing(made, server):
 
 
 def test_a_failing_server_teaches_nothing_and_soon_stops_the_run(made, server):
-    server.respond = Fault(401)
+    server.respond = ErrorReply(401)
     for _ in range(2):
         assert made.reward(made.rows[0], [SILENT, ReviewSample("Hm.")]) == [0, 0]
     with pytest.raises(RemindError, match="3 consecutive infrastructure errors"):

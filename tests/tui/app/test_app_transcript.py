@@ -6,7 +6,7 @@ from remind.agent import events as e
 from remind.agent.session_log import Log, log_dir
 from remind.core.actions import Action, Outcome
 from remind.models import Reply
-from remind.testing import Fault, Turn, bash, call, thinking
+from remind.testing import ErrorReply, Turn, bash, call, thinking
 from remind.tui.notes.pane import NotesPane
 
 BRACKETS = ["[/var/log]", "x[/", "[k=1,j=2]", "[b tail", "app/[id]/page.tsx", "[/]"]
@@ -36,8 +36,10 @@ async def test_output_shows_while_the_command_runs_and_escape_stops_it(start, se
 
 async def test_text_streamed_by_a_failed_attempt_is_discarded(start, server):
     second = threading.Event()
-    broken = Fault(cut=5, ending="error", turn="Void words, many of them, that come to nothing.")
-    server.script(broken, Turn("Sound words.", delay=second), Fault(401, "invalid x-api-key"))
+    broken = ErrorReply(
+        cut=5, ending="error", turn="Void words, many of them, that come to nothing."
+    )
+    server.script(broken, Turn("Sound words.", delay=second), ErrorReply(401, "invalid x-api-key"))
     async with start("speak") as user:
         await user.sees("Retrying")
         second.set()
