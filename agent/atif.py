@@ -1,6 +1,6 @@
-"""A session in Harbor's Agent Trajectory Interchange Format: a fold over the events.
+"""Convert a session's events to Harbor's Agent Trajectory Interchange Format (ATIF).
 
-Results and remind's own messages are given as the model read them. The memory agent is a subagent.
+Results and remind's messages appear as the model received them. The memory agent is a subagent.
 """
 
 from collections.abc import Sequence
@@ -11,8 +11,9 @@ from remind import __version__
 from remind.agent import events as e
 from remind.agent.context import Context
 from remind.agent.stats import SessionStats
+from remind.core.actions import Outcome
 from remind.core.text import encodable
-from remind.memory.events import MemoryFailed, ReminderSettled, Reviewed
+from remind.memory.events import ReminderSettled, Reviewed, memory_error
 from remind.models import Block, Reply, ToolSchema, Usage
 
 SCHEMA = "ATIF-v1.8"
@@ -21,7 +22,7 @@ Timeline = Sequence[tuple[float, e.Event]]
 
 
 def trajectory(timeline: Timeline) -> Json:
-    acting, stats = Acting(), SessionStats()
+    acting, stats = ActingTrajectory(), SessionStats()
     for at, event in timeline:
         acting.apply(at, event)
         stats.apply(event)
@@ -37,7 +38,7 @@ def trajectory(timeline: Timeline) -> Json:
         "advisories": stats.advisories,
         "reminders": stats.reminders,
         "reviews": stats.reviews,
-        "memory_faults": sum(_is_memory_fault(event) for _, event in timeline),
+        "memory_faults": sum(bool(memory_error(event)) for _, event in timeline),
     }
     if reviews := _reviews(timeline):
         memory = _document("remind-memory", acting.session, reviews, stats.memory)
@@ -47,62 +48,71 @@ def trajectory(timeline: Timeline) -> Json:
     return document
 
 
-class Acting:
-    """The acting agent's steps."""
+class ActingTrajectory:
+    """The acting agent's steps, accumulated from events."""
 
     def __init__(self) -> None:
         self.session = self.ending = ""
         self.agent: Json = {}
         self.steps: list[Json] = []
         self._context = Context()
-        self._results: list[Json] = []  # Of the last reply.
+        self._results: list[Json] = []  # The results of the last reply's tool calls.
 
     def apply(self, at: float, event: e.Event) -> None:
-        answers = isinstance(event, e.ActionFinished) and event.call in self._context.open_calls
+        closes_call = isinstance(event, e.ActionFinished) and event.call in self._context.open_calls
         self._context.apply(event)
-        add = self.steps.append
         match event:
             case e.SessionStarted(session, _, model, system, tools):
                 self.session = session
                 self.agent = {"model_name": model, "tool_definitions": [*map(_function, tools)]}
-                add(_step(at, "system", system))
+                self.steps.append(_step(at, "system", system))
+            case e.ActionFinished(call, _, outcome) if closes_call:
+                self._add_result(call, outcome)
+            case e.TurnEnded(ending):
+                self.ending = ending
+            case _:
+                self._add_message(at, event)
+
+    def _add_result(self, call: str, outcome: Outcome) -> None:
+        content = next(b["content"] for b in self._pending_blocks() if b.get("tool_use_id") == call)
+        text = content if isinstance(content, str) else content[0]["text"]
+        extra = {"exit_code": outcome.exit_code, "ending": outcome.ending}
+        self._results.append({"source_call_id": call, "content": text, "extra": extra})
+
+    def _add_message(self, at: float, event: e.Event) -> None:
+        add = self.steps.append
+        match event:
             case e.MessageSent(text, attachments):
                 self.ending = ""
                 files = {"attachments": [file.path for file in attachments]}
                 add(_step(at, "user", text, extra=files if attachments else None))
             case e.Reminded(_, call) if call:
                 pass  # It is part of that call's result.
-            case e.Briefed() | e.Recalled() | e.Reminded() | e.Informed():
-                add(_step(at, "system", self._unread()[-1]["text"]))
+            case e.PreambleSent() | e.Recalled() | e.Reminded() | e.Informed():
+                add(_step(at, "system", self._pending_blocks()[-1]["text"]))
             case e.UserRan() | e.Undone() | e.Redone():
-                add(_step(at, "user", self._unread()[-1]["text"]))
+                add(_step(at, "user", self._pending_blocks()[-1]["text"]))
             case e.ModelReplied(_, reply):
                 self._results = []
                 add(_reply(at, reply, self._results))
-            case e.ActionFinished(call, _, outcome) if answers:
-                read = next(b["content"] for b in self._unread() if b.get("tool_use_id") == call)
-                text = read if isinstance(read, str) else read[0]["text"]
-                extra = {"exit_code": outcome.exit_code, "ending": outcome.ending}
-                self._results.append({"source_call_id": call, "content": text, "extra": extra})
             case e.ReplyDiscarded(reason, usage):
                 add(_step(at, "agent", "", metrics=_metrics(usage), extra={"discarded": reason}))
             case e.Compacted(summary, _, _, usage):
                 add(_step(at, "agent", summary, metrics=_metrics(usage), extra={"summary": True}))
-            case e.TurnEnded(ending):
-                self.ending = ending
 
-    def _unread(self) -> list[Block]:
+    def _pending_blocks(self) -> list[Block]:
+        """Return the blocks of the message that the model will receive next."""
         return list(self._context.messages[-1]["content"])
 
 
 def _reviews(timeline: Timeline) -> list[Json]:
-    """Two steps for each review. Every one is a request of its own, with no history."""
-    fates = {it.review: it.fate for _, it in timeline if isinstance(it, ReminderSettled)}
+    """Return two steps for each review: its request, which has no history, and its reply."""
+    statuses = {it.review: it.fate for _, it in timeline if isinstance(it, ReminderSettled)}
     steps = []
     for at, event in timeline:
         if isinstance(event, Reviewed):
             call = _call(f"review-{event.review}", "update_notes", event.output)
-            extra = {"step": event.step, "fate": fates.get(event.review), "fault": event.fault}
+            extra = {"step": event.step, "fate": statuses.get(event.review), "fault": event.fault}
             steps += [
                 _step(at - event.seconds, "user", event.input),
                 _step(
@@ -132,7 +142,7 @@ def _document(name: str, session: str, steps: list[Json], usage: Usage) -> Json:
 
 
 def _step(at: float, source: str, message: str, **fields: object) -> Json:
-    """Empty `fields` are left out."""
+    """Return a step, without those `fields` that are empty."""
     timestamp = datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
     given = {name: value for name, value in fields.items() if value}
     return {"timestamp": timestamp, "source": source, "message": encodable(message), **given}
@@ -167,7 +177,3 @@ def _metrics(usage: Usage) -> Json:
         "cached_tokens": usage.cache_read,
         "cost_usd": usage.cost,
     }
-
-
-def _is_memory_fault(event: e.Event) -> bool:
-    return isinstance(event, MemoryFailed) or (isinstance(event, Reviewed) and bool(event.fault))

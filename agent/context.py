@@ -1,27 +1,46 @@
-"""What the model sees: a fold over the events.
+"""Build the model's context (system prompt, tools and messages) from a session's events.
 
-Messages are only ever appended, because the prompt cache and the signatures on thinking blocks
-both depend on every earlier byte. All text that remind adds passes through `tagged`, and all
-text from outside through `inert`.
+Messages are only appended, because the prompt cache and the signatures of thinking blocks depend
+on every earlier byte. For the same reason, changing a text here affects resumed sessions. Text
+that remind adds goes through `tagged`, and all other text through `inert`.
 """
 
 import re
+from typing import assert_never
 
 from remind.agent import events as e
 from remind.agent.questions import Answer, Question
 from remind.core.actions import Image, Outcome
 from remind.core.text import encodable, one_line
+from remind.memory.events import MemoryEvent
 from remind.models import Block, Message, Reply, ToolSchema
 
-OUR_TAGS = re.compile(r"<(?=[\s/]*remind-[a-z]+[^<>]*>)", re.IGNORECASE)
+REMIND_TAG = re.compile(r"<(?=[\s/]*remind-[a-z]+[^<>]*>)", re.IGNORECASE)
 LOST = Outcome(
     "remind stopped here. This may have run in part, or not at all.", None, "interrupted"
 )
 
+# Events by how they reach the model. The type checker rejects an event that is not handled.
+MessageEvent = e.PreambleSent | e.MessageSent | e.UserRan | e.Recalled
+CallEvent = e.Reminded | e.Answered | e.ActionFinished
+NoticeEvent = e.Informed | e.Undone | e.Redone | e.TurnEnded
+IgnoredEvent = (
+    e.ReplyDiscarded
+    | e.Retried
+    | e.ActionStarted
+    | e.FilesChanged
+    | e.ModelChanged
+    | e.ModeChanged
+    | e.NetworkChanged
+    | e.Warned
+    | MemoryEvent
+    | e.Live
+)
+
 
 def inert(text: str) -> str:
-    """Disarm any imitation of our tags."""
-    return OUR_TAGS.sub("&lt;", encodable(text))
+    """Escape anything in `text` that looks like one of remind's tags."""
+    return REMIND_TAG.sub("&lt;", encodable(text))
 
 
 def tagged(tag: str, text: str) -> str:
@@ -33,23 +52,25 @@ class Context:
         self.system = ""
         self.tools: tuple[ToolSchema, ...] = ()
         self.preamble: dict[str, str] = {}
-        self.open_calls: dict[str, Block] = {}
+        self.open_calls: dict[str, Block] = {}  # Tool calls that have no result yet, by id.
         self._messages: list[Message] = []
-        self._results: list[Block] = []  # These two make the next user message, in this order.
-        self._asides: list[Block] = []
-        self._prefaces: dict[str, list[str]] = {}  # What goes ahead of a call's own result.
+        # The next user message consists of the tool results, followed by the other blocks.
+        self._results: list[Block] = []
+        self._other_blocks: list[Block] = []
+        self._prefaces: dict[str, list[str]] = {}  # Text to put before each call's result.
 
     @property
     def messages(self) -> list[Message]:
-        lost = [_result(call, LOST, []) for call in self.open_calls]
-        content = [*self._results, *lost, *self._asides]
+        lost = [_result_block(call, LOST, []) for call in self.open_calls]
+        content = [*self._results, *lost, *self._other_blocks]
         return [*self._messages, *([{"role": "user", "content": content}] if content else [])]
 
     @property
     def unread_tokens(self) -> int:
-        """A rough count of what has been added since the model's last reply."""
+        """An estimate of the tokens added since the model's last reply."""
         parts = [
-            block.get("content") or block.get("text") for block in self._results + self._asides
+            block.get("content") or block.get("text")
+            for block in self._results + self._other_blocks
         ]
         return sum(len(part) // 3 if isinstance(part, str) else 1_500 for part in parts)
 
@@ -60,51 +81,65 @@ class Context:
                 self._drop_thinking()
             case e.ThinkingDropped():
                 self._drop_thinking()
-            case e.Briefed(topic, text):
-                self.preamble[topic] = text
-                self._say(tagged(topic, text))
-            case e.MessageSent(text, attachments):
-                self._say(inert(text))
-                for file in attachments:
-                    self._say(tagged("attachment", f"{file.path}\n{file.text}"))
-                    self._asides += [_image(file.image)] if file.image else []
-            case e.UserRan(action, outcome):
-                self._say(tagged("attachment", f"The user ran:\n{action}\n{_report(outcome)}"))
-            case e.Recalled(text):
-                self._say(tagged("recall", text))
-            case e.Reminded(text, call) if call:
-                self._prefaces.setdefault(call, []).append(tagged("reminder", text))
-            case e.Reminded(text):
-                self._say(tagged("reminder", text))
-            case e.Informed(text):
-                self._say(tagged("notice", text))
-            case e.Undone(_, paths, reason):
-                why = f" Their reason: {reason}" if reason else ""
-                self._say(tagged("notice", f"The user undid your edits to {_few(paths)}.{why}"))
-            case e.Redone(_, paths):
-                self._say(tagged("notice", f"The user restored your edits to {_few(paths)}."))
-            case e.TurnEnded("interrupted"):
-                self._say(tagged("notice", "The user interrupted."))
-            case e.TurnEnded("stuck", why):
-                self._say(tagged("notice", f"You were paused. {why}"))
-            case e.Answered(call, question, answer):
-                self._prefaces.setdefault(call, []).extend(_verdict(question, answer))
-            case e.ActionFinished(call, _, outcome) if call in self.open_calls:
-                del self.open_calls[call]
-                self._results.append(_result(call, outcome, self._prefaces.pop(call, [])))
             case e.ModelReplied(_, reply):
                 self._add_reply(reply)
             case e.Compacted():
-                self._start_over(event)
+                self._replace_history(event)
+            case _:
+                self._append(event)
 
-    def _say(self, text: str) -> None:
+    def _append(self, event: MessageEvent | CallEvent | NoticeEvent | IgnoredEvent) -> None:
+        if isinstance(event, MessageEvent):
+            self._append_message(event)
+        elif isinstance(event, CallEvent):
+            self._append_to_call(event)
+        elif isinstance(event, NoticeEvent):
+            if notice := _notice(event):
+                self._add_text(tagged("notice", notice))
+        elif not isinstance(event, IgnoredEvent):
+            assert_never(event)
+
+    def _append_message(self, event: MessageEvent) -> None:
+        match event:
+            case e.PreambleSent(topic, text):
+                self.preamble[topic] = text
+                self._add_text(tagged(topic, text))
+            case e.MessageSent(text, attachments):
+                self._add_text(inert(text))
+                for file in attachments:
+                    self._add_text(tagged("attachment", f"{file.path}\n{file.text}"))
+                    self._other_blocks += [_image_block(file.image)] if file.image else []
+            case e.UserRan(action, outcome):
+                self._add_text(
+                    tagged("attachment", f"The user ran:\n{action}\n{_format_output(outcome)}")
+                )
+            case e.Recalled(text):
+                self._add_text(tagged("recall", text))
+            case _:
+                assert_never(event)
+
+    def _append_to_call(self, event: CallEvent) -> None:
+        match event:
+            case e.Reminded(text, call) if call:
+                self._prefaces.setdefault(call, []).append(tagged("reminder", text))
+            case e.Reminded(text):
+                self._add_text(tagged("reminder", text))
+            case e.Answered(call, question, answer):
+                self._prefaces.setdefault(call, []).extend(_describe_answer(question, answer))
+            case e.ActionFinished(call, _, outcome):
+                if self.open_calls.pop(call, None):
+                    self._results.append(_result_block(call, outcome, self._prefaces.pop(call, [])))
+            case _:
+                assert_never(event)
+
+    def _add_text(self, text: str) -> None:
         if text.strip():
-            self._asides.append({"type": "text", "text": text})
+            self._other_blocks.append({"type": "text", "text": text})
 
     def _add_reply(self, reply: Reply) -> None:
         content = [b for b in reply.content if b["type"] != "text" or b["text"].strip()]
         self._messages = [*self.messages, {"role": "assistant", "content": content}]
-        self._results, self._asides = [], []
+        self._results, self._other_blocks = [], []
         self.open_calls = {call["id"]: call for call in reply.calls}
 
     def _drop_thinking(self) -> None:
@@ -113,20 +148,38 @@ class Context:
             for message in self._messages
         ]
 
-    def _start_over(self, event: e.Compacted) -> None:
-        self._messages, self._results, self._asides, self.open_calls = [], [], [], {}
+    def _replace_history(self, event: e.Compacted) -> None:
+        self._messages, self._results, self._other_blocks, self.open_calls = [], [], [], {}
         for topic, text in self.preamble.items():
-            self._say(tagged(topic, text))
-        self._say(tagged("summary", event.summary))
+            self._add_text(tagged(topic, text))
+        self._add_text(tagged("summary", event.summary))
         if event.notes:
-            self._say(tagged("recall", event.notes))
+            self._add_text(tagged("recall", event.notes))
         if event.request:
-            self._say(tagged("notice", "The user's latest request follows, word for word."))
-            self._say(inert(event.request))
+            self._add_text(tagged("notice", "The user's latest request follows, word for word."))
+            self._add_text(inert(event.request))
 
 
-def _verdict(question: Question, answer: Answer) -> list[str]:
-    """What the model must know of a question and its answer."""
+def _notice(event: NoticeEvent) -> str:
+    """Return the text that notifies the model of the event, or "" if there is none."""
+    match event:
+        case e.Informed(text):
+            return text
+        case e.Undone(_, paths, reason):
+            why = f" Their reason: {reason}" if reason else ""
+            return f"The user undid your edits to {_list_paths(paths)}.{why}"
+        case e.Redone(_, paths):
+            return f"The user restored your edits to {_list_paths(paths)}."
+        case e.TurnEnded("interrupted"):
+            return "The user interrupted."
+        case e.TurnEnded(ending, message):
+            return f"You were paused. {message}" if ending == "stuck" else ""
+        case _:
+            assert_never(event)
+
+
+def _describe_answer(question: Question, answer: Answer) -> list[str]:
+    """Return the texts that report a question and its answer to the model."""
     match answer.choice:
         case "accept" if question.advisory:
             agreed = [tagged("notice", "The user saw this advisory and agrees with it.")]
@@ -138,22 +191,24 @@ def _verdict(question: Question, answer: Answer) -> list[str]:
     return []
 
 
-def _few(paths: tuple[str, ...]) -> str:
+def _list_paths(paths: tuple[str, ...]) -> str:
     return one_line(", ".join(paths), 500)
 
 
-def _report(outcome: Outcome) -> str:
+def _format_output(outcome: Outcome) -> str:
     status = f"\n[exit code {outcome.exit_code}]" if outcome.exit_code else ""
     return (outcome.output.rstrip("\n") or "(no output)") + status
 
 
-def _result(call: str, outcome: Outcome, prefaces: list[str]) -> Block:
-    text = "\n".join([*prefaces, inert(_report(outcome))])
-    content = [{"type": "text", "text": text}, _image(outcome.image)] if outcome.image else text
+def _result_block(call: str, outcome: Outcome, prefaces: list[str]) -> Block:
+    text = "\n".join([*prefaces, inert(_format_output(outcome))])
+    content = (
+        [{"type": "text", "text": text}, _image_block(outcome.image)] if outcome.image else text
+    )
     block: Block = {"type": "tool_result", "tool_use_id": call, "content": content}
     return block if outcome.ok else {**block, "is_error": True}
 
 
-def _image(image: Image) -> Block:
+def _image_block(image: Image) -> Block:
     source = {"type": "base64", "media_type": image.media_type, "data": image.base64}
     return {"type": "image", "source": source}

@@ -1,4 +1,4 @@
-"""Where every event goes: to the log, into the folds, and then to the front end."""
+"""Deliver each event to the model's context, the statistics, the log and the front end."""
 
 import time
 from contextlib import suppress
@@ -20,14 +20,14 @@ class EventBus:
         self._lock = Lock()
         self._saving = True
         for event in log.resume() if resume else ():
-            self._fold(event)
+            self._apply(event)
 
     def emit(self, event: Event) -> None:
-        """Safe from any thread. An event is on disk before the front end hears of it."""
+        """Publish an event, from any thread. It is written before the front end receives it."""
         warning = None
         if not isinstance(event, Live):
             with self._lock:
-                self._fold(event)
+                self._apply(event)
                 warning = self._save(event)
         self._listener(event)
         if warning:
@@ -42,13 +42,13 @@ class EventBus:
                 self._log.close()
             self._log = None
 
-    def _fold(self, event: Event) -> None:
+    def _apply(self, event: Event) -> None:
         self.events.append(event)
         self.context.apply(event)
         self.stats.apply(event)
 
     def _save(self, event: Event) -> Warned | None:
-        """A log that cannot be written does not stop the work. The user is told once."""
+        """Write the event to the log. Return a warning for the first of a series of errors."""
         if self._log is None:
             return None
         was_saving, self._saving = self._saving, True
@@ -59,6 +59,6 @@ class EventBus:
             if was_saving:
                 return Warned(
                     f"This session is not being saved to {self._log.path.parent}: "
-                    f"{error.strerror}. It will be, whole, if you mend that before you quit."
+                    f"{error.strerror}. Fix that before you quit, and nothing will be lost."
                 )
         return None

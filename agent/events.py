@@ -1,7 +1,7 @@
-"""Everything that happens in a session.
+"""The events of a session.
 
-The log of these is the truth: the model's context, the screen, resume, exports and figures are
-all folds over it. Only the `Live` ones are not written down.
+The model's context, the screen, resumed sessions, exports and statistics are all derived from the
+sequence of events. Every event is written to the session log, except those in `Live`.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,7 @@ TurnEnding = Literal["done", "failed", "limit", "stuck", "interrupted"]
 
 @dataclass(frozen=True)
 class SessionStarted:
-    """The prompt and tools are kept because thinking blocks are bound to them."""
+    """The system prompt and tools were set. Thinking blocks are valid only with the same ones."""
 
     id: str
     root: str
@@ -29,8 +29,8 @@ class SessionStarted:
 
 
 @dataclass(frozen=True)
-class Briefed:
-    """Standing facts for the model, told again when they change and after a compaction."""
+class PreambleSent:
+    """Background text for the model. It is sent again when it changes and after a compaction."""
 
     topic: Literal["environment", "instructions"]
     text: str
@@ -45,6 +45,8 @@ class Attachment:
 
 @dataclass(frozen=True)
 class MessageSent:
+    """The user sent a message."""
+
     text: str
     attachments: tuple[Attachment, ...] = ()
 
@@ -59,13 +61,17 @@ class UserRan:
 
 @dataclass(frozen=True)
 class Recalled:
+    """Notes from memory were sent to the model with the user's message."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Reminded:
+    """A reminder from the memory agent was sent to the model."""
+
     text: str
-    call: str = ""  # The call that it holds back, and whose result it is.
+    call: str = ""  # The id of the tool call that the reminder holds, if any.
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ class ReplyDiscarded:
 
 @dataclass(frozen=True)
 class Retried:
-    """The attempt failed, and what it streamed is void. The next begins in `wait` seconds."""
+    """A request failed and is retried in `wait` seconds. Discard the text that it streamed."""
 
     reason: str
     attempt: int
@@ -93,6 +99,8 @@ class Retried:
 
 @dataclass(frozen=True)
 class Answered:
+    """A question about a tool call was answered, by the user or automatically."""
+
     call: str
     question: Question
     answer: Answer
@@ -106,7 +114,7 @@ class ActionStarted:
 
 @dataclass(frozen=True)
 class ActionFinished:
-    """Every call gets exactly one, whether or not it was started."""
+    """Emitted exactly once for every tool call, whether or not it ran."""
 
     call: str
     action: Action
@@ -137,14 +145,14 @@ class Redone:
 
 @dataclass(frozen=True)
 class Informed:
-    """remind itself told the model something, such as that its reply was cut off."""
+    """remind sent the model a notice, for example that its reply was cut off."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Compacted:
-    """From here on, the model sees this in place of all that came before."""
+    """The model's history was replaced by a summary, the last request and the recalled notes."""
 
     summary: str
     request: str
@@ -154,7 +162,7 @@ class Compacted:
 
 @dataclass(frozen=True)
 class ThinkingDropped:
-    """The server refused the thinking blocks so far, which are left out from here on."""
+    """The server rejected the earlier thinking blocks, so later requests omit them."""
 
 
 @dataclass(frozen=True)
@@ -184,7 +192,7 @@ class NetworkChanged:
 
 @dataclass(frozen=True)
 class Warned:
-    """Something that the user should know, and the model need not."""
+    """A warning for the user. The model does not see it."""
 
     text: str
 
@@ -209,7 +217,7 @@ class OutputStreamed:
 
 @dataclass(frozen=True)
 class WaitBegan:
-    """What the loop is waiting for, until its next event."""
+    """The loop began to wait for something. The wait ends at its next event."""
 
     on: Literal["model", "review", "compaction", "snapshot"]
 
@@ -217,7 +225,7 @@ class WaitBegan:
 Live = TextStreamed | OutputStreamed | WaitBegan | ReviewStarted
 Event = (
     SessionStarted
-    | Briefed
+    | PreambleSent
     | MessageSent
     | UserRan
     | Recalled

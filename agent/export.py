@@ -1,4 +1,4 @@
-"""A session in a form to pass on. Secrets are redacted, so it cannot be resumed from this."""
+"""Export a session for sharing. Secrets are redacted, so an export cannot be resumed."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from remind.agent.atif import Timeline, trajectory
 from remind.agent.codec import encode
-from remind.agent.markdown_export import narrate
+from remind.agent.markdown_export import to_markdown
 from remind.agent.session_log import VERSION
 from remind.core.actions import Image
 from remind.core.redact import MASK, NAME, redact
@@ -16,7 +16,7 @@ from remind.core.text import printable
 
 
 def as_markdown(timeline: Timeline) -> str:
-    return printable(narrate(event for _, event in redacted(timeline)))
+    return printable(to_markdown(event for _, event in redacted(timeline)))
 
 
 def as_json(timeline: Timeline) -> str:
@@ -29,21 +29,21 @@ def as_atif(timeline: Timeline) -> str:
 
 
 def redacted(timeline: Timeline) -> Timeline:
-    return [(at, _scrub(event)) for at, event in timeline]
+    return [(at, _redact_value(event)) for at, event in timeline]
 
 
-def _scrub(value: Any, key: str = "") -> Any:
+def _redact_value(value: Any, key: str = "") -> Any:
     match value:
         case Image():
             return value
         case str():
             return MASK if re.search(f"(?i){NAME}$", key) else redact(value)
         case tuple() | list():
-            return type(value)(map(_scrub, value))
+            return type(value)(map(_redact_value, value))
         case dict():
-            return {key: _scrub(item, key) for key, item in value.items()}
+            return {key: _redact_value(item, key) for key, item in value.items()}
     is_record = is_dataclass(value) and not isinstance(value, type)
-    return replace(value, **_scrub(vars(value))) if is_record else value
+    return replace(value, **_redact_value(vars(value))) if is_record else value
 
 
 FORMATS: dict[str, Callable[[Timeline], str]] = {

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from remind.agent.event_bus import EventBus
-from remind.agent.events import Briefed, Warned
+from remind.agent.events import PreambleSent, Warned
 from remind.core.errors import UsageError
 from remind.core.files import read_text
 from remind.core.text import clip
@@ -20,7 +20,7 @@ def send_environment(bus: EventBus, root: Path, shell: Shell) -> None:
     confined = f"The shell can write only to the repository and /tmp. The network is {network}."
     facts = f"Repository: {root}\nSystem: {platform.system()}\nDate: {date.today()}\n"
     facts += confined if shell.confined else "The shell is not confined."
-    _send_if_changed(bus, Briefed("environment", facts))
+    _send_if_changed(bus, PreambleSent("environment", facts))
 
 
 def send_instructions(bus: EventBus, root: Path) -> None:
@@ -37,10 +37,10 @@ def send_instructions(bus: EventBus, root: Path) -> None:
     if len(text) > MAX_INSTRUCTIONS:
         bus.emit(Warned(f"{path.name} is over {MAX_INSTRUCTIONS:,} characters, and was truncated."))
     _send_if_changed(
-        bus, Briefed("instructions", f"From {path.name}:\n\n{clip(text, MAX_INSTRUCTIONS)}")
+        bus, PreambleSent("instructions", f"From {path.name}:\n\n{clip(text, MAX_INSTRUCTIONS)}")
     )
 
 
-def _send_if_changed(bus: EventBus, event: Briefed) -> None:
+def _send_if_changed(bus: EventBus, event: PreambleSent) -> None:
     if bus.context.preamble.get(event.topic) != event.text:
         bus.emit(event)

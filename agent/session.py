@@ -1,4 +1,4 @@
-"""One conversation, as a front end sees it."""
+"""`Session`: one conversation with the agent, and the interface that front ends use."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -37,14 +37,14 @@ MODE_DESCRIPTIONS: dict[Approve, str] = {
 }
 # `ask` follows the default, `auto`, so that reaching the safest mode never passes through `all`.
 NEXT_MODE: dict[Approve, Approve] = {"auto": "ask", "ask": "all", "all": "auto"}
-LAST_NOTES_WAIT = 3.0  # Seconds for a review in flight, once the answer is out.
+LAST_NOTES_WAIT = 3.0  # Seconds to wait for a running review after the final answer.
 RESUMED = "This session was resumed in a new shell: directory, variables and jobs were reset."
 
 
 class Session:
     """`turn`, `run_command`, `compact`, `undo`, `redo` and `diff` block, and run one at a time.
 
-    The rest is safe from any thread.
+    The other methods may be called from any thread.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class Session:
         self.stats = bus.stats
         self._bus, self._servers = bus, servers
         self._stop, self._busy = Event(), Lock()
-        self._begun = self._closed = False
+        self._started = self._closed = False
         self._undo = Undo(snapshots, bus)
         self._toolbox = Toolbox()
         context = ToolContext(root, settings.sandbox, shell, self.policy, self._stop)
@@ -86,7 +86,7 @@ class Session:
 
     def turn(self, text: str) -> e.TurnEnded:
         """Work on the user's request until the model is done or something stops it."""
-        with self._working():
+        with self._exclusive():
             try:
                 ended = self._loop.turn(text)
             except (RemindError, OSError) as error:
@@ -95,29 +95,29 @@ class Session:
             return ended
 
     def run_command(self, command: str) -> None:
-        """Run the user's own command in the agent's shell. The model and the gate hear of it."""
-        with self._working():
+        """Run the user's own command in the agent's shell. The model and memory see it."""
+        with self._exclusive():
             action = Action.bash(command)
             outcome = self._executor.run("", action)
             self._bus.emit(e.UserRan(action, outcome))
             self.memory.record_user_command(action, outcome)
 
     def compact(self) -> None:
-        with self._working(), suppress(Interrupted):
+        with self._exclusive(), suppress(Interrupted):
             self._replies.compact()
 
     def undo(self, reason: str = "") -> None:
-        """Take back the last step that changed files. With a reason, it is kept as a failure."""
-        with self._working():
+        """Revert the last step that changed files. With a reason, mark it as a mistake."""
+        with self._exclusive():
             undone = self._undo.undo(reason)
             self.memory.record_undo(undone.step, undone.paths, reason)
 
     def redo(self) -> None:
-        with self._working():
+        with self._exclusive():
             self._undo.redo()
 
     def diff(self) -> str:
-        with self._working():
+        with self._exclusive():
             return self._undo.diff()
 
     def queue(self, text: str) -> None:
@@ -125,7 +125,7 @@ class Session:
         self._loop.inbox.append(text)
 
     def take_queued(self) -> list[str]:
-        """Take back the messages that the turn did not reach."""
+        """Remove and return the queued messages that the turn has not sent yet."""
         return self._loop.take_inbox()
 
     def interrupt(self) -> None:
@@ -187,18 +187,18 @@ class Session:
         self.close()
 
     @contextmanager
-    def _working(self) -> Iterator[None]:
+    def _exclusive(self) -> Iterator[None]:
         with self._busy:
             self._stop.clear()
             if self._closed:
                 raise RemindError("This session is closed.")
-            if not self._begun:
-                self._begin()
-                self._begun = True
+            if not self._started:
+                self._start()
+                self._started = True
             yield
 
-    def _begin(self) -> None:
-        """What waits for the first request, so that opening a session is instant."""
+    def _start(self) -> None:
+        """Do the slow setup, which is deferred to the first request so that opening is fast."""
         emit, context = self._bus.emit, self._bus.context
         self._toolbox.add(built_in_tools())
         for call_id, block in list(context.open_calls.items()):

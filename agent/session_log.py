@@ -1,4 +1,4 @@
-"""A session's log on disk: a header that names the format, then one event a line."""
+"""A session's log on disk: a header that names the format, then one event on each line."""
 
 import fcntl
 import json
@@ -11,6 +11,7 @@ from pathlib import Path
 from remind.agent.codec import decode, encode
 from remind.agent.events import Event, MessageSent, SessionStarted, UserRan
 from remind.core.errors import RemindError, UsageError
+from remind.core.formats import check_version
 from remind.core.paths import state_dir
 from remind.core.text import one_line
 
@@ -20,7 +21,7 @@ HEADER = json.dumps({"format": "remind-session", "version": VERSION}).encode() +
 
 
 class Log:
-    """The one writer of a log. The file is made at the first event."""
+    """The only writer of a log, which it locks. The file is created at the first event."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -28,16 +29,16 @@ class Log:
         self._unwritten = HEADER
 
     def resume(self) -> list[Event]:
-        """Take over an existing log, and return its events."""
+        """Lock an existing log, and return its events."""
         events = [event for _, event in read(self.path)]
         file = self._open()
         size = os.fstat(file).st_size
-        if size:  # A crash may have torn the last line: end it, so that the next stands alone.
+        if size:  # A crash may have truncated the last line. Start the next on a new line.
             self._unwritten = b"" if os.pread(file, 1, size - 1) == b"\n" else b"\n"
         return events
 
     def append(self, event: Event, at: float) -> None:
-        """On an OSError, such as a full disk, the event is kept and goes with the next one."""
+        """Write an event. After an OSError, it stays buffered and is written with the next one."""
         self._unwritten += encode(event, at).encode() + b"\n"
         self.flush()
 
@@ -58,12 +59,14 @@ class Log:
                 fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 self.close()
-                raise RemindError(f"Session {self.path.stem} is open in another remind.") from None
+                raise RemindError(
+                    f"Session {self.path.stem} is open in another remind process."
+                ) from None
         return self._file
 
 
 def read(path: Path, limit: int | None = None) -> list[tuple[float, Event]]:
-    """A log's events with their times. Torn lines are passed over."""
+    """Return the events in the first `limit` lines, with their times. Skip invalid lines."""
     events = []
     with path.open("rb") as file:
         _check_header(path, file.readline(1_000))
@@ -74,16 +77,22 @@ def read(path: Path, limit: int | None = None) -> list[tuple[float, Event]]:
 
 
 def _check_header(path: Path, line: bytes) -> None:
+    if not line:  # The process was killed between creating the file and writing to it.
+        return
     try:
-        newer = bool(line) and json.loads(line)["version"] > VERSION
+        version = json.loads(line)["version"]
     except (ValueError, KeyError, TypeError):
         raise RemindError(f"{path} is not a session log.") from None
-    if newer:
-        raise RemindError(f"{path} was written by a newer remind. Upgrade to open it.")
+    try:
+        check_version(version, VERSION, path)
+    except UsageError as error:  # An unreadable log exits with status 1, not 2.
+        raise RemindError(str(error)) from None
 
 
 @dataclass(frozen=True)
 class Summary:
+    """A row in the list of sessions. The times are Unix times."""
+
     id: str
     started: float
     updated: float
@@ -96,7 +105,7 @@ def log_dir(root: Path) -> Path:
 
 
 def find(folder: Path, session: str) -> Path:
-    """The log of the session whose id is, or begins with, `session`."""
+    """Return the log of the session whose id is, or begins with, `session`."""
     logs = [log for log in folder.glob("*.jsonl") if log.stem.startswith(session)]
     if len(logs) != 1:
         count = "More than one" if logs else "No"
@@ -105,7 +114,7 @@ def find(folder: Path, session: str) -> Path:
 
 
 def sessions(root: Path) -> list[Summary]:
-    """The sessions of this working tree, the most recently used first."""
+    """Return the sessions of this working tree, the most recently used first."""
     found = [_summarise(log, root) for log in log_dir(root).glob("*.jsonl")]
     return sorted(filter(None, found), key=lambda summary: -summary.updated)
 

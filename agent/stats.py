@@ -1,4 +1,4 @@
-"""A session's figures: a fold over the events."""
+"""A session's usage and counters, accumulated from its events."""
 
 from dataclasses import dataclass
 
@@ -21,41 +21,42 @@ class SessionStats:
     reviews: int = 0
     reminders: int = 0
     dropped: int = 0
-    _advised: e.Answered | None = None  # The last advisory, until it is known what came of it.
-    _advised_at: int = 0
+    _last_advisory: e.Answered | None = None  # The last advisory, until it is overridden.
+    _advisory_step: int = 0
 
     def apply(self, event: e.Event) -> None:
         match event:
             case e.ModelReplied(step, reply):
                 self.steps = step
-                self.agent += self._paid(reply.usage)
+                self.agent += self._add_cost(reply.usage)
                 self.context = reply.usage.tokens
             case e.ReplyDiscarded(usage=usage):
-                self.agent += self._paid(usage)
+                self.agent += self._add_cost(usage)
             case e.Compacted(usage=usage):
-                self.agent += self._paid(usage)
+                self.agent += self._add_cost(usage)
                 self.context = 0
             case e.Answered(question=question) if question.advisory:
                 self.advisories += 1
                 self.heeded += 1
-                self._advised, self._advised_at = event, self.steps
+                self._last_advisory, self._advisory_step = event, self.steps
             case e.ActionFinished(_, action, outcome) if (
-                self._advised
-                and action == self._advised.question.action
-                and self.steps <= self._advised_at + 1
+                self._last_advisory
+                and action == self._last_advisory.question.action
+                and self.steps <= self._advisory_step + 1
                 and outcome.ran
             ):
                 self.heeded -= 1
                 self.overridden += 1
                 self.wrong += outcome.ok
-                self._advised = None
+                self._last_advisory = None
             case Reviewed(usage=usage):
                 self.reviews += 1
-                self.memory += self._paid(usage)
+                self.memory += self._add_cost(usage)
             case ReminderSettled(fate=fate):
                 self.reminders += fate == "delivered"
                 self.dropped += fate != "delivered"
 
-    def _paid(self, usage: Usage) -> Usage:
+    def _add_cost(self, usage: Usage) -> Usage:
+        """Add the cost of `usage` to the total, and return `usage`."""
         self.dollars += usage.cost or 0
         return usage

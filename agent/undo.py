@@ -1,4 +1,4 @@
-"""What the agent changed in the working tree, and taking that back and forth, a step at a time."""
+"""Track the agent's changes to the working tree, and undo or redo them one step at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,25 +15,29 @@ class Undo:
     def __init__(self, snapshots: Snapshots, bus: EventBus) -> None:
         self._snapshots = snapshots
         self._bus = bus
-        self._fault = ""
-        self._taken = False
-        self._uncovered: Path | None = None  # The last edit's file, if no snapshot holds it.
+        self._last_error = ""
+        self._has_snapshot = False
+        self._untracked_edit: Path | None = None  # The last edited file, if no snapshot has it.
 
     @contextmanager
     def tracking(self, step: int, path: Path | None) -> Iterator[None]:
-        """Record what changes meanwhile: at `path`, or anywhere."""
+        """Record the changes made during the block, to `path` or, if it is None, to any file."""
         paths = [path] if path else None
-        before = self._take(paths)
+        before = self._take_snapshot(paths)
         stamp = path and stamp_of(str(path))
         yield
-        if before and (after := self._take(paths)) and self._snapshots.changed(before, after):
-            self._uncovered = None
+        if (
+            before
+            and (after := self._take_snapshot(paths))
+            and self._snapshots.changed(before, after)
+        ):
+            self._untracked_edit = None
             self._bus.emit(FilesChanged(step, before, after))
         elif path and stamp != stamp_of(str(path)):
-            self._uncovered = path
+            self._untracked_edit = path
 
     def diff(self) -> str:
-        """The changes that stand. What the user did between them is left out."""
+        """Return the agent's changes that are not undone, without the user's own changes."""
         spans: list[tuple[str, str]] = []
         for change in (change for step in self._stacks()[0] for change in step):
             joins = spans and spans[-1][1] == change.before
@@ -41,11 +45,11 @@ class Undo:
         return "".join(self._snapshots.diff(*span) for span in spans)
 
     def undo(self, reason: str) -> Undone:
-        if path := self._uncovered:
-            self._uncovered = None
+        if path := self._untracked_edit:
+            self._untracked_edit = None
             raise RemindError(
                 f"The last edit cannot be undone: {path} is ignored by git, very large or outside "
-                "the repository. Undo again to take back the change before it."
+                "the repository. Undo again to revert the change before it."
             )
         if not (applied := self._stacks()[0]):
             raise RemindError("There is nothing to undo.")
@@ -65,20 +69,20 @@ class Undo:
     def close(self) -> None:
         self._snapshots.close()
 
-    def _take(self, paths: list[Path] | None) -> str | None:
-        if not self._taken:  # The first one copies the whole tree.
-            self._taken = True
+    def _take_snapshot(self, paths: list[Path] | None) -> str | None:
+        if not self._has_snapshot:  # The first snapshot copies the whole tree.
+            self._has_snapshot = True
             self._bus.emit(WaitBegan("snapshot"))
         try:
             return self._snapshots.take(paths)
         except RemindError as error:
-            if self._fault != str(error):
-                self._fault = str(error)
+            if self._last_error != str(error):
+                self._last_error = str(error)
                 self._bus.emit(Warned(f"/undo will not cover this. {error}"))
             return None
 
     def _stacks(self) -> tuple[list[list[FilesChanged]], list[list[FilesChanged]]]:
-        """The steps that can be undone, and those that can be redone."""
+        """Return the steps that can be undone, and those that can be redone."""
         applied: list[list[FilesChanged]] = []
         undone: list[list[FilesChanged]] = []
         for event in self._bus.events:
@@ -95,7 +99,7 @@ class Undo:
         return applied, undone
 
     def _revert(self, spans: list[tuple[str, str]]) -> tuple[str, ...]:
-        """Take all of these out of the working tree, or none."""
+        """Revert the changes between each pair of snapshots, all or none. Return the paths."""
         paths: set[str] = set()
         for done, span in enumerate(spans):
             try:

@@ -1,4 +1,4 @@
-"""The agent without the app: the answer on stdout, and progress on stderr."""
+"""Run one turn without the app. The answer goes to stdout, and progress to stderr."""
 
 import signal
 import sys
@@ -16,7 +16,7 @@ from remind.agent.session import LAST_NOTES_WAIT, Session
 from remind.agent.wiring import open_session
 from remind.config.settings import Settings
 from remind.core.text import one_line, plural, printable
-from remind.memory.events import BudgetChanged, MemoryFailed, Reviewed
+from remind.memory.events import BudgetChanged, memory_error
 from remind.models import Reply
 from remind.models.connect import acting_model
 
@@ -25,7 +25,7 @@ EXIT_STATUS = {"done": 0, "failed": 1, "limit": 3, "stuck": 3, "interrupted": 13
 
 def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_json: bool) -> int:
     model = acting_model(settings)
-    model.endpoint.key()  # Without a key or the SDK, stop before a session is begun.
+    model.endpoint.key()  # Without a key or the SDK, stop before a session is created.
     model.sdk()
     replies: list[Reply] = []
 
@@ -36,7 +36,7 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
             sys.stdout.write(encode(event, time.time()) + "\n")
             sys.stdout.flush()
         elif line := _progress(event):
-            _tell(line)
+            _print_to_stderr(line)
 
     with open_session(root, settings, emit=emit, ask=unattended, resume=resume) as session:
         ended = _interruptible_turn(session, task)
@@ -47,14 +47,14 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
         if session.stats.steps and not as_json:
             stats = session.stats
             spend = f"agent {stats.agent} · memory {stats.memory}"
-            _tell(f"session {session.id} · {plural(stats.steps, 'step')} · {spend}")
+            _print_to_stderr(f"session {session.id} · {plural(stats.steps, 'step')} · {spend}")
     if ended.ending != "done":
-        _tell(f"remind: {ended.message or 'Interrupted.'}")
+        _print_to_stderr(f"remind: {ended.message or 'Interrupted.'}")
     return EXIT_STATUS[ended.ending]
 
 
 def _interruptible_turn(session: Session, task: str) -> e.TurnEnded:
-    """The turn has a thread of its own, so that a signal finds this one holding no lock."""
+    """Run the turn on another thread, so that signal handlers never run while a lock is held."""
     signals = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     before = {
         number: signal.signal(number, lambda *_: session.interrupt())
@@ -70,12 +70,13 @@ def _interruptible_turn(session: Session, task: str) -> e.TurnEnded:
 
 
 def _answer(replies: list[Reply]) -> str:
-    """The last reply, after those that it continues because they hit the output limit."""
+    """Return the last reply's text, joined to the cut-off replies that it continues."""
     cut = takewhile(lambda reply: reply.stop_reason == "max_tokens", reversed(replies[:-1]))
     return "".join(reply.text for reply in [*reversed(list(cut)), *replies[-1:]])
 
 
 def _progress(event: e.Event) -> str:
+    """Return the progress line for an event, or "" if it has none."""
     match event:
         case e.ModelReplied(_, reply) if reply.calls:
             return reply.text.strip()
@@ -90,6 +91,14 @@ def _progress(event: e.Event) -> str:
             return f"advisory on {one_line(question.action.summary, 200)}\n{question.advisory.text}"
         case e.Reminded(text):
             return f"reminder: {text}"
+    return _diagnostic(event)
+
+
+def _diagnostic(event: e.Event) -> str:
+    """Return the line for a retry, a warning or a similar event, or "" for any other event."""
+    if error := memory_error(event):
+        return f"memory degraded: {error}"
+    match event:
         case e.Retried(reason, attempt, wait):
             return f"{reason} (retry {attempt} in {wait:.0f} s)"
         case e.ReplyDiscarded(reason, _):
@@ -98,13 +107,11 @@ def _progress(event: e.Event) -> str:
             return "history compacted"
         case e.Warned(text):
             return f"warning: {text}"
-        case MemoryFailed(fault) | Reviewed(fault=fault) if fault:
-            return f"memory degraded: {fault}"
         case BudgetChanged(state):
             return f"memory agent's budget: {state.replace('_', ' ')}"
     return ""
 
 
-def _tell(line: str) -> None:
+def _print_to_stderr(line: str) -> None:
     with suppress(OSError):  # The terminal may have been closed.
         sys.stderr.write(printable(line) + "\n")

@@ -15,14 +15,14 @@ class Driver:
 
     def __init__(self, root, server, flags, resume):
         self.server, self.events, self.questions, self.answers = server, [], [], []
-        self.news = threading.Condition()
+        self.changed = threading.Condition()
         settings = load(root, flags)
         self.session = open_session(root, settings, emit=self.emit, ask=self.ask, resume=resume)
 
     def emit(self, event):
-        with self.news:
+        with self.changed:
             self.events.append(event)
-            self.news.notify_all()
+            self.changed.notify_all()
 
     def ask(self, question):
         self.questions.append(question)
@@ -43,8 +43,8 @@ class Driver:
         return [event for event in self.events if isinstance(event, kind)]
 
     def wait_for(self, kind, test=lambda event: True):
-        with self.news:
-            assert self.news.wait_for(lambda: any(map(test, self.seen(kind))), 30)
+        with self.changed:
+            assert self.changed.wait_for(lambda: any(map(test, self.seen(kind))), 30)
 
     def blocks(self, request=-1):
         """What was new to the model in that request."""

@@ -52,7 +52,7 @@ def test_a_nearly_full_context_is_compacted_between_steps(drive, repo, server):
 @pytest.mark.parametrize(
     "full", [OVERFLOW, Turn("Half a", stop_reason="model_context_window_exceeded")]
 )
-def test_an_overflow_is_answered_by_compaction(drive, full):
+def test_an_overflow_triggers_compaction(drive, full):
     agent = drive()
     assert agent.turn(bash("seq 500"), full, OVERFLOW, "The summary.", "Done.").ending == "done"
     assert len(agent.sent(3)) < len(agent.sent(2))

@@ -11,6 +11,7 @@ from remind.agent import events as e
 from remind.agent import session_log
 from remind.agent.codec import NAMES, decode, encode
 from remind.agent.event_bus import EventBus
+from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.testing import ErrorReply, Turn, bash, call, thinking
 
@@ -71,19 +72,25 @@ def test_a_newer_log_is_refused_untouched(drive, repo):
 
 
 def test_a_full_disk_is_reported_once_and_loses_nothing(tmp_path):
-    heard, said = [], [e.MessageSent(letter * 600) for letter in "abcd"]
-    bus = EventBus(session_log.Log(tmp_path / "log"), heard.append)
+    received, messages = [], [e.MessageSent(letter * 600) for letter in "abcd"]
+    bus = EventBus(session_log.Log(tmp_path / "log"), received.append)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     assert signal.getsignal(signal.SIGXFSZ) == signal.SIG_IGN
     resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, limits[1]))
     try:
-        for event in said[:3]:
+        for event in messages[:3]:
             bus.emit(event)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    bus.emit(said[3])
-    assert sum(isinstance(event, e.Warned) for event in heard) == 1
-    assert [event for _, event in session_log.read(tmp_path / "log")] == said
+    bus.emit(messages[3])
+    assert sum(isinstance(event, e.Warned) for event in received) == 1
+    assert [event for _, event in session_log.read(tmp_path / "log")] == messages
+
+
+def test_unpaired_surrogates_and_unknown_fields_do_not_lose_an_event():
+    event = e.ActionFinished("c", Action("t\udc80", {"\udc80": "\udc80"}), Outcome("\udc80"))
+    line = json.dumps({**json.loads(encode(event, 1)), "added_later": True})
+    assert decode(line) == (1, event)
 
 
 JSON = st.recursive(

@@ -28,7 +28,7 @@ def test_the_tools_share_the_shells_directory(drive, repo):
 
 
 @pytest.mark.parametrize(
-    ("bad", "told"),
+    ("bad", "expected"),
     [
         (call("grep", pattern="x"), "There is no tool 'grep'"),
         (call("bash"), "bash: command is missing"),
@@ -39,10 +39,10 @@ def test_the_tools_share_the_shells_directory(drive, repo):
         (call("jobs", id=9), "9"),
     ],
 )
-def test_a_bad_call_gets_an_error_to_correct(drive, bad, told):
+def test_a_bad_call_gets_an_error_to_correct(drive, bad, expected):
     agent = drive()
     assert agent.turn(bad).ending == "done"
-    assert told in agent.results()[0]
+    assert expected in agent.results()[0]
     assert agent.blocks()[0]["is_error"]
 
 
@@ -69,7 +69,7 @@ def test_images_and_mentioned_files_reach_the_model(drive, repo):
     assert agent.results()[0][1]["source"]["data"] == PIXEL
 
 
-def test_instructions_are_data_told_once_and_again_when_they_change(drive, repo, server):
+def test_instructions_are_data_sent_once_and_again_when_they_change(drive, repo, server):
     (repo / "CLAUDE.md").write_text("Use tabs, café.", encoding="utf-16")
     agent = drive()
     agent.turn()
@@ -101,13 +101,13 @@ def test_a_call_from_a_broken_reply_never_runs(drive, repo, reason):
     assert [event.reason for event in agent.seen(e.ReplyDiscarded)] == [reason]
 
 
-def test_a_cut_off_reply_is_retried_with_more_room_but_not_for_ever(drive, server):
+def test_a_cut_off_reply_is_retried_with_a_higher_limit_a_bounded_number_of_times(drive, server):
     server.respond = Turn(bash("true", timeout=5), stop_reason="max_tokens")
     assert drive().turn().ending == "failed"
     assert [request["max_tokens"] for request in server.requests] == [32_000, *[64_000] * 3]
 
 
-def test_cut_off_prose_and_a_paused_turn_go_on(drive):
+def test_cut_off_prose_and_a_paused_turn_continue(drive):
     agent = drive()
     agent.turn(Turn("One", stop_reason="max_tokens"), Turn("Two", stop_reason="pause_turn"), "End")
     assert [event.reply.text for event in agent.seen(e.ModelReplied)] == ["One", "Two", "End"]
@@ -121,7 +121,7 @@ def test_a_refusal_is_shown_and_leaves_the_session_usable(drive, repo):
     assert not (repo / "no").exists()
 
 
-def test_an_empty_reply_is_nudged_once_and_never_replayed(drive, server):
+def test_an_empty_reply_is_retried_once_and_never_replayed(drive, server):
     agent = drive()
     assert agent.turn(Turn(), Turn(thinking())).ending == "done"
     assert len(server.requests) == 2
@@ -141,14 +141,14 @@ def test_a_stream_broken_at_any_point_is_retried_and_runs_nothing(drive, repo, e
     assert (repo / "count").read_text() == "ran\n" * len(cuts)
 
 
-def test_rate_limits_and_overloads_pass_at_every_request_of_a_turn(drive):
+def test_rate_limits_and_overloads_are_retried_at_every_request_of_a_turn(drive):
     agent = drive()
     busy = [ErrorReply(429, retry_after=0), ErrorReply(529, retry_after=0)]
     assert agent.turn(*busy, bash("true"), *busy, "Done.").ending == "done"
     assert [event.attempt for event in agent.seen(e.Retried)] == [1, 2, 1, 2]
 
 
-def test_refused_thinking_is_left_out_from_then_on(drive):
+def test_rejected_thinking_is_omitted_from_later_requests(drive):
     agent = drive()
     stale = ErrorReply(400, "`thinking` block is bound to a different conversation")
     assert agent.turn([thinking("old"), bash("true")], stale, "Done.").ending == "done"
@@ -198,7 +198,7 @@ def test_steps_and_cost_are_bounded(drive, server):
     assert len(server.requests) == 2 + 3
 
 
-def test_a_cost_limit_on_an_unknown_price_is_not_silently_void(drive):
+def test_a_cost_limit_on_an_unknown_price_gives_a_warning(drive):
     agent = drive(agent__max_cost=1.0, agent__model="home-made")
     agent.turn(bash("true"), bash("true"))
     assert ["--max-cost" in event.text for event in agent.seen(e.Warned)] == [True]
@@ -230,7 +230,7 @@ def test_a_mention_does_not_attach_a_private_file(drive, repo, home):
     assert "made-up key" not in agent.sent() and agent.sent().count("Not attached") == 2
 
 
-def test_the_model_hears_at_once_that_the_network_is_allowed(drive):
+def test_the_model_is_notified_immediately_that_the_network_is_allowed(drive):
     agent = drive(sandbox__confine=True)
 
     def allow(_):

@@ -68,7 +68,7 @@ def test_only_a_valid_image_reaches_the_model(shared):
     assert (broken.image, broken.output) == (None, "[image omitted]")
 
 
-def test_a_call_can_be_interrupted_or_time_out_and_the_server_goes_on(shared, monkeypatch):
+def test_a_call_can_be_interrupted_or_time_out_and_the_server_stays_usable(shared, monkeypatch):
     threading.Timer(0.1, (stop := threading.Event()).set).start()
     assert call(shared, "hang", stop).ending == "interrupted"
     with monkeypatch.context() as patch:

@@ -1,4 +1,4 @@
-"""Advisories and approvals, from the model's call to what it is told."""
+"""Advisories and approvals, from the model's call to the result that it receives."""
 
 import pytest
 
@@ -28,7 +28,7 @@ def test_a_repeat_is_held_and_runs_when_proposed_again(drive, runs, repo):
     assert (stats.advisories, stats.heeded, stats.overridden, stats.wrong) == (1, 0, 1, 0)
 
 
-def test_a_rerun_after_an_edit_is_left_alone(drive, runs):
+def test_a_rerun_after_an_edit_gets_no_advisory(drive, runs):
     agent = drive()
     agent.turn(FAILS, call("write_file", path="schema.txt", content="id\n"), FAILS)
     assert (runs(), agent.questions) == (2, [])
@@ -48,7 +48,7 @@ def test_the_model_does_not_overrule_a_person(drive, runs):
     assert (runs(), len(agent.questions)) == (1, 2)
 
 
-def test_an_agent_that_keeps_insisting_is_paused(drive, runs, server):
+def test_an_agent_that_keeps_repeating_a_failure_is_paused(drive, runs, server):
     server.respond = FAILS
     agent = drive()
     ended = agent.turn()
@@ -66,12 +66,12 @@ def test_the_user_can_run_it_anyway(drive, runs, choice):
     assert "advisory" not in agent.results()[0]
 
 
-def test_the_model_hears_what_the_user_ran_in_its_place(drive, runs):
+def test_the_model_is_notified_of_the_command_that_the_user_ran_instead(drive, runs):
     agent = drive()
-    agent.answers = [Answer("edit", "echo mended")]
+    agent.answers = [Answer("edit", "echo fixed")]
     agent.turn(FAILS, FAILS)
-    assert "in its place:\necho mended" in agent.results()[0]
-    assert agent.results()[0].endswith("\nmended") and runs() == 1
+    assert "in its place:\necho fixed" in agent.results()[0]
+    assert agent.results()[0].endswith("\nfixed") and runs() == 1
 
 
 def test_the_known_fix_runs_on_request(drive, repo):
@@ -83,7 +83,7 @@ def test_the_known_fix_runs_on_request(drive, repo):
     assert agent.results()[0].endswith("\nwent")
 
 
-def test_unattended_a_question_means_no(drive, repo):
+def test_an_unattended_approval_is_refused(drive, repo):
     agent = drive(sandbox__approve="ask")
     agent.turn([bash("ls"), bash("touch made"), bash("ls")])
     assert not (repo / "made").exists()
@@ -101,7 +101,7 @@ def test_only_a_person_can_approve(drive, repo):
     assert not (repo / "made").exists()
 
 
-def test_insisting_on_an_advised_action_does_not_approve_it(drive, runs):
+def test_repeating_a_held_action_does_not_approve_it(drive, runs):
     agent = drive(sandbox__approve="ask")
     agent.answers = [Answer("once")]
     agent.turn(FAILS, FAILS, FAILS)
@@ -139,7 +139,7 @@ def test_an_edit_that_cannot_apply_asks_nothing_unless_its_file_is_private(drive
     assert len(agent.questions) == 1 and "key 1" not in agent.sent()
 
 
-def test_always_holds_for_later_sessions(drive, repo):
+def test_always_applies_to_later_sessions(drive, repo):
     agent = drive(sandbox__approve="ask")
     agent.answers = [Answer("always")]
     agent.turn(bash("touch one"), bash("touch two"))
@@ -149,7 +149,7 @@ def test_always_holds_for_later_sessions(drive, repo):
     assert (repo / "three").exists()
 
 
-def test_always_holds_for_the_session_where_it_cannot_be_saved(drive, home):
+def test_always_applies_to_the_session_where_it_cannot_be_saved(drive, home):
     agent = drive(sandbox__approve="ask")
     (home / "remind/config.toml").mkdir(parents=True)
     agent.answers = [Answer("always")]
@@ -158,7 +158,7 @@ def test_always_holds_for_the_session_where_it_cannot_be_saved(drive, home):
     assert "for this session only" in agent.seen(e.Warned)[0].text
 
 
-def test_a_no_to_leaving_the_sandbox_is_not_a_no_to_the_command(drive):
+def test_refusing_to_leave_the_sandbox_does_not_mark_the_command_as_a_mistake(drive):
     agent = drive(sandbox__confine=True)
     agent.answers = [Answer("no", "stay inside")]
     agent.turn(bash("echo hi", outside=True), bash("echo hi"))

@@ -1,4 +1,4 @@
-"""How the memory agent's words reach the acting model."""
+"""How the memory agent's reminders reach the acting model."""
 
 import json
 import threading
@@ -92,7 +92,7 @@ def test_the_last_review_continues_a_turn_once(drive, server):
     assert len(server.requests) == 2 and "No header row yet." in agent.sent()
 
 
-def test_a_stray_trigger_beside_the_right_one_is_dropped(drive, server):
+def test_an_extra_trigger_beside_the_right_one_is_dropped(drive, server):
     rule = {"kind": "requirement", "text": "Never edit setup.py", "quote": "Never edit setup.py"}
     triggers = {"on_command": "echo", "on_path": "setup.py"}
     server.script_reviews(call("update_notes", add=[rule | triggers]))

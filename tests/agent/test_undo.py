@@ -6,7 +6,7 @@ from remind.testing import bash, call
 LINES = "".join(f"line{n} = {n}\n" for n in range(1, 10))
 
 
-def test_undo_and_redo_walk_the_steps_shell_made_changes_included(drive, repo):
+def test_undo_and_redo_go_step_by_step_and_include_shell_changes(drive, repo):
     (repo / "a.py").write_text(LINES)
     agent = drive()
     agent.turn(
@@ -64,7 +64,7 @@ def test_a_read_only_step_takes_no_snapshot(drive, home):
     assert not list(home.glob("remind/repos/*/snapshots/*"))
 
 
-def test_undo_says_when_it_would_pass_over_an_edit(drive, repo):
+def test_undo_reports_an_edit_that_it_cannot_revert(drive, repo):
     (repo / ".gitignore").write_text(".env\n")
     agent = drive()
     agent.turn(*(call("write_file", path=path, content="A=1\n") for path in ("a.py", ".env")))

@@ -36,7 +36,7 @@ def test_json_is_one_event_a_line_and_the_task_can_come_from_stdin(
 
 
 @pytest.mark.parametrize(
-    ("words", "reply", "status", "told"),
+    ("words", "reply", "status", "expected"),
     [
         (["x"], ErrorReply(401, "invalid key"), 1, "key"),
         (["x"], ErrorReply(404, "model: x"), 1, "model"),
@@ -48,12 +48,12 @@ def test_json_is_one_event_a_line_and_the_task_can_come_from_stdin(
         (["x"], bash("make ship"), 3, "make ship"),
     ],
 )
-def test_exit_status_and_reason(repo, server, capsys, words, reply, status, told):
+def test_exit_status_and_reason(repo, server, capsys, words, reply, status, expected):
     (repo / "Makefile").write_text("build:\n")
     server.respond = reply
     assert main(["run", *words, *FLAGS]) == status
     last = capsys.readouterr().err.splitlines()[-1]
-    assert last.startswith("remind: ") and told in last
+    assert last.startswith("remind: ") and expected in last
 
 
 def test_sessions_are_listed_continued_and_exported_without_secrets(repo, server, capsys):
@@ -80,7 +80,7 @@ def test_a_deleted_working_directory_is_named(repo, capsys):
     assert "no longer exists" in capsys.readouterr().err
 
 
-def test_work_goes_on_where_nothing_can_be_saved(repo, server, capsys, home):
+def test_work_continues_where_nothing_can_be_saved(repo, server, capsys, home):
     (home / "remind").mkdir()
     (home / "remind/repos").touch()  # Unlike a mode, this stops root too.
     server.script(bash("touch made"))
@@ -117,7 +117,7 @@ def alive(process):
         return False
 
 
-def test_no_key_is_a_fault_of_configuration(repo, capsys):
+def test_no_key_is_a_configuration_error(repo, capsys):
     assert main(["run", "x"]) == 2
     assert "ANTHROPIC_API_KEY" in capsys.readouterr().err
 

@@ -25,7 +25,7 @@ NoticeEvent = (
 )
 HiddenEvent = (
     e.SessionStarted
-    | e.Briefed
+    | e.PreambleSent
     | e.Informed
     | e.FilesChanged
     | e.ThinkingDropped
