@@ -1,1 +1,1 @@
-"""Memory for Claude Code and Codex, through their hooks."""
+"""`remind-hook`: the program that gives a host agent access to memory. See also `remind.hosts`."""

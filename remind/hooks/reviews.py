@@ -50,7 +50,9 @@ def review_model(settings: Settings) -> Model | None:
     """Return the memory agent's model. Raises RemindError if it needs a key that is not saved."""
     from remind.config.keys import keys_file
     from remind.models.connect import memory_model
+    from remind.models.providers import clear_provider_variables
 
+    clear_provider_variables()  # The inherited keys and endpoints belong to the host.
     model = memory_model(settings)
     if model and model.endpoint.missing_key:
         raise RemindError(
@@ -72,11 +74,8 @@ def start_if_due(memory: HostSession) -> None:
 
 
 def _review(root: Path, session: str) -> None:
-    from remind.models.providers import clear_provider_variables
-
     try:
-        clear_provider_variables()  # The inherited keys and endpoints belong to the host agent.
-        settings = load(root)
+        settings = load(root, use_environment=False)
         with open_memory(root, session, settings) as memory:
             memory.set_model(review_model(settings))
             memory.review_now()

@@ -6,16 +6,15 @@ from pathlib import Path
 import pytest
 
 from remind.core.paths import state_dir
-from remind.hooks.adapter import answer
-from remind.hooks.hosts import HOSTS
-from remind.hooks.payload import Payload
+from remind.hooks.handlers import handle
+from remind.hosts import all_hosts
 from remind.memory.memory import Memory
 
 PROGRAM = Path(sys.executable).with_name("remind-hook")
 
 
 class FakeHost:
-    """Sends events as a host does: each to a new Memory, or with `spawn`, to a new process."""
+    """Sends events as a host does. With `spawn`, each goes to a new `remind-hook` process."""
 
     def __init__(self, name, root, session="one"):
         self.name, self.root, self.cwd, self.session = name, root, root, session
@@ -30,7 +29,10 @@ class FakeHost:
     def send(self, name, **fields):
         event = self.event(name, **fields)
         if not self.spawn:
-            return answer(Payload(HOSTS[self.name], event))
+            host = all_hosts()[self.name]
+            hook_input = host.parse(event)
+            reply = hook_input and handle(host, hook_input)
+            return reply and host.format_reply(event, reply)
         done = self.run(json.dumps(event).encode())
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout or "null")
@@ -43,7 +45,7 @@ class FakeHost:
         return reply["hookSpecificOutput"]["additionalContext"] if reply else ""
 
     def propose(self, input, tool="Bash", **fields):
-        """The decision and its reason, or nothing."""
+        """Return `decision: reason`, or None if the hook does not reply."""
         if not (reply := self.send("PreToolUse", **call(input, tool), **fields)):
             return None
         said = reply["hookSpecificOutput"]

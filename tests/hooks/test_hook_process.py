@@ -141,7 +141,8 @@ def test_the_hosts_key_and_endpoint_are_never_used(claude, server, configure):
     claude.spawn = True
     claude.send("UserPromptSubmit", prompt="Release it")
     wait_until(lambda: claude.faults)
-    assert "keys.toml" in claude.faults and not server.keys
+    claude.send("Stop", last_assistant_message="Released.")  # Its review runs in the hook itself.
+    assert claude.faults.count("keys.toml") == 2 and not server.keys
 
 
 def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
@@ -164,6 +165,7 @@ def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setattr(reviews, "LAST_REVIEW_WAIT", 90)
     assert claude.propose({"file_path": "a.py"}, "Read") is None
+    assert claude.propose("git branch | head") is None
     assert "The changelog is untouched." in claude.propose("git push")
     assert claude.propose("git push") is None
     reply = claude.send("Stop", last_assistant_message="Released.", stop_hook_active=False)

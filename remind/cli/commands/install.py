@@ -1,22 +1,22 @@
-"""Add remind's hooks to Claude Code or Codex. The rest of that agent's settings is kept."""
+"""Add remind's hooks to another coding agent. That agent's other settings are kept."""
 
 from argparse import ArgumentParser, Namespace
 
 from remind.cli.commands.flags import current_root
+from remind.core.text import printable
+from remind.hooks.command import hook_command
+from remind.hosts import all_hosts
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("host", choices=["claude-code", "codex"])
-    parser.add_argument("--user", action="store_true", help="for all repositories, not just this")
+    parser.add_argument("host", choices=list(all_hosts()))
+    parser.add_argument("--user", action="store_true", help="install for all your repositories")
 
 
 def run(args: Namespace) -> int:
-    from remind.core.text import printable
-    from remind.hooks.hosts import HOSTS
-    from remind.hooks.install import install
-
-    host = HOSTS[args.host]
-    file = host.settings_file(None if args.user else current_root())
-    done = "Added the hooks to" if install(host, file) else "The hooks are already in"
-    print(printable(f"{done} {file}."), host.next_steps, sep="\n")
+    host = all_hosts()[args.host]
+    file = host.hooks_file(None if args.user else current_root())
+    changed = host.install(file, hook_command(host))
+    result = "Added the hooks to" if changed else "The hooks are already in"
+    print(printable(f"{result} {file}."), host.next_steps, sep="\n")
     return 0

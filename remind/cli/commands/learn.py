@@ -1,7 +1,7 @@
-"""Keep the failures and fixes in other agents' transcripts that still hold here. Nothing is run.
+"""Import the failures and fixes in other agents' transcripts that still apply. Nothing is run.
 
-Reads Claude Code, Codex, mini-swe-agent and ATIF files. With no FILE it offers this repository's
-Claude Code history.
+Reads Claude Code, Codex, mini-swe-agent and ATIF files. With no FILE, it offers to read this
+repository's Claude Code transcripts.
 """
 
 import sys
@@ -20,19 +20,24 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from remind.core.text import one_line, plural
-    from remind.importers.history import History, own_files
-    from remind.importers.learning import learn
+    from remind.history.learning import learn
+    from remind.history.reading import find_transcripts
+    from remind.history.timeline import Timeline
 
     root = current_root()
-    files = args.files or own_files(root)
-    found = f"Claude Code has {plural(len(files), 'transcript')} of this repository."
-    if not (args.files or args.yes or confirm(f"{found} Learn from them? [y/N] ")):
+    files = args.files or find_transcripts(root)
+    found = f"Found {plural(len(files), 'transcript')} of this repository."
+    if not (args.files or args.yes or confirm(f"{found} Import their lessons? [y/N] ")):
         raise UsageError("Nothing was read. Use --yes, or name the files.")
-    history = History(files, sys.stderr)
-    added = learn(history.steps(), root)
-    print(history.summary())
+    timeline = Timeline(files, sys.stderr)
+    added = learn(timeline.steps(), root)
+    print(timeline.summary())
     for note in added:
         fix = f" → {note.fix}" if note.fix and note.kind == "failure" else ""
         print(f"{note.id:<6}{note.kind:<9}{one_line(note.text + fix, 200)}")
-    print(f"Added {plural(len(added), 'note')}." if added else "Nothing new still holds.")
-    return int(history.unread > 0)
+    print(
+        f"Added {plural(len(added), 'note')}."
+        if added
+        else "Nothing new was found that still applies."
+    )
+    return 1 if timeline.skipped_files else 0

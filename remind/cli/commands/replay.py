@@ -1,7 +1,7 @@
-"""Report what the gate would have said in other agents' transcripts. No memory is changed.
+"""Report the advisories that remind would have given in other agents' sessions. No note changes.
 
-Reads Claude Code, Codex, mini-swe-agent and ATIF files as one history; with no FILE, this
-repository's Claude Code history.
+Reads Claude Code, Codex, mini-swe-agent and ATIF files as one history. With no FILE, it reads this
+repository's Claude Code transcripts.
 """
 
 import sys
@@ -17,10 +17,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from remind.importers.history import History, own_files
-    from remind.importers.replay import replay
+    from remind.history.reading import find_transcripts
+    from remind.history.replay import replay
+    from remind.history.timeline import Timeline
 
-    history = History(args.files or own_files(current_root()), sys.stderr)
-    report = replay(history.steps())
-    print(history.summary(), *report.lines(list_all=args.all), sep="\n")
-    return int(history.unread > 0)
+    timeline = Timeline(args.files or find_transcripts(current_root()), sys.stderr)
+    report = replay(timeline.steps())
+    print(timeline.summary(), *report.lines(list_all=args.all), sep="\n")
+    return 1 if timeline.skipped_files else 0

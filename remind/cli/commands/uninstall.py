@@ -1,22 +1,20 @@
-"""Take remind's hooks out of Claude Code or Codex. The notes are kept."""
+"""Remove remind's hooks from another coding agent. Your notes are kept."""
 
 from argparse import ArgumentParser, Namespace
 
 from remind.cli.commands.flags import current_root
+from remind.core.text import printable
+from remind.hosts import all_hosts
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("host", choices=["claude-code", "codex"])
-    parser.add_argument("--user", action="store_true", help="for all repositories, not just this")
+    parser.add_argument("host", choices=list(all_hosts()))
+    parser.add_argument("--user", action="store_true", help="undo `remind install --user`")
 
 
 def run(args: Namespace) -> int:
-    from remind.core.text import printable
-    from remind.hooks.hosts import HOSTS
-    from remind.hooks.install import uninstall
-
-    host = HOSTS[args.host]
-    file = host.settings_file(None if args.user else current_root())
-    done = "Took the hooks out of" if uninstall(file) else "There are no hooks of remind's in"
-    print(printable(f"{done} {file}."))
+    host = all_hosts()[args.host]
+    file = host.hooks_file(None if args.user else current_root())
+    result = "Removed the hooks from" if host.uninstall(file) else "remind has no hooks in"
+    print(printable(f"{result} {file}."))
     return 0

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from remind.cli import main
-from remind.importers import reading
+from remind.history import reading
 from remind.memory.memory import Memory
 
 THEN = float(int(time.time()) - 40.5 * 86_400)
@@ -223,7 +223,7 @@ def test_torn_and_unknown_lines_are_counted_and_the_rest_is_read(cli, repo):
     whole = claude([("nosuch é", *MISSING[1:])], repo).encode()
     data = b'{"type": "user", "text": "\xc3\n\n[1]\n' + whole + b'{"type": "novel"}\n{"ty'
     status, said = cli("learn", data)
-    assert status == 0 and "Skipped 2 torn lines and 2 unknown lines." in said and "é" in said
+    assert status == 0 and "Skipped 2 invalid lines and 2 unknown records." in said and "é" in said
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -302,4 +302,7 @@ def test_our_own_export_keeps_its_endings_and_drops_what_did_not_run(tmp_path):
     for step, ending in zip(document["steps"][1:], endings, strict=True):
         step["observation"]["results"][0]["extra"] = {"exit_code": None, "ending": ending}
     (file := tmp_path / "run.json").write_text(json.dumps(document))
-    assert [step.outcome.ending for step in reading.read(file).steps] == ["timeout", "exited"]
+    assert [step.outcome.ending for step in reading.read_transcript(file).steps] == [
+        "timeout",
+        "exited",
+    ]

@@ -9,7 +9,7 @@ from remind.core.errors import UsageError
 from remind.core.files import write_atomically
 from remind.core.formats import check_version, convert
 from remind.core.paths import state_dir
-from remind.importers.transcript import Step
+from remind.hosts.common.transcript import Step
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.gate.history import find_lessons, import_lessons
 from remind.memory.note import Note

@@ -1,0 +1,1 @@
+"""The interface that every host implements, and the parts that several hosts share."""
