@@ -94,9 +94,8 @@ class EventHandler:
             self._memory.propose(action, read_only=read_only, cwd=self._cwd)
             for action in call.actions
         ]
-        advisories = [
-            *{each.advisory.id: each.advisory for each in advice if each.advisory}.values()
-        ]
+        by_id = {each.advisory.id: each.advisory for each in advice if each.advisory}
+        advisories = list(by_id.values())
         reminders = [each.reminder for each in advice if each.reminder]
         if not (advisories or reminders):
             return None

@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from remind.cli import main
+from remind.core.actions import Action
 from remind.history import reading
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 
 THEN = float(int(time.time()) - 40.5 * 86_400)
 MISSING = ("nosuch -q", 127, "bash: nosuch: command not found")
-STORY = [
+COMMANDS = [
     MISSING,
     ("uv run nosuch -q", 0, "fine"),
     ("pytest -q", 1, "FAILED test_a.py::test_b"),
@@ -31,25 +32,25 @@ def lines(records):
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def claude(story, cwd, at=THEN):
+def claude(commands, cwd, at=THEN):
     def row(role, content, n, **more):
         common = {"sessionId": "s", "cwd": str(cwd), "timestamp": iso(at + n)}
         return {"type": role, "message": {"role": role, "content": content}, **common, **more}
 
     records = [{"type": "queue-operation", "sessionId": "s"}, row("user", "Go", 0)]
-    for n, (command, code, output) in enumerate(story):
+    for n, (command, code, output) in enumerate(commands):
         use = {"type": "tool_use", "id": f"t{n}", "name": "Bash", "input": {"command": command}}
-        told = f"Exit code {code}\n{output}" if code else output
-        result = {"type": "tool_result", "tool_use_id": f"t{n}", "content": told}
+        text = f"Exit code {code}\n{output}" if code else output
+        result = {"type": "tool_result", "tool_use_id": f"t{n}", "content": text}
         records.append(row("assistant", [use], n))
-        response = f"Error: {told}" if code else {"stdout": output, "stderr": ""}
+        response = f"Error: {text}" if code else {"stdout": output, "stderr": ""}
         records.append(row("user", [result | {"is_error": bool(code)}], n, toolUseResult=response))
     return lines(records)
 
 
-def codex(story, cwd):
+def codex(commands, cwd):
     records = [{"type": "session_meta", "payload": {"cwd": str(cwd)}}]
-    for n, (command, code, output) in enumerate(story):
+    for n, (command, code, output) in enumerate(commands):
         item = {"type": "CommandExecution", "id": f"c{n}", "command": ["bash", "-lc", command]}
         item |= {"status": "failed" if code else "completed", "cwd": cwd.as_uri()}
         item |= {"exit_code": code, "aggregated_output": output}
@@ -58,9 +59,9 @@ def codex(story, cwd):
     return lines(records)
 
 
-def codex_old(story, cwd):
+def codex_old(commands, cwd):
     records = [{"type": "session_meta", "payload": {"cwd": str(cwd)}}]
-    for n, (command, code, output) in enumerate(story):
+    for n, (command, code, output) in enumerate(commands):
         use = {"name": "shell", "arguments": json.dumps({"command": ["bash", "-lc", command]})}
         for payload in (use, {"output": f"Exit code: {code}\nWall time: 0 s\nOutput:\n{output}"}):
             record = {"timestamp": iso(THEN + n), "type": "response_item"}
@@ -68,27 +69,27 @@ def codex_old(story, cwd):
     return lines(records)
 
 
-def mini(story, cwd):
+def mini(commands, cwd):
     messages = [{"role": "system", "content": "…"}, {"role": "user", "content": "Go"}]
-    for n, (command, code, output) in enumerate(story):
+    for n, (command, code, output) in enumerate(commands):
         extra = {"returncode": code, "raw_output": output, "timestamp": THEN + n}
         messages.append({"role": "assistant", "extra": {"actions": [{"command": command}]}})
         messages.append({"role": "tool", "content": "…", "extra": extra})
     return json.dumps({"messages": messages, "trajectory_format": "mini-swe-agent-1.1"}, indent=2)
 
 
-def mini_1(story, cwd):
+def mini_1(commands, cwd):
     messages = [{"role": "user", "content": "Reply like this:\n```bash\nls\n```"}]
-    for command, code, output in story:
-        told = f"<returncode>{code}</returncode>\n<output>\n{output}\n</output>"
+    for command, code, output in commands:
+        text = f"<returncode>{code}</returncode>\n<output>\n{output}\n</output>"
         messages.append({"role": "assistant", "content": f"Next:\n```bash\n{command}\n```"})
-        messages.append({"role": "user", "content": told})
+        messages.append({"role": "user", "content": text})
     return json.dumps(messages)
 
 
-def atif(story, cwd):
+def atif(commands, cwd):
     steps = [{"source": "user", "message": "Go"}]
-    for n, (command, code, output) in enumerate(story):
+    for n, (command, code, output) in enumerate(commands):
         use = {"tool_call_id": "c", "function_name": "bash", "arguments": {"command": command}}
         result = {"content": json.dumps({"returncode": code, "output": output})}
         step = {"source": "agent", "timestamp": iso(THEN + n), "tool_calls": [use]}
@@ -101,7 +102,7 @@ WRITERS = [claude, codex, codex_old, mini, mini_1, atif]
 
 @pytest.fixture
 def cli(repo, home, capsys):
-    """Run a command on files that hold these contents; give its status and all that it printed."""
+    """Run a command on files with these contents. Return its exit status and its output."""
 
     def run(command, *contents):
         files = [home / f"{n}.json" for n in range(len(contents))]
@@ -116,42 +117,44 @@ def cli(repo, home, capsys):
 
 @pytest.fixture
 def memory(repo):
-    with Memory(repo) as memory:
+    with HostSession(repo) as memory:
         yield memory
 
 
 def advisory(memory, command):
-    return memory.propose({"tool": "bash", "command": command}).advisory
+    return memory.propose(Action.bash(command)).advisory
 
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_only_what_still_holds_is_learnt_with_its_time_and_once(cli, repo, memory, write):
-    status, said = cli("learn", write(STORY, repo))
-    assert status == 0 and "Read 5 actions in 1 transcript.\n" in said and "Added 1 note" in said
-    assert "5 of 5" in said
+    status, printed = cli("learn", write(COMMANDS, repo))
+    assert (
+        status == 0 and "Read 5 actions in 1 transcript.\n" in printed and "Added 1 note" in printed
+    )
+    assert "5 of 5" in printed
     (note,) = memory.notes.list()
     assert (note.created, note.fix) == (THEN + 4, "uv run nosuch -q")
     revision = memory.notes.revision()
-    assert "Nothing new" in cli("learn", write(STORY, repo))[1]
+    assert "Nothing new" in cli("learn", write(COMMANDS, repo))[1]
     assert memory.notes.revision() == revision
-    memory.start("A new day")
+    memory.begin_turn("A new day")
     assert advisory(memory, "nosuch tests/").when == "40d ago"
 
 
 @pytest.mark.parametrize("write", WRITERS)
 def test_a_replay_reports_and_changes_no_memory(cli, repo, home, write):
-    status, said = cli("replay", write([*STORY, ("nosuch -v", 0, "")], repo))
-    assert status == 0 and "4 actions failed. The gate would have given 2 advisories." in said
-    assert "right 1 (50%), wrong 1 (50%)" in said and "2×  `nosuch -q` failed" in said
+    status, printed = cli("replay", write([*COMMANDS, ("nosuch -v", 0, "")], repo))
+    assert status == 0 and "4 actions failed. The gate would have given 2 advisories." in printed
+    assert "right 1 (50%), wrong 1 (50%)" in printed and "2×  `nosuch -q` failed" in printed
     assert not (home / "remind").exists()
 
 
 def test_nothing_is_run_and_no_secret_or_escape_is_kept_or_shown(cli, repo, memory):
     secret = "sk-madeup-00001111222233334444"
     step = (f"API_TOKEN={secret} nosuch $(touch ran) \x1b[2J", *MISSING[1:])
-    said = "".join(cli(command, claude([step] * 2, repo))[1] for command in ("learn", "replay"))
-    assert "right 1" in said and len(memory.notes.list()) == 1
-    assert secret not in said + repr(memory.notes.list()) and "\x1b" not in said
+    printed = "".join(cli(command, claude([step] * 2, repo))[1] for command in ("learn", "replay"))
+    assert "right 1" in printed and len(memory.notes.list()) == 1
+    assert secret not in printed + repr(memory.notes.list()) and "\x1b" not in printed
     assert not (repo / "ran").exists()
 
 
@@ -160,34 +163,34 @@ def test_a_later_success_ends_a_failure_in_whatever_order_the_files_come(cli, re
     assert memory.notes.list() == []
 
 
-def test_a_failure_is_dropped_if_its_files_changed_and_silenced_when_they_do(cli, repo, memory):
+def test_a_failure_is_dropped_if_its_files_changed_and_resolved_when_they_do(cli, repo, memory):
     for name in ("old.sh", "new.sh"):
         (repo / name).write_text("[[ x ]]")
-    story = [(f"sh {name}", 127, f"{name}: 1: [[: not found") for name in ("old.sh", "new.sh")]
+    commands = [(f"sh {name}", 127, f"{name}: 1: [[: not found") for name in ("old.sh", "new.sh")]
     time.sleep(0.02)  # The clock of file times is coarse.
-    cli("learn", claude(story[:1], repo), claude(story[1:], repo, time.time()))
+    cli("learn", claude(commands[:1], repo), claude(commands[1:], repo, time.time()))
     assert [note.text.split("`")[1] for note in memory.notes.list()] == ["sh new.sh"]
-    memory.start("")
+    memory.begin_turn("")
     assert advisory(memory, "sh new.sh")
     (repo / "new.sh").write_text("true")
-    memory.start("")
+    memory.begin_turn("")
     assert not advisory(memory, "sh new.sh")
 
 
 def test_a_missing_module_is_kept_only_while_it_is_missing(cli, repo, memory):
-    story = [
+    commands = [
         (f"python -c 'import {name}'", 1, f"ModuleNotFoundError: No module named '{name}'")
         for name in ("nosuchmodule", "pytest", "ours")
     ]
     (repo / "ours.py").write_text("")
-    cli("learn", claude(story, repo))
+    cli("learn", claude(commands, repo))
     (note,) = memory.notes.list()
     assert "nosuchmodule" in note.text
 
 
 def test_fixes_are_kept_and_what_the_user_deleted_stays_deleted(cli, repo, memory):
-    story = [("make", 2, "cc: no config"), ("./configure", 0, ""), ("make", 0, ""), MISSING]
-    cli("learn", claude(story, repo))
+    commands = [("make", 2, "cc: no config"), ("./configure", 0, ""), ("make", 0, ""), MISSING]
+    cli("learn", claude(commands, repo))
     notes = memory.notes.list()
     assert [(n.kind, n.fix, n.created) for n in notes] == [
         ("failure", "", THEN + 3),
@@ -197,7 +200,7 @@ def test_fixes_are_kept_and_what_the_user_deleted_stays_deleted(cli, repo, memor
         memory.notes.remove(note.id)
     assert (
         "Added 1 note"
-        in cli("learn", claude([*story, MISSING, ("rq", 127, "sh: rq: not found")], repo))[1]
+        in cli("learn", claude([*commands, MISSING, ("rq", 127, "sh: rq: not found")], repo))[1]
     )
     assert [note.text.split("`")[1] for note in memory.notes.list()] == ["rq"]
 
@@ -210,20 +213,24 @@ def test_history_from_another_checkout_is_taken_as_this_one(cli, repo, memory):
     assert advisory(memory, "./gen.sh")
 
 
-def test_what_a_forked_session_repeats_is_no_repeat(cli, repo):
+def test_steps_copied_by_a_forked_session_are_not_repeats(cli, repo):
     assert "given 0 advisories" in cli("replay", *[claude([MISSING], repo)] * 2)[1]
 
 
-def test_a_command_that_never_ran_is_no_failure(cli, repo):
+def test_a_command_that_never_ran_is_not_a_failure(cli, repo):
     refused = claude([MISSING] * 2, repo).replace("Exit code 127", "PreToolUse:Bash hook error:")
     assert "Read 0 actions" in cli("replay", refused)[1]
 
 
-def test_torn_and_unknown_lines_are_counted_and_the_rest_is_read(cli, repo):
+def test_invalid_and_unknown_lines_are_counted_and_the_rest_is_read(cli, repo):
     whole = claude([("nosuch é", *MISSING[1:])], repo).encode()
     data = b'{"type": "user", "text": "\xc3\n\n[1]\n' + whole + b'{"type": "novel"}\n{"ty'
-    status, said = cli("learn", data)
-    assert status == 0 and "Skipped 2 invalid lines and 2 unknown records." in said and "é" in said
+    status, printed = cli("learn", data)
+    assert (
+        status == 0
+        and "Skipped 2 invalid lines and 2 unknown records." in printed
+        and "é" in printed
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
@@ -243,11 +250,11 @@ def test_files_are_read_as_people_save_them(cli, repo, write, encoding):
         ('{"schema_version": "ATIF-v2.0", "steps": []}', "ATIF-v2.0 needs a newer remind"),
     ],
 )
-def test_a_file_that_is_no_transcript_is_named(cli, repo, content, why):
-    status, said = cli("learn", content)
-    assert status == 2 and f"0.json: {why}" in said
-    status, said = cli("learn", content, claude([MISSING], repo))
-    assert status == 1 and f"0.json: {why}" in said and "Added 1 note" in said
+def test_a_file_that_is_not_a_transcript_is_reported(cli, repo, content, why):
+    status, printed = cli("learn", content)
+    assert status == 2 and f"0.json: {why}" in printed
+    status, printed = cli("learn", content, claude([MISSING], repo))
+    assert status == 1 and f"0.json: {why}" in printed and "Added 1 note" in printed
 
 
 def test_a_huge_file_is_refused_unread(repo, capsys):

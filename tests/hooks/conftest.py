@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,9 @@ import pytest
 from remind.core.paths import state_dir
 from remind.hooks.handlers import handle
 from remind.hosts import all_hosts
-from remind.memory.memory import Memory
+from remind.memory import activity
+from remind.memory.database import FILE_NAME, Database
+from remind.memory.host_session import HostSession
 
 PROGRAM = Path(sys.executable).with_name("remind-hook")
 
@@ -20,7 +23,7 @@ class FakeHost:
         self.name, self.root, self.cwd, self.session = name, root, root, session
         self.spawn = False
 
-    def another(self, session):
+    def in_session(self, session):
         return FakeHost(self.name, self.root, session)
 
     def event(self, name, **fields):
@@ -48,9 +51,9 @@ class FakeHost:
         """Return `decision: reason`, or None if the hook does not reply."""
         if not (reply := self.send("PreToolUse", **call(input, tool), **fields)):
             return None
-        said = reply["hookSpecificOutput"]
-        assert said["hookEventName"] == "PreToolUse"
-        return f"{said['permissionDecision']}: {said['permissionDecisionReason']}"
+        output = reply["hookSpecificOutput"]
+        assert output["hookEventName"] == "PreToolUse"
+        return f"{output['permissionDecision']}: {output['permissionDecisionReason']}"
 
     def ran(self, input, response="", tool="Bash", **fields):
         if self.name == "claude-code" and isinstance(response, str):
@@ -60,11 +63,11 @@ class FakeHost:
     def failed(self, input, error, tool="Bash", **fields):
         return self.context("PostToolUseFailure", **call(input, tool), error=error, **fields)
 
-    def lacks(self, program):
+    def fail_to_find(self, program):
         self.failed(f"{program} -q", f"Exit code 127\nbash: line 1: {program}: command not found")
 
     @property
-    def faults(self):
+    def errors(self):
         log = state_dir(self.root) / "hook-faults.log"
         return log.read_text() if log.exists() else ""
 
@@ -88,9 +91,21 @@ def codex(repo):
 
 @pytest.fixture
 def memory(repo):
-    """The same store, as `remind watch` sees it."""
-    with Memory(repo) as memory:
+    """Another session on the store that the hooks use."""
+    with HostSession(repo) as memory:
         yield memory
+
+
+@pytest.fixture
+def db(repo):
+    with closing(Database(state_dir(repo) / FILE_NAME)) as db:
+        yield db
+
+
+@pytest.fixture
+def feed(db):
+    """Returns everything that the store's activity log holds so far."""
+    return lambda: activity.feed(db, 0)
 
 
 @pytest.fixture

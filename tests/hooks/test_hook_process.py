@@ -14,7 +14,6 @@ from remind.config.load import load
 from remind.config.save import save_key
 from remind.core.paths import state_dir
 from remind.hooks import reviews
-from remind.memory import activity
 from remind.testing import Turn, bash, call
 
 # The host waits for the hook before every action, so the hook must not import anything slow.
@@ -38,7 +37,7 @@ def wait_until(condition):
 
 def test_the_hook_before_a_command_imports_nothing_slow(claude, home, monkeypatch):
     monkeypatch.delenv("REMIND_HOME")
-    claude.lacks("nosuch")
+    claude.fail_to_find("nosuch")
     script = (
         "import sys; bare = set(sys.modules); from remind.hooks.main import main; main();"
         "print(*set(sys.modules) - bare, file=sys.stderr)"
@@ -58,26 +57,26 @@ def test_the_hook_before_a_command_imports_nothing_slow(claude, home, monkeypatc
 @pytest.mark.parametrize(
     "stdin",
     [b"", b"[1]", b'{"hook_event_name": "PreToo', b"\xff\xfe\x00", b"[" * 100_000],
-    ids=["empty", "list", "torn", "binary", "deep"],
+    ids=["empty", "list", "truncated", "binary", "deep"],
 )
 def test_a_bad_event_lets_the_action_through_and_is_logged(claude, stdin):
     done = claude.run(stdin)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
-    assert claude.faults.count("\n") == 1
+    assert claude.errors.count("\n") == 1
 
 
-def test_bad_usage_is_never_the_status_that_vetoes(claude):
+def test_bad_usage_does_not_exit_with_the_status_that_blocks_an_action(claude):
     claude.name = "another-agent"
     done = claude.run(b"{}")
     assert done.returncode == 1 and b"usage" in done.stderr
 
 
-def test_doctor_shows_the_fault_of_a_corrupt_store_or_config(claude, repo, configure, capsys):
-    claude.lacks("nosuch")
+def test_doctor_shows_the_error_of_a_corrupt_store_or_config(claude, repo, configure, capsys):
+    claude.fail_to_find("nosuch")
     claude.spawn = True
     (state_dir(repo) / "memory.db").write_bytes(b"no database" * 500)
     assert claude.propose("nosuch -q") is None
-    assert "corrupt" in claude.faults
+    assert "corrupt" in claude.errors
     configure("hooks.confirm = maybe")
     assert claude.propose("nosuch -q") is None
     configure("")
@@ -85,20 +84,20 @@ def test_doctor_shows_the_fault_of_a_corrupt_store_or_config(claude, repo, confi
     assert "not valid TOML" in capsys.readouterr().out
 
 
-def test_a_home_that_cannot_be_used_stops_nothing(claude, home, monkeypatch):
+def test_a_home_that_cannot_be_used_blocks_no_action(claude, home, monkeypatch):
     (home / "file").write_text("")
     monkeypatch.setenv("REMIND_HOME", str(home / "file/below"))
     claude.spawn = True
     assert claude.propose("ls") is None
 
 
-def test_eight_hooks_and_the_app_write_at_once_and_lose_nothing(claude, repo, server, memory):
+def test_eight_hooks_and_the_app_write_at_once_and_lose_nothing(claude, repo, server, memory, feed):
     def work(n):
-        host = claude.another(f"s{n % 4}")
+        host = claude.in_session(f"s{n % 4}")
         host.spawn = True
         for step in range(2):
             try:
-                host.lacks(f"tool{n}x{step}")
+                host.fail_to_find(f"tool{n}x{step}")
             finally:
                 writing.release(2)
 
@@ -106,26 +105,25 @@ def test_eight_hooks_and_the_app_write_at_once_and_lose_nothing(claude, repo, se
     session = open_session(repo, load(repo, flags), emit=lambda event: None, ask=unattended)
     hooks, own, writing = [], [], threading.Semaphore(0)
 
-    def go_on(body):
+    def next_reply(body):
         if not hooks:
             hooks.extend(pool.submit(work, n) for n in range(8))
         if len(own) == 32:
             return "Done."
-        writing.acquire()  # The app acts whenever hooks have got as far as the store.
+        writing.acquire()  # The app acts each time that a hook has written to the store.
         own.append(f"own{len(own)}")
         return bash(own[-1])
 
-    server.respond = go_on
+    server.respond = next_reply
     with ThreadPoolExecutor(8) as pool:
         session.turn("Go.")
     session.close()
     assert [hook.result() for hook in hooks] == [None] * 8
     expected = sorted([*own, *(f"tool{n}x{step}" for n in range(8) for step in range(2))])
-    feed = activity.feed(memory.db, 0)
-    assert sorted(e.text.split()[1] for e in feed if e.kind == "action") == expected
+    assert sorted(e.text.split()[1] for e in feed() if e.kind == "action") == expected
     assert sum(note.kind == "failure" for note in memory.notes.list()) == len(expected)
-    assert len({(e.session, e.step) for e in feed if e.kind == "action"}) == len(expected)
-    assert claude.faults == ""
+    assert len({(e.session, e.step) for e in feed() if e.kind == "action"}) == len(expected)
+    assert claude.errors == ""
 
 
 @pytest.mark.parametrize("config", ["", "hooks.memory_agent = true", "memory.model = 'tiny'"])
@@ -140,13 +138,13 @@ def test_the_hosts_key_and_endpoint_are_never_used(claude, server, configure):
     configure("hooks.memory_agent = true\nmemory.model = 'tiny'")
     claude.spawn = True
     claude.send("UserPromptSubmit", prompt="Release it")
-    wait_until(lambda: claude.faults)
+    wait_until(lambda: claude.errors)
     claude.send("Stop", last_assistant_message="Released.")  # Its review runs in the hook itself.
-    assert claude.faults.count("keys.toml") == 2 and not server.keys
+    assert claude.errors.count("keys.toml") == 2 and not server.keys
 
 
 def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
-    claude, server, configure, memory, repo, monkeypatch
+    claude, server, configure, feed, repo, monkeypatch
 ):
     configure(f"hooks.memory_agent = true\nmemory.model = 'tiny'\nagent.base_url = '{server.url}'")
     save_key("anthropic", "remind-own")
@@ -160,7 +158,7 @@ def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
     claude.spawn = True
     assert claude.send("UserPromptSubmit", prompt="Release, and update the changelog") is None
     release.set()  # The hook did not wait for it.
-    wait_until(lambda: any(entry.kind == "review" for entry in activity.feed(memory.db, 0)))
+    wait_until(lambda: any(entry.kind == "review" for entry in feed()))
     claude.spawn = False
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setattr(reviews, "LAST_REVIEW_WAIT", 90)
@@ -171,4 +169,4 @@ def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
     reply = claude.send("Stop", last_assistant_message="Released.", stop_hook_active=False)
     assert reply["decision"] == "block" and "No version was tagged." in reply["reason"]
     assert claude.send("Stop", last_assistant_message="Released.", stop_hook_active=True) is None
-    assert server.keys == {"remind-own"} and claude.faults == ""
+    assert server.keys == {"remind-own"} and claude.errors == ""

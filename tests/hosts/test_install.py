@@ -8,7 +8,7 @@ import pytest
 
 from remind.cli import main
 
-THEIRS = (
+EXISTING = (
     '{\n\t"permissions": {"allow": ["Bash(ls)"]},\n\t"note": "café",\n\t"hooks": {"Stop": [],\n'
     '\t"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "mine"}]}]}}'
 )
@@ -47,14 +47,14 @@ def test_a_file_that_install_made_is_removed_again(repo, home, capsys, words, pl
 @pytest.mark.parametrize(
     "data",
     [
-        THEIRS.encode(),
-        codecs.BOM_UTF8 + THEIRS.replace("\n", "\r\n").encode(),
-        THEIRS.encode("utf-16"),
-        THEIRS.encode("cp1252"),
+        EXISTING.encode(),
+        codecs.BOM_UTF8 + EXISTING.replace("\n", "\r\n").encode(),
+        EXISTING.encode("utf-16"),
+        EXISTING.encode("cp1252"),
     ],
     ids=["plain", "bom-crlf", "utf-16", "cp1252"],
 )
-def test_the_rest_is_kept_and_comes_back_byte_for_byte(file, data, capsys):
+def test_other_settings_are_kept_and_restored_byte_for_byte(file, data, capsys):
     file.write_bytes(data)
     file.chmod(0o640)
     main(["install", "claude-code"])
@@ -70,7 +70,7 @@ def test_the_rest_is_kept_and_comes_back_byte_for_byte(file, data, capsys):
 
 
 @pytest.mark.parametrize("data", [b"", b"{}", b'{"hooks": {}}'])
-def test_an_empty_file_comes_back_too(file, data):
+def test_an_empty_file_is_restored_too(file, data):
     file.write_bytes(data)
     assert main(["install", "claude-code"]) == main(["uninstall", "claude-code"]) == 0
     assert file.read_bytes() == data
@@ -87,7 +87,7 @@ def test_changes_made_after_installing_survive_uninstall(file):
 
 
 def test_an_awkward_path_is_quoted_and_a_move_replaces_it(file, home, monkeypatch):
-    file.write_text(THEIRS)
+    file.write_text(EXISTING)
     main(["install", "claude-code"])
     program = home / "it's my $bin/remind-hook"
     program.parent.mkdir()
@@ -95,20 +95,20 @@ def test_an_awkward_path_is_quoted_and_a_move_replaces_it(file, home, monkeypatc
     program.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(program.with_name("python")))
     main(["install", "claude-code"])
-    _, ours = commands(file)
-    assert subprocess.check_output(ours, shell=True, text=True) == "ran for claude-code\n"
+    _, installed = commands(file)
+    assert subprocess.check_output(installed, shell=True, text=True) == "ran for claude-code\n"
     main(["uninstall", "claude-code"])
-    assert file.read_text() == THEIRS
+    assert file.read_text() == EXISTING
 
 
 def test_links_survive(file, home):
-    (home / "dots.json").write_text(THEIRS)
+    (home / "dots.json").write_text(EXISTING)
     (home / "hop").symlink_to("dots.json")
     file.symlink_to(home / "hop")
     main(["install", "claude-code"])
     assert len(commands(home / "dots.json")) == 2
     main(["uninstall", "claude-code"])
-    assert file.is_symlink() and (home / "hop").is_symlink() and file.read_text() == THEIRS
+    assert file.is_symlink() and (home / "hop").is_symlink() and file.read_text() == EXISTING
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Other makers' agents, run where they can reach nothing but a scripted server.
+"""Run other coding agents (peers) so that they can reach only a scripted server.
 
 A peer starts only in a network namespace that has nothing but loopback. The server must be in
 there too, so the whole command is wrapped:
@@ -6,7 +6,7 @@ there too, so the whole command is wrapped:
     REMIND_PEERS=FOLDER:FOLDER python -m tests.peers.isolation pytest -m peers
 
 `REMIND_PEERS` lists the folders that hold `claude`, `codex` and `mini`. PATH is never searched:
-what is found there is somebody's own agent, with their own account.
+an agent found there could be logged in to the developer's own account.
 """
 
 import os
@@ -16,7 +16,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-FOLDERS = os.environ.get("REMIND_PEERS", "")  # Read now: each test clears such variables.
+FOLDERS = os.environ.get("REMIND_PEERS", "")  # Read at import, before tests clear it.
 NODE = shutil.which("node")  # Codex's launcher needs it.
 
 
@@ -29,7 +29,9 @@ def find(name: str) -> Path:
     if not program:
         raise Unavailable(f"REMIND_PEERS names no folder that holds {name}")
     if [interface for _, interface in socket.if_nameindex()] != ["lo"]:
-        raise Unavailable("the network is in reach: run this under python -m tests.peers.isolation")
+        raise Unavailable(
+            "the network is reachable: run this under python -m tests.peers.isolation"
+        )
     return Path(program).absolute()
 
 
@@ -58,7 +60,7 @@ class Peer:
         }
 
     def command(self, task: str, *flags: str) -> list[str]:
-        """The command line that does `task` with nobody at the keyboard."""
+        """Return the command line that runs `task` non-interactively."""
         provider = f'{{name="scripted",base_url="{self.url}/v1",env_key="OPENAI_API_KEY"}}'
         # fmt: off
         words = {

@@ -1,4 +1,4 @@
-"""The scripted server, speaking OpenAI's Responses API too: Codex speaks no other."""
+"""Add OpenAI's Responses API to the scripted server. It is the only API that Codex supports."""
 
 import json
 

@@ -32,7 +32,7 @@ SHELL = {
 
 @pytest.fixture
 def work(peer, server, repo, home):
-    """Run a session of an agent through a script, and give the requests that it sent."""
+    """Run a session of an agent through a script, and return the requests that it sent."""
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text(f'projects."{repo}".trust_level = "trusted"')
     flags = {"codex": ["--dangerously-bypass-hook-trust"], "mini": ["-o", f"{home}/run.json"]}
@@ -50,7 +50,7 @@ def work(peer, server, repo, home):
 
 @pytest.fixture
 def runs(repo, home):
-    """`./ship.sh` fails with no telling word. This counts how often it ran."""
+    """`./ship.sh` fails without a recognisable error. Returns how often it has run."""
     (repo / "ship.sh").write_text(f"#!/bin/sh\necho run >> {home}/runs\necho not today\nexit 3\n")
     (repo / "ship.sh").chmod(0o755)
     return lambda: len((home / "runs").read_text().split())
@@ -67,10 +67,10 @@ def test_a_repeat_is_answered_with_the_advisory_and_does_not_run(work, runs, hom
 
     # Nobody can be asked in this mode, so the advisory must still be given, and must not block.
     (home / "remind/config.toml").write_text("hooks.confirm = true")
-    insisted = f"nosuch -v; touch {home}/ran"
-    requests = work(name, insisted)
+    repeated = f"nosuch -v; touch {home}/ran"
+    requests = work(name, repeated)
     assert "nosuch is still not on PATH" in requests[1] and not (home / "ran").exists()
-    work(name, insisted, insisted)
+    work(name, repeated, repeated)
     assert (home / "ran").exists()
 
 
