@@ -61,7 +61,8 @@ def run_git(
 def create_repository(root: Path, message: str, *, author: str, email: str) -> None:
     """Make `root` a git repository whose one commit, on `main`, holds the files now in it."""
     run_git(root, "init", "--quiet", "--initial-branch=main", "--template=")
-    run_git(root, "add", "--all")
+    # Git reads the user's own ignore file even when it reads none of their settings.
+    run_git(root, "-c", f"core.excludesFile={os.devnull}", "add", "--all")
     identity = ("-c", f"user.name={author}", "-c", f"user.email={email}")
     run_git(root, *identity, "commit", "--quiet", "--message", message)
 

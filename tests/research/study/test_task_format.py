@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 from remind.core.errors import UsageError
+from remind.core.git import run_git
 from remind.research.study.checker import Checker
-from remind.research.study.task import BUILT_IN_TASKS, load_tasks, write_files
+from remind.research.study.task import BUILT_IN_TASKS, load_tasks, make_repository, write_files
 from remind.sandbox.confinement.backends import unavailable
 
 TEXT = (BUILT_IN_TASKS / "tariffs.toml").read_text()
@@ -37,6 +38,13 @@ def test_a_bad_task_is_refused_in_one_line(tmp_path, old, new, message):
     (tmp_path / "mine.toml").write_text(TEXT.replace(old, new))
     with pytest.raises(UsageError, match=f"mine.toml.*{message}"):
         load_tasks([tmp_path])
+
+
+def test_the_users_ignore_file_does_not_affect_a_tasks_repository(tmp_path, monkeypatch):
+    write_files({"git/ignore": "*.csv\n"}, tmp_path / "config")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    make_repository({"prices.csv": "sku\n"}, tmp_path / "project")
+    assert b"prices.csv" in run_git(tmp_path / "project", "ls-files").stdout
 
 
 def test_code_that_exits_early_is_not_fixed(checker, tmp_path):
