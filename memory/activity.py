@@ -27,6 +27,11 @@ SESSIONS_KEPT = 500
 PROMPT_TOKENS = 10_000  # A typical agent's own prompt, and the most that it keeps in context.
 CONTEXT_TOKENS = 150_000
 
+# Conditions on a row of `entries`. The unary `+` makes SQLite scan by id, not by the kind's index.
+_IS_PART_OF_STEP = "+kind IN ('said', 'action', 'advisory', 'reminder', 'finish')"
+_IS_MESSAGE = "(kind = 'finish' OR (kind = 'user' AND text != ''))"
+_IS_FAILURE = "(exit_code != 0 OR ending IN ('timeout', 'input', 'blocked', 'refused'))"
+
 
 class ActivityEntry(NamedTuple):
     id: int
@@ -139,6 +144,38 @@ class ActivityLog:
 
     def user_messages(self) -> list[ActivityEntry]:
         return self.entries("kind = 'user' AND text != '' ORDER BY id")
+
+    def user_message_after(self, entry_id: int) -> ActivityEntry | None:
+        """Return the user's first message after this entry, even an empty message."""
+        found = self.entries("kind = 'user' AND id > ? ORDER BY id LIMIT 1", entry_id)
+        return next(iter(found), None)
+
+    def advisories_since(self, step: int) -> list[ActivityEntry]:
+        """Return the advisories of this step and of later steps."""
+        return self.entries("kind = 'advisory' AND step >= ?", step)
+
+    def reviewable_after(self, entry_id: int, limit: int) -> list[ActivityEntry]:
+        """Return the user's messages and the steps' entries after this entry, oldest first."""
+        condition = f"id > ? AND ({_IS_PART_OF_STEP} OR +kind = 'user') ORDER BY id LIMIT ?"
+        return self.entries(condition, entry_id, limit)
+
+    def step_entries_up_to(self, entry_id: int, limit: int) -> list[ActivityEntry]:
+        """Return the steps' last entries up to and including this entry, oldest first."""
+        condition = f"id <= ? AND {_IS_PART_OF_STEP} ORDER BY id DESC LIMIT ?"
+        return self.entries(condition, entry_id, limit)[::-1]
+
+    def has_message_or_action_after(self, entry_id: int, *, failed_only: bool = False) -> bool:
+        """Return whether a user's message, a final message or an action follows this entry.
+
+        With `failed_only`, only actions that failed count. Messages always count.
+        """
+        is_action = _IS_FAILURE if failed_only else "kind = 'action'"
+        return bool(self.entries(f"id > ? AND ({_IS_MESSAGE} OR {is_action}) LIMIT 1", entry_id))
+
+    def release_lease(self, taken_at: float) -> None:
+        """Release the review lease that was taken at this time, unless it has been replaced."""
+        sql = "UPDATE sessions SET lease_pid = 0 WHERE id = ? AND lease_at = ?"
+        self.db.run(sql, self.session, taken_at)
 
     def _change(self, template: str, values: dict[str, object]) -> None:
         changes = ", ".join(template.format(name) for name in values)

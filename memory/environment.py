@@ -19,7 +19,7 @@ def observe(
     state = activity.state()
 
     def keep(topic: str, scope: Scope, text: str) -> None:
-        old = next(iter(notes.where("topic != '' AND topic = ?", topic)), None)
+        old = notes.with_topic(topic)
         where = {"session": state.id, "step": state.step}
         if old is None:
             notes.add(text, kind="environment", scope=scope, author="gate", topic=topic, **where)

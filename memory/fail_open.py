@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # A hook would wait for these before every action.
     from remind.memory.events import MemoryEvent
 
 
-class Faults:
+class ErrorReporter:
     def __init__(self, activity: ActivityLog, emit: Callable[[MemoryEvent], None]) -> None:
         self.activity, self.emit = activity, emit
         self._told: set[str] = set()
@@ -43,6 +43,9 @@ class Faults:
 
     def new_turn(self) -> None:
         self._told.clear()
+
+
+Faults = ErrorReporter
 
 
 def describe(error: Exception) -> str:

@@ -17,7 +17,7 @@ from remind.memory import environment, recall, team
 from remind.memory.activity import ActivityLog
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import FILE_NAME, Database
-from remind.memory.fail_open import Faults
+from remind.memory.fail_open import ErrorReporter
 from remind.memory.gate.gate import Gate
 from remind.memory.notes import Notes
 from remind.memory.reminders import Reminders
@@ -115,7 +115,7 @@ class HostSession:
         self._db = Database(store or state_dir(self.root) / FILE_NAME, fall_back=True)
         self.notes = Notes(self._db, None if detached else self.root)
         self._activity = ActivityLog(self._db, self.id)
-        self._errors = Faults(self._activity, self._emit)
+        self._errors = ErrorReporter(self._activity, self._emit)
         workspace = None if detached else Workspace(self.root, shell)
         self._gate = Gate(self._db, self.notes, workspace, self.id)
         self._reminders = Reminders(
@@ -214,7 +214,7 @@ class HostSession:
             self._activity.add("user", reason)
             # Refusing to leave the sandbox says nothing against the command itself.
             if not action.outside:
-                mistake = self._gate.condemn(reason, action=action, author="user")
+                mistake = self._gate.mark_mistake(reason, action=action, author="user")
                 self._omit_from_change_notice(mistake)
 
     def record(
@@ -286,7 +286,7 @@ class HostSession:
     ) -> Note | None:
         """Mark a step, by default the last edit, as a mistake. Return its note, if it has one."""
         with self._errors.caught():
-            return self._gate.condemn(reason, step=step, author=author)
+            return self._gate.mark_mistake(reason, step=step, author=author)
         return None
 
     def record_user_command(self, action: Action, outcome: Outcome) -> None:
@@ -393,7 +393,7 @@ class HostSession:
             reviewer = Reviewer(
                 self._reminders,
                 self.settings,
-                partial(self._gate.condemn, author="memory"),
+                partial(self._gate.mark_mistake, author="memory"),
                 self._emit,
                 self._options.extra_review_prompt,
             )

@@ -14,6 +14,7 @@ NoteAuthor = Author
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 RULES: tuple[Kind, ...] = ("requirement", "preference")  # Only the user's words become these.
+RULE_KINDS = RULES
 TEXT_LIMIT = 4_000
 
 

@@ -16,6 +16,7 @@ from remind.core.errors import UsageError
 from remind.core.redact import redact
 from remind.core.text import one_line, printable
 from remind.memory.database import Database
+from remind.memory.gate.lookups import IS_DELIVERED_BY_GATE
 from remind.memory.note import KINDS, TEXT_LIMIT, Author, Kind, Note, Scope, Status
 
 FIELDS = [field.name for field in dataclass_fields(Note)]
@@ -28,8 +29,15 @@ CHOICES = {
     "status": get_args(Status),
     "author": get_args(Author),
 }
-VISIBLE = "NOT removed AND (scope = 'repo' OR session = ?)"
-LIVE = f"{VISIBLE} AND status = 'open' AND NOT muted"
+# Conditions on a row of `notes`. Each takes one parameter, the session's id.
+_IN_SCOPE = "(scope = 'repo' OR session = ?)"
+_VISIBLE = f"NOT removed AND {_IN_SCOPE}"
+_ACTIVE = f"{_VISIBLE} AND status = 'open' AND NOT muted"
+_RECALLABLE = (
+    f"{_ACTIVE} AND NOT stale AND on_command = '' AND on_path = '' AND NOT {IS_DELIVERED_BY_GATE}"
+)
+VISIBLE = _VISIBLE
+LIVE = _ACTIVE
 DIGESTED_BYTES = 4_000_000
 
 
@@ -42,17 +50,92 @@ class Notes:
 
     def list(self, session: str = "") -> list[Note]:
         """The repository's notes and that session's task notes, oldest first."""
-        return [*self.where(f"{VISIBLE} ORDER BY number", session)]
+        return [*self.where(f"{_VISIBLE} ORDER BY number", session)]
 
     def get(self, id: str) -> Note | None:
         return next(iter(self.where("id = ? AND NOT removed", printable(id))), None)
 
     def triggered(self, session: str) -> Sequence[Note]:
-        return self.where(f"(on_command != '' OR on_path != '') AND {LIVE}", session)
+        return self.where(f"(on_command != '' OR on_path != '') AND {_ACTIVE}", session)
 
     def of_kind(self, kind: Kind) -> Sequence[Note]:
         """Return every session's notes of one kind, newest first."""
         return self.where("kind = ? AND NOT removed ORDER BY number DESC", kind)
+
+    def with_topic(self, topic: str) -> Note | None:
+        """Return the note that code maintains under this topic, even if the user deleted it."""
+        return next(iter(self.where("topic != '' AND topic = ?", topic)), None)
+
+    def from_team_file(self) -> Sequence[Note]:
+        """Return every note that came from the team's file, including deleted ones."""
+        return self.where("topic != '' AND topic GLOB 'team *'")
+
+    def standing(self, session: str) -> Sequence[Note]:
+        """Return the notes that apply to every request: pinned notes, then rules and to-dos."""
+        pinned = self.where(f"pinned AND {_ACTIVE} ORDER BY updated DESC LIMIT 200", session)
+        others = self.where(
+            f"kind IN ('requirement', 'preference', 'todo') AND NOT pinned AND {_ACTIVE} "
+            "ORDER BY scope = 'repo', kind = 'todo', author = 'memory', number LIMIT 200",
+            session,
+        )
+        return [*pinned, *others]
+
+    def recent_environment(self, session: str, limit: int) -> Sequence[Note]:
+        """Return the recallable notes about the environment, most recently updated first."""
+        condition = f"kind = 'environment' AND {_RECALLABLE} ORDER BY updated DESC LIMIT ?"
+        return self.where(condition, session, limit)
+
+    def written_in(self, session: str, limit: int) -> Sequence[Note]:
+        """Return the notes that were written in this session, newest first."""
+        condition = "session = ? AND NOT removed ORDER BY number DESC LIMIT ?"
+        return self.where(condition, session, limit)
+
+    def newest(self, session: str, limit: int) -> Sequence[Note]:
+        """Return the session's visible notes among the last 100 searchable ones, newest first."""
+        searchable = "number IN (SELECT rowid FROM note_words ORDER BY rowid DESC LIMIT 100)"
+        condition = f"{searchable} AND {_VISIBLE} ORDER BY number DESC LIMIT ?"
+        return self.where(condition, session, limit)
+
+    def withdrawn(self, session: str, limit: int) -> Sequence[Note]:
+        """Return deleted, muted and superseded notes, most recently updated first."""
+        withdrawn = "(removed OR muted OR status = 'superseded')"
+        condition = f"{withdrawn} AND {_IN_SCOPE} ORDER BY updated DESC LIMIT ?"
+        return self.where(condition, session, limit)
+
+    def changed_by_user(self, session: str, after_revision: int, limit: int) -> Sequence[Note]:
+        """Return the notes that the user added, edited or deleted, latest change first."""
+        condition = f"touched > ? AND {_IN_SCOPE} ORDER BY touched DESC LIMIT ?"
+        return self.where(condition, after_revision, session, limit)
+
+    def count_changed_by_user(self, session: str, after_revision: int) -> int:
+        """Return how many notes `changed_by_user` would return without a limit."""
+        sql = f"SELECT count(*) FROM notes WHERE touched > ? AND {_IN_SCOPE}"
+        return int(self.db.rows(sql, after_revision, session)[0][0])
+
+    def eviction_candidates(self, keep: int) -> Sequence[Note]:
+        """Return the memory agent's repository notes, except for the `keep` most useful.
+
+        Least useful are closed notes, then stale, unverified, unquoted, unused and old ones.
+        Notes that the user pinned or changed are neither counted nor returned.
+        """
+        return self.where(
+            "author = 'memory' AND scope = 'repo' AND NOT (pinned OR touched OR removed) "
+            "ORDER BY status != 'open', stale, unverified, quote = '', used + heeded = 0, "
+            "updated DESC LIMIT -1 OFFSET ?",
+            keep,
+        )
+
+    def search_visible(self, words: Iterable[str], session: str, limit: int) -> Sequence[Note]:
+        """Return the best matches for any of `words`. The gate's failure notes are not indexed."""
+        return self.search(words, limit, _VISIBLE, session)
+
+    def search_recallable(self, words: Iterable[str], session: str, limit: int) -> Sequence[Note]:
+        """Search the open, unmuted, current notes that the gate does not deliver at an action."""
+        return self.search(words, limit, _RECALLABLE, session)
+
+    def search_with_deleted(self, words: Iterable[str], session: str, limit: int) -> Sequence[Note]:
+        """Search the visible notes and the notes that the user deleted."""
+        return self.search(words, limit, _IN_SCOPE, session)
 
     def has_text(self, text: str) -> bool:
         """Return whether a note has exactly this text, even one that the user deleted."""
@@ -60,7 +143,7 @@ class Notes:
 
     def has_open_work(self, session: str) -> bool:
         """Return whether the session has an open requirement or to-do."""
-        return bool(self.where(f"kind IN ('requirement', 'todo') AND {LIVE} LIMIT 1", session))
+        return bool(self.where(f"kind IN ('requirement', 'todo') AND {_ACTIVE} LIMIT 1", session))
 
     def user_corrections(self) -> Sequence[tuple[str, Note, Note | None]]:
         """Return the memory agent's notes that the user edited or deleted.

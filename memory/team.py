@@ -21,7 +21,7 @@ TOPIC_FIELDS = (
 def sync(notes: Notes, root: Path) -> None:
     """Make the store's team notes those of the file. The user's changes to them stay."""
     wanted = _trusted(root) if (root / FILE).is_file() else {}
-    have = {note.topic: note for note in notes.where("topic != '' AND topic GLOB 'team *'")}
+    have = {note.topic: note for note in notes.from_team_file()}
     held = {topic for topic, note in have.items() if note.session != LAPSED}
     gone = [have[topic] for topic in held - wanted.keys() if have[topic].author == "team"]
     new = [topic for topic in wanted if topic not in held]
@@ -34,9 +34,9 @@ def sync(notes: Notes, root: Path) -> None:
             else:
                 notes.remove(note.id, by="team")
         for topic in new:
-            if not (known := notes.where("topic != '' AND topic = ?", topic)):
+            if not (known := notes.with_topic(topic)):
                 notes.add(**wanted[topic], topic=topic)
-            elif old := notes.get(known[0].id):
+            elif old := notes.get(known.id):
                 notes.update(old.id, by="team", scope="repo", session="", updated=old.updated)
 
 

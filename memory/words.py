@@ -46,6 +46,10 @@ def share(text: str, within: str) -> float:
     return len(wanted & stems(within)) / len(wanted) if wanted else 0.0
 
 
+is_similar = alike
+word_overlap = share
+
+
 def _stem(word: str) -> str:
     return word if is_literal(word) else re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word)
 
