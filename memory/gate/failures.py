@@ -1,4 +1,4 @@
-"""The remembered failures, and the notes that show them."""
+"""Store failures, and keep a note for each failure that can cause an advisory."""
 
 import json
 from collections.abc import Container, Iterable
@@ -10,12 +10,16 @@ from remind.memory.gate import causes
 from remind.memory.gate.causes import CAUSES
 from remind.memory.notes import Notes
 
-EACH = "(SELECT value FROM json_each(?))"
-TURNS = 25  # How long one sighting of a missing program or module is believed, unchecked.
+# SQL for the items of a JSON array parameter, to follow `IN`.
+JSON_ITEMS = "(SELECT value FROM json_each(?))"
+# With no workspace, a missing program or module is assumed to stay missing for this many user turns
+# for each time that it failed.
+TURNS_PER_FAILURE = 25
+EACH, TURNS = JSON_ITEMS, TURNS_PER_FAILURE  # Old names.
 
 
 class Failure(NamedTuple):
-    """A row of `failures`; schema.sql explains the columns."""
+    """A row of the table `failures`. The fields are its columns, which schema.sql explains."""
 
     key: str
     cause: str
@@ -41,8 +45,13 @@ class Failure(NamedTuple):
 
     @property
     def trusted(self) -> bool:
-        """Each advisory that proved wrong must be paid for with one more failure in a row."""
+        """Whether its consecutive failures outnumber its advisories that proved wrong."""
         return self.streak > self.wrong
+
+    @property
+    def is_active(self) -> bool:
+        """Whether the failure can cause an advisory."""
+        return self.live and self.trusted
 
     @property
     def summary(self) -> str:
@@ -50,60 +59,71 @@ class Failure(NamedTuple):
 
 
 class Failures:
+    """The stored failures of one repository, across all of its sessions."""
+
     def __init__(self, db: Database, notes: Notes) -> None:
         self.db, self.notes = db, notes
 
     def find(self, keys: Iterable[str]) -> dict[str, Failure]:
-        found = self.where(f"key IN {EACH}", json.dumps([*keys]))
+        """Return the stored failures that have one of `keys`, by key."""
+        found = self.where(f"key IN {JSON_ITEMS}", json.dumps([*keys]))
         return {failure.key: failure for failure in found}
 
     def since(self, session: str, step: int) -> list[Failure]:
+        """Return the failures that last occurred in `session`, at `step` or later."""
         return self.where("session = ? AND step >= ?", session, step)
 
-    def live(self, names: Iterable[str]) -> list[Failure]:
-        """The failures with these causes that still stand."""
-        condition = f"live AND cause IN {EACH}"
-        return self.where(condition, json.dumps([*names]))
+    def invalidate(self, effects: set[str], *, can_probe: bool, keep: Container[str] = ()) -> None:
+        """Deactivate the failures that `effects` may have fixed, except those with a key in `keep`.
 
-    def lift(self, effects: set[str], *, probing: bool, but: Container[str] = ()) -> None:
-        """End the failures that `effects` may have mended."""
-        ended = self.live(causes.lifted(effects, probing))
-        files = json.dumps([effect for effect in effects if not effect.startswith("<")])
-        for failure in self.where(f"live AND file IN {EACH}", files):
-            if not (probing and CAUSES[failure.cause].probe) or failure.file.startswith("--"):
-                ended.append(failure)
-        for failure in dict.fromkeys(ended):
-            if failure.key not in but:
+        With `can_probe`, most causes that have a probe stay live, for the probe to decide later.
+        """
+        cause_names = json.dumps(causes.lifted(effects, can_probe))
+        invalid = self.where(f"live AND cause IN {JSON_ITEMS}", cause_names)
+        file_names = json.dumps([effect for effect in effects if not effect.startswith("<")])
+        for failure in self.where(f"live AND file IN {JSON_ITEMS}", file_names):
+            probe_decides = can_probe and CAUSES[failure.cause].probe
+            is_flag = failure.file.startswith("--")  # No probe sees that an edit added the flag.
+            if is_flag or not probe_decides:
+                invalid.append(failure)
+        for failure in dict.fromkeys(invalid):
+            if failure.key not in keep:
                 self.save(failure._replace(live=False))
 
-    def save(self, failure: Failure, *, anew: bool = False) -> None:
-        """Store it, with a note for as long as the gate would speak of it.
+    def lift(self, effects: set[str], *, probing: bool, but: Container[str] = ()) -> None:
+        self.invalidate(effects, can_probe=probing, keep=but)  # Old name.
 
-        One whose note the user deleted stays silent until it has failed `anew`.
+    def save(self, failure: Failure, *, anew: bool = False) -> None:
+        """Store the failure, and add, update or remove its note so that only active ones have one.
+
+        A note that the user deleted is restored only with `anew`, which means a new occurrence. A
+        note that is pinned or muted, or that someone else has edited, is never removed.
         """
         note = self.notes.get(failure.note) if failure.note else None
-        if failure.note and not note and not anew:
+        deleted_by_user = failure.note and not note
+        if deleted_by_user and not anew:
             self._store(failure._replace(relapses=False))
             return
-        if failure.live and failure.trusted:
-            shown: dict[str, Any] = {
+        if failure.is_active:
+            fields: dict[str, Any] = {
                 name: getattr(failure, name) for name in ("session", "step", "fix", "wrong")
             }
             if not note:
                 note = self.notes.add(
-                    failure.summary, kind="failure", author="gate", created=failure.at, **shown
+                    failure.summary, kind="failure", author="gate", created=failure.at, **fields
                 )
             elif note.author == "gate":
-                self.notes.update(note.id, by="gate", text=failure.summary, status="open", **shown)
+                self.notes.update(note.id, by="gate", text=failure.summary, status="open", **fields)
         elif note and not (note.pinned or note.muted or note.author != "gate"):
             self.notes.remove(note.id, by="gate")
             note = None
         self._store(failure._replace(note=note.id if note else None))
 
     def where(self, condition: str, *params: object) -> list[Failure]:
+        """Return the failures that satisfy an SQL condition. For use within the gate only."""
         rows = self.db.rows(f"SELECT * FROM failures WHERE {condition}", *params)
         return [Failure(*row) for row in rows]
 
     def _store(self, failure: Failure) -> None:
-        marks = ", ".join("?" * len(failure))
-        self.db.run(f"INSERT OR REPLACE INTO failures VALUES ({marks})", *failure)
+        placeholders = ", ".join("?" * len(failure))
+        self.db.run(f"INSERT OR REPLACE INTO failures VALUES ({placeholders})", *failure)

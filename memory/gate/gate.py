@@ -55,9 +55,9 @@ class Gate:
         self, db: Database, notes: Notes, workspace: Workspace | None, session: str
     ) -> None:
         self.db, self.notes, self.workspace, self.session = db, notes, workspace, session
-        self.trail = ShellTracker(db, workspace, session)
+        self.tracker = ShellTracker(db, workspace, session)
         self.failures = Failures(db, notes)
-        self._mistakes = Mistakes(notes, self.trail)
+        self._mistakes = Mistakes(notes, self.tracker)
         self._advisories = Advisories(db, notes, session)
 
     def new_turn(self) -> None:
@@ -66,12 +66,12 @@ class Gate:
 
         self._advisories.new_turn()
         self._mistakes.new_turn()
-        self.trail.new_turn()
-        tidy(self.failures, self.trail)
+        self.tracker.new_turn()
+        tidy(self.failures, self.tracker)
 
     def move(self, cwd: str) -> None:
         """Set the directory in which the next action starts, for hosts that report one."""
-        self.trail.move(cwd)
+        self.tracker.move(cwd)
 
     def check(self, action: Action, step: int) -> Advice:
         """Return at most one advisory for a proposed action.
@@ -120,7 +120,7 @@ class Gate:
         from remind.memory.gate.learning import Learning
 
         # This inspects the workspace, which can be slow, so it comes before the write lock.
-        learning = Learning(self.failures, self.trail, action, outcome, step, at)
+        learning = Learning(self.failures, self.tracker, action, outcome, step, at)
         parsed = learning.attempt
         with self.db.transaction():
             # Update earlier failures first: these steps need the shell's state before the action.
@@ -135,7 +135,7 @@ class Gate:
             self._mistakes.record(parsed, step, ok=outcome.ok, error=error, by_user=by_user)
 
             # New failures come last, because each stores the count of changes after the action.
-            self.trail.advance(parsed, outcome, lost=learning.lost)
+            self.tracker.advance(parsed, outcome, keep_context=learning.lost)
             for failure in learning.remember():
                 if failure.note:
                     self._advisories.confirm(failure.note)
@@ -169,7 +169,7 @@ class Gate:
         """
         with self.db.transaction():
             if action:
-                return self._mistakes.mark_refused(self.trail.attempt(action), why, author, step)
+                return self._mistakes.mark_refused(self.tracker.parse(action), why, author, step)
             return self._mistakes.mark_step(step, why, author)
 
     condemn = mark_mistake
@@ -188,13 +188,13 @@ class Gate:
         raise RemindError(f"Matching took over {MATCH_SECONDS * 1000:.0f} ms.")
 
     def _look_up(self, action: Action) -> Lookup:
-        parsed = self.trail.attempt(action)
+        parsed = self.tracker.parse(action)
         triggered = [
-            Match(note, wording.of_trigger(note, reason))
+            Match(note, wording.trigger_advisory(note, reason))
             for note in self.notes.triggered(self.session)
             if not note.stale and (reason := trigger_reason(note, parsed))
         ]
-        return Lookup(parsed, self.failures.find(parsed.needs), triggered)
+        return Lookup(parsed, self.failures.find(parsed.dependencies), triggered)
 
     def _matches(self, lookup: Lookup, edit: Fingerprint | None) -> Iterator[Match]:
         """Yield by priority: people's rules, mistakes, failures, then other triggered notes."""
@@ -202,12 +202,12 @@ class Gate:
         yield from (match for match in triggered if is_binding(match.note))
         for mistake in self._mistakes.repeated_by(parsed, edit):
             if note := self.notes.get(mistake.note_id):
-                yield Match(note, wording.of_mistake(note, mistake.label, self.session))
-        for key in parsed.needs:
+                yield Match(note, wording.mistake_advisory(note, mistake.label, self.session))
+        for key in parsed.dependencies:
             failure = failures.get(key)
             note = self.notes.get(failure.note) if failure and failure.note else None
-            if failure and note and self._holds(failure, parsed):
-                yield Match(note, wording.of_failure(failure, note, self.session))
+            if failure and note and self._still_applies(failure, parsed):
+                yield Match(note, wording.failure_advisory(failure, note, self.session))
         yield from (match for match in triggered if not is_binding(match.note))
 
     def _is_active(self, match: Match, action_key: str) -> bool:
@@ -216,23 +216,26 @@ class Gate:
             return False
         return not self._advisories.is_waived(note, action_key)
 
-    def _holds(self, failure: Failure, attempt: ParsedAction) -> bool:
-        cause, need = CAUSES[failure.cause], attempt.needs[failure.key]
-        if not (failure.live and failure.trusted):
+    def _still_applies(self, failure: Failure, parsed: ParsedAction) -> bool:
+        """Return whether the failure's cause is still present and would make the action fail."""
+        cause, dependency = CAUSES[failure.cause], parsed.dependencies[failure.key]
+        if not failure.is_active or _action_handles(failure, parsed):
             return False
-        if need.call and need.kind != "action":
-            mended = attempt.effects_before(need.call) & {failure.file, *cause.lifted_by}
-            if (
-                mended
-                or attempt.expects_failure(need.call)
-                or cause.need == "file"
-                and attempt.polls
-            ):
-                return False
         if not (self.workspace and cause.probe):
             return True
-        now = cause.probe(self.workspace, need, failure.error)
-        return now is not None and failure.stamp in (now, None)
+        stamp = cause.probe(self.workspace, dependency, failure.error)
+        return stamp is not None and failure.stamp in (stamp, None)
+
+
+def _action_handles(failure: Failure, parsed: ParsedAction) -> bool:
+    """Return whether the action fixes the cause first, expects the failure, or waits for a file."""
+    cause, dependency = CAUSES[failure.cause], parsed.dependencies[failure.key]
+    command = dependency.call
+    if command is None or dependency.kind == "action":
+        return False
+    fixes_first = bool(parsed.effects_before(command) & {failure.file, *cause.lifted_by})
+    waits_for_file = cause.need == "file" and parsed.is_polling
+    return fixes_first or waits_for_file or parsed.expects_failure(command)
 
 
 def _stuck_message(note: Note, times_ignored: int) -> str | None:

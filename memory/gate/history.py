@@ -93,15 +93,16 @@ def find_lessons(steps: Iterable[tuple[int, RecordedStep]], root: Path) -> Lesso
     times: dict[tuple[str, int], float] = {}
     with _temporary_store() as (db, notes):
         for gate, number, step in _with_gates(steps, db, notes, workspace):
-            attempt = gate.trail.attempt(step.action)
+            parsed = gate.tracker.parse(step.action)
             gate.record(step.action, step.outcome, number, at=step.at)
             times[gate.session, number] = step.at
             for failure in gate.failures.since(gate.session, number):
-                blamed[failure.key] = attempt.needs[failure.key]
+                blamed[failure.key] = parsed.dependencies[failure.key]
         failures = Failures(db, notes).find(blamed).values()
         fixes = notes.of_kind("fix")
-    holding = [held for f in failures for held in _if_it_holds(f, blamed[f.key], workspace)]
-    return Lessons(holding, [(times[fix.session, fix.step or 0], fix) for fix in fixes])
+    rechecked = (_recheck(failure, blamed[failure.key], workspace) for failure in failures)
+    current = [failure for failure in rechecked if failure]
+    return Lessons(current, [(times[fix.session, fix.step or 0], fix) for fix in fixes])
 
 
 def import_lessons(lessons: Lessons, db: Database, notes: Notes, imported: set[str]) -> list[Note]:
@@ -166,37 +167,43 @@ def _local_cwd(cwd: str, first_cwd: str, root: Path) -> str:
     return str(root / Path(cwd).relative_to(first_cwd)).replace("\0", "")
 
 
-def _if_it_holds(failure: Failure, need: Dependency, workspace: Workspace) -> Iterator[Failure]:
-    """The failure with today's evidence, so that from now on a change silences it as usual."""
+def _recheck(failure: Failure, dependency: Dependency, workspace: Workspace) -> Failure | None:
+    """Return the past failure if its cause is still present, or else None.
+
+    The result has the workspace's current stamp, so that a later change invalidates it as usual.
+    """
     cause = CAUSES[failure.cause]
-    if not (failure.live and failure.trusted and os.path.isdir(workspace.path(failure.cwd))):
-        return
+    if not (failure.is_active and os.path.isdir(workspace.path(failure.cwd))):
+        return None
     if not cause.probe:
-        if not cause.lifted_by:  # A slip of form. The others hold only until anything happens.
-            yield failure
-        return
-    since = Since(workspace.root, failure)
-    if cause.probe(since, need, failure.error) is not None and not since.changed:
-        yield failure._replace(stamp=cause.probe(workspace, need, failure.error))
+        # Only a cause that no effect invalidates, such as malformed syntax, outlasts a session.
+        return None if cause.lifted_by else failure
+    detector = _ChangeDetector(workspace.root, failure)
+    if cause.probe(detector, dependency, failure.error) is None or detector.changed:
+        return None
+    return failure._replace(stamp=cause.probe(workspace, dependency, failure.error))
 
 
-class Since(Workspace):
-    """There is no evidence from the time, so this notices a probe that meets a younger file."""
+class _ChangeDetector(Workspace):
+    """A workspace that records whether a probe inspects a file that is newer than a failure.
+
+    A past failure has no stamp to compare with, so the files' change times are used instead.
+    """
 
     def __init__(self, root: Path, failure: Failure) -> None:
         super().__init__(root)
         self.failure, self.changed = failure, False
 
     def stamp(self, paths: Iterable[Path]) -> str:
-        self.changed |= any(map(self._may_have_mended, filter(os.path.exists, paths)))
+        self.changed |= any(map(self._may_have_fixed_failure, filter(os.path.exists, paths)))
         return ""
 
-    def _may_have_mended(self, path: Path) -> bool:
+    def _may_have_fixed_failure(self, path: Path) -> bool:
         if path.stat().st_ctime <= self.failure.at:
             return False
         if self.failure.cause != "module":
             return True
-        # Something gets installed every week; what matters is whether this module was.
+        # Library folders change often, so count only one that now has the missing package.
         package = re.split(r"[./]", self.failure.name.lstrip("./").lower())[0]
-        places = [os.path.relpath(path, self.root), *(entry.name for entry in path.glob("*"))]
-        return any(package in place.lower() for place in places)
+        names = [os.path.relpath(path, self.root), *(entry.name for entry in path.glob("*"))]
+        return any(package in name.lower() for name in names)

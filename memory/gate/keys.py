@@ -1,8 +1,8 @@
 """The keys under which failures and mistakes are found again. This is a stored format.
 
-A key is a hash of its parts, so whatever changes their text silently orphans what users have
-stored. The callers' choice of parts, their order, and which are lists and which tuples are all
-part of the format. tests/compatibility holds them to it.
+A key is a hash of its parts, so whatever changes their text makes stored entries unreachable.
+The callers' choice of parts, their order, and whether each is a list or a tuple are all part of the
+format. tests/compatibility checks the keys against stored values.
 """
 
 import zlib
@@ -12,7 +12,11 @@ from remind.core.redact import redact
 
 
 def digest(*parts: object, secret: bool = True) -> str:
-    """A key for `parts`. Of any secret in them it keeps eight bits, to tell it from another."""
+    """Return the key for `parts`. Pass `secret=False` to skip redaction if they contain no secret.
+
+    Secrets are redacted before hashing, so that a key cannot be used to guess one. An eight-bit
+    checksum is kept, so that commands with different secrets usually have different keys.
+    """
     text = serialise(parts)
     if secret and (safe := redact(text)) != text:
         text = f"{safe} {zlib.crc32(text.encode()) & 255}"
@@ -20,7 +24,7 @@ def digest(*parts: object, secret: bool = True) -> str:
 
 
 def serialise(value: object) -> str:
-    """A JSON value or a tuple as a Python literal. Raises TypeError for anything else.
+    """Return a JSON value or a tuple as a Python literal. Raise TypeError for anything else.
 
     A subclass, such as a `StrEnum` or a `NamedTuple`, is written as its plain value, so that no
     name in the code becomes part of a key.

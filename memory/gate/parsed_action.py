@@ -1,4 +1,4 @@
-"""An action as the gate sees it: what it needs, what it may change, and a key for each need."""
+"""An action as the gate analyses it: its key, its dependencies and its effects."""
 
 import json
 import re
@@ -18,142 +18,197 @@ from remind.memory.gate.dependencies import (
     script_of,
 )
 from remind.memory.gate.keys import digest
+from remind.memory.gate.tool_names import looks_read_only
 
-MAX_NEEDS = 500
-HARMLESS = ("echo", "printf", "true", ":", "exit")
-# Tools other than ours show by their names that they change nothing.
-LOOKUP = r"(?i)(^|_)(get|list|read|search|find|fetch|query|show|view|describe|glob|grep|think)"
+MAX_DEPENDENCIES = 500
+MAX_MENTIONED_FLAGS = 100
+MAX_PATH_LENGTH = 300
+# After `||`, these programs only report or discard the failure. They are not an alternative.
+ERROR_HANDLERS = ("echo", "printf", "true", ":", "exit")
 
 
 class ParsedAction:
-    """`read` gives the text of a file, where that is known."""
+    """An action that starts in the shell state `context`.
 
-    def __init__(self, action: Action, place: ShellContext, read: Reader) -> None:
+    `read` returns the text of a file before the action, or None if the text is unknown.
+    """
+
+    def __init__(self, action: Action, context: ShellContext, read: Reader) -> None:
         self.action = action
-        self.place = place
-        self.command = ParsedCommand(action.command, place)
-        self.calls = self.command.calls
-        self.every_call = self.calls + self.command.nested
+        self.context = context
+        self.command_line = ParsedCommand(action.command, context)
+        self.commands = self.command_line.commands
+        self.all_commands = self.commands + self.command_line.nested  # Includes those in `$(...)`.
         self._read = read
-        self._secret = redact(action.command) != action.command
+        self._has_secret = redact(action.command) != action.command
 
     @cached_property
     def key(self) -> str:
-        """The same for every respelling of the action."""
-        action, place = self.action, self.place
-        if action.tool != "bash":
-            path = {"path": place.resolve(action.path)} if action.path else {}
+        """The action's stored key. Quoting, spacing and the spelling of paths do not affect it."""
+        action, context = self.action, self.context
+        if action.kind != "shell":
+            path = {"path": context.resolve(action.path)} if action.path else {}
             return digest(action.tool, json.dumps(action.input | path, default=str, sort_keys=True))
-        calls = [call for call in self.calls[:-1] if call.program != "cd"] + self.calls[-1:]
-        spelling = [*map(_spelling, calls)] if self.command.plain else (action.command, place[:2])
-        return digest(spelling, bool(action.input.get("outside")), secret=self._secret)
+        if not self.command_line.is_straight_line:
+            text = (action.command, (context.cwd, context.environment))
+            return digest(text, action.outside, secret=self._has_secret)
+        # A `cd` is already part of the context of the commands that follow it.
+        leading = [command for command in self.commands[:-1] if command.program != "cd"]
+        forms = [_canonical_form(command) for command in leading + self.commands[-1:]]
+        return digest(forms, action.outside, secret=self._has_secret)
 
     @cached_property
-    def main(self) -> SimpleCommand | None:
-        """The call that the command is about."""
-        calls = [call for call in self.calls if call.words and call.program != "cd"]
-        return next((call for call in reversed(calls) if not fx.only_looks(call)), None) or next(
-            iter(calls), None
-        )
+    def main_command(self) -> SimpleCommand | None:
+        """The last command that is not read-only, or else the first. A `cd` does not count."""
+        commands = [each for each in self.commands if each.words and each.program != "cd"]
+        for command in reversed(commands):
+            if not fx.is_read_only(command):
+                return command
+        return commands[0] if commands else None
 
     @cached_property
-    def needs(self) -> dict[str, Dependency]:
-        found = list(form_needs(self.command))
-        if self.action.tool == "read_file":
-            found.append(file_need(self.action.path, self.place.resolve(self.action.path)))
-        for call in self.calls:
-            if call.program not in self.command.functions and len(found) < MAX_NEEDS:
-                found += call_needs(call, self.read)
-        if self.main and not self.action.input.get("background"):
-            limit, outside = _option(self.action, "timeout"), _option(self.action, "outside")
-            fed = any(call.then == "|" for call in self.calls[: self.calls.index(self.main)])
-            scope = (_spelling(self.main)[:-1], limit, fed, outside)
-            found.append(Dependency("wait", "", "", scope, _script_name(self.main), self.main))
-        needs: dict[str, Dependency] = {}
-        for need in found:
-            needs.setdefault(digest(need.kind, need.subject, need.scope, secret=self._secret), need)
-        whole = Dependency("action", "", "", file=_script_name(self.main), call=self.main)
-        return needs | {self.key: whole}
+    def dependencies(self) -> dict[str, Dependency]:
+        """What the action needs to succeed, by stored key. The last is the whole action."""
+        action, main = self.action, self.main_command
+        found = list(form_needs(self.command_line))
+        if action.kind == "read" and action.path:
+            found.append(file_need(action.path, self.context.resolve(action.path)))
+        for command in self.commands:
+            if command.program not in self.command_line.functions and len(found) < MAX_DEPENDENCIES:
+                found += call_needs(command, self.read)
+        if main and not action.background:
+            found.append(self._finishing_in_time(main))
+
+        by_key: dict[str, Dependency] = {}
+        for each in found:
+            key = digest(each.kind, each.subject, each.scope, secret=self._has_secret)
+            by_key.setdefault(key, each)
+        whole_action = Dependency("action", "", "", file=_script_name(main), call=main)
+        return by_key | {self.key: whole_action}
 
     @cached_property
     def effects(self) -> set[str]:
+        """What the action may change, as defined in `remind.bash.effects`."""
         action = self.action
+        if _is_read_only_tool(action):
+            return set()
         if action.is_edit:
-            found = fx.writing(action.path)
-        elif action.tool != "bash":
-            looks = action.tool == "read_file" or re.search(LOOKUP, action.tool)
-            return set() if looks else {fx.CHANGED, fx.UNSEEN}
-        elif not self.calls or action.input.get("background"):
-            return {fx.CHANGED, fx.UNSEEN}
-        else:
-            found = set().union(*map(fx.effects, self.every_call))
-        if fx.WROTE in found:  # An edit that mentions a flag may be what adds it.
-            found.update(re.findall(r"--[a-z][a-z-]{0,40}", str(action.input))[:100])
+            found = fx.effects_of_writing(action.path)
+        elif self.commands and not action.background:
+            found = set().union(*map(fx.effects_of, self.all_commands))
+        else:  # Another kind of tool, a background job, or a command that could not be parsed.
+            return {fx.MAYBE_CHANGED, fx.EXTERNAL_CHANGE}
+        if fx.FILES_WRITTEN in found:  # An edit that mentions a flag may add support for the flag.
+            flags = re.findall(r"--[a-z][a-z-]{0,40}", str(action.input))
+            found.update(flags[:MAX_MENTIONED_FLAGS])
         return found
 
     @property
-    def polls(self) -> bool:
-        """Whether it waits for something to come about. A pause before a test is no such thing."""
-        sleeps = len(self.calls) > 1 and any(call.program == "sleep" for call in self.calls)
-        return sleeps and not (self.main and fx.is_check(self.main))
+    def is_polling(self) -> bool:
+        """Whether the action sleeps and runs another command, other than a test or a build."""
+        sleeps = len(self.commands) > 1 and any(each.program == "sleep" for each in self.commands)
+        return sleeps and not (self.main_command and fx.is_check(self.main_command))
 
-    def effects_before(self, call: SimpleCommand | None) -> set[str]:
-        """What the command itself may change before it gets to `call`."""
-        return set().union(*map(fx.effects, self.calls[: self.calls.index(call)] if call else ()))
+    def effects_before(self, command: SimpleCommand | None) -> set[str]:
+        """Return the effects of the action's commands that come before `command`."""
+        earlier = self.commands[: self.commands.index(command)] if command else []
+        return set().union(*map(fx.effects_of, earlier))
 
-    def expects_failure(self, call: SimpleCommand) -> bool:
-        """Whether `call` is guarded by a test, hushed, or has another program to fall back on."""
-        index = self.calls.index(call)
-        guarded = any(fx.is_probe(c) and c.then == "&&" for c in self.calls[:index])
-        hushed = any(sign in ("2>", "&>") and to == "/dev/null" for sign, to in call.redirects)
-        pairs = pairwise(self.calls[index:])
-        last, following = next((p for p in pairs if p[0].then not in ("|", "&&")), (call, call))
-        # `ls old || true` asks whether it is there, while `pytest || true` still wants its run.
-        other = fx.only_looks(call) or following.program not in (*HARMLESS, call.program)
-        falls_back = last.then == "||" and other
-        return call.optional or guarded or hushed or falls_back
+    def expects_failure(self, command: SimpleCommand) -> bool:
+        """Return whether `command` is conditional, has its errors discarded, or has a fallback."""
+        earlier = self.commands[: self.commands.index(command)]
+        is_guarded = any(fx.is_predicate(each) and each.next_operator == "&&" for each in earlier)
+        discards_errors = bool({("2>", "/dev/null"), ("&>", "/dev/null")} & {*command.redirects})
+        return command.optional or is_guarded or discards_errors or self._has_fallback(command)
 
     @cached_property
     def drafts(self) -> dict[str, str]:
-        """The files that it writes whole, with their new text."""
-        if self.action.tool == "write_file":
-            return {self.place.resolve(self.action.path): str(self.action.input.get("content", ""))}
+        """The new text of each file that the action writes in full, by path."""
+        if self.action.content is not None:
+            return {self.context.resolve(self.action.path): self.action.content}
         return {
-            call.place.resolve(path): call.stdin
-            for call in self.calls
-            if call.stdin is not None and call.words in (["cat"], ["tee", *call.operands])
-            for path in fx.written(call)
-            if (">>", path) not in call.redirects
+            command.context.resolve(path): command.stdin
+            for command in self.commands
+            if command.stdin is not None and command.words in (["cat"], ["tee", *command.operands])
+            for path in fx.written_paths(command)
+            if (">>", path) not in command.redirects
+        }
+
+    @cached_property
+    def paths_written_by_commands(self) -> set[str]:
+        """The paths that `commands` visibly write, resolved against their directories."""
+        return {
+            command.context.resolve(path)
+            for command in self.commands
+            for path in fx.written_paths(command)
         }
 
     def read(self, path: str) -> str | None:
+        """Return a file's text after the action's own writes, or None if the text is unknown."""
         if path in self.drafts:
             return self.drafts[path]
-        rewritten = any(
-            path == call.place.resolve(p) for call in self.calls for p in fx.written(call)
-        )
-        return None if rewritten else self._read(path)
+        return None if path in self.paths_written_by_commands else self._read(path)
+
+    def _finishing_in_time(self, main: SimpleCommand) -> Dependency:
+        """Return the dependency that is blamed if `main` times out or waits for input."""
+        timeout, outside = self.action.raw_limits
+        earlier = self.commands[: self.commands.index(main)]
+        has_piped_input = any(command.next_operator == "|" for command in earlier)
+        without_operator = _canonical_form(main)[:-1]
+        scope = (without_operator, timeout, has_piped_input, outside)
+        return Dependency("wait", "", "", scope, _script_name(main), main)
+
+    def _has_fallback(self, command: SimpleCommand) -> bool:
+        """Return whether an `||` after `command` shows that its failure is acceptable.
+
+        `ls old || true` only asks whether `old` exists, but `pytest || true` is still meant to run.
+        """
+        for current, following in pairwise(self.commands[self.commands.index(command) :]):
+            if current.next_operator not in ("|", "&&"):
+                is_alternative = following.program not in (*ERROR_HANDLERS, command.program)
+                is_acceptable = is_alternative or fx.is_read_only(command)
+                return current.next_operator == "||" and is_acceptable
+        return False
+
+    # Old names.
+    place = property(lambda self: self.context)
+    command = property(lambda self: self.command_line)
+    calls = property(lambda self: self.commands)
+    every_call = property(lambda self: self.all_commands)
+    main = property(lambda self: self.main_command)
+    needs = property(lambda self: self.dependencies)
+    polls = property(lambda self: self.is_polling)
 
 
-def _spelling(call: SimpleCommand) -> list[object]:
-    def spell(word: str) -> object:
+def _is_read_only_tool(action: Action) -> bool:
+    """Use the action's kind. Guess from the tool's name only if the host declared no kind."""
+    if action.kind == "other" and action.declared_kind is None:
+        return looks_read_only(action.tool)
+    return action.kind == "read"
+
+
+def _canonical_form(command: SimpleCommand) -> list[object]:
+    """Return the parts that identify `command`, with paths resolved. Stored keys hash this list."""
+    context, words = command.context, command.words
+
+    def canonical(word: str) -> object:
         if isinstance(word, Expansion):
-            return [word]
-        is_path = len(word) < 300 and re.fullmatch(r"(?!s/|-)[\w@.~/-]+", word)
-        return call.place.resolve(word) if is_path else word
+            return [word]  # Distinguishes `$a` from the quoted text `'$a'`.
+        may_be_path = len(word) < MAX_PATH_LENGTH and re.fullmatch(r"(?!s/|-)[\w@.~/-]+", word)
+        return context.resolve(word) if may_be_path else word
 
-    program = [spell(word) if "/" in word else [word] for word in call.words[:1]]
-    redirects = [(sign, spell(target)) for sign, target in call.redirects if ">&" not in sign]
-    launch = call.argv[: len(call.argv) - len(call.words)]
-    arguments = [*map(spell, call.words[1:])]
-    return [call.place[:2], launch, program, arguments, call.stdin, redirects, call.then]
-
-
-def _option(action: Action, name: str) -> object:
-    """An input as a JSON value, fit for a key. A host in Python may have passed any object."""
-    value = action.input.get(name)
-    return None if value is None else json.loads(json.dumps(value, default=str))
+    return [
+        (context.cwd, context.environment),
+        command.argv[: len(command.argv) - len(words)],  # Assignments, wrappers and runners.
+        [canonical(program) if "/" in program else [program] for program in words[:1]],
+        [canonical(argument) for argument in words[1:]],
+        command.stdin,
+        [(sign, canonical(target)) for sign, target in command.redirects if ">&" not in sign],
+        command.next_operator,
+    ]
 
 
-def _script_name(call: SimpleCommand | None) -> str:
-    return (call and script_of(call) or "").rpartition("/")[2]
+def _script_name(command: SimpleCommand | None) -> str:
+    """Return the file name of the script that `command` runs, or an empty string."""
+    path = script_of(command) if command else None
+    return path.rpartition("/")[2] if path else ""

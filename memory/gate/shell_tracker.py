@@ -1,10 +1,14 @@
-"""What a session's actions have shown so far: where its shell is, and what it wrote."""
+"""Track a session's shell state, its count of changes and the files that it wrote.
+
+The state is kept in the tables `trails` and `drafts`, because each hook runs in a new process.
+"""
 
 import os
 import time
+from typing import NamedTuple
 
 from remind.bash.commands import ParsedCommand, ShellContext
-from remind.bash.effects import CHANGED, SWAPPED, written
+from remind.bash.effects import MAYBE_CHANGED, UNNAMED_FILES_WRITTEN
 from remind.core.actions import Action, Outcome
 from remind.core.redact import redact
 from remind.core.text import encodable
@@ -12,114 +16,141 @@ from remind.memory.database import Database
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.workspace import Workspace
 
-MAX_DRAFT = 100_000
-MAX_FIX = 300
+MAX_DRAFT_LENGTH = 100_000
+MAX_FIX_LENGTH = 300
+
+
+class Changes(NamedTuple):
+    """The session's successful actions that may have changed something."""
+
+    total: int = 0
+    last_command: str = ""  # Empty if the last change cannot be offered as a fix.
 
 
 class ShellTracker:
+    """Follows the actions of one session, so that each is parsed in the right directory."""
+
     def __init__(self, db: Database, workspace: Workspace | None, session: str) -> None:
         self.db, self.workspace, self.session = db, workspace, session
         self.root = os.path.realpath(workspace.root) if workspace else ""
-        self._last: ParsedAction | None = None  # Most outcomes are of the action just checked.
+        # A cache: most outcomes belong to the action that was just checked.
+        self._last_parsed: ParsedAction | None = None
 
-    def attempt(self, action: Action, *, ran: bool = False) -> ParsedAction:
-        """`action` at the place where it starts. Once it `ran`, the shell is past that place."""
-        place = self._place()
-        if self.workspace and self.workspace.shell and not (ran and "cd" in action.command):
-            place = place.enter(os.path.realpath(self.workspace.shell.cwd))
-        place = self._before_repeated_cd(action, place)
-        last = self._last
-        if not (ran and last and (last.action, last.place) == (action, place)):
-            last = self._last = ParsedAction(action, place, self.read)
-        return last
+    def parse(self, action: Action, *, ran: bool = False) -> ParsedAction:
+        """Parse `action` in the context where it starts. Pass `ran` if it has already run."""
+        context = self._stored_context()
+        shell = self.workspace.shell if self.workspace else None
+        may_have_moved_shell = ran and "cd" in action.command
+        if not shell:
+            context = _without_repeated_cd(action, context)
+        elif not may_have_moved_shell:
+            context = context.enter(os.path.realpath(shell.cwd))
+
+        last = self._last_parsed
+        if ran and last and (last.action, last.context) == (action, context):
+            return last
+        self._last_parsed = ParsedAction(action, context, self.read)
+        return self._last_parsed
+
+    attempt = parse  # Old name.
 
     def new_turn(self) -> None:
-        """A session that is resumed has a new shell, without what the old one had activated."""
-        if self.workspace and self.workspace.shell and not self._last:
-            self._save(ShellContext(root=self.root), *self.changes())
+        """Reset the context on the first turn, because a resumed session has a new shell."""
+        if self.workspace and self.workspace.shell and not self._last_parsed:
+            self._save(ShellContext(root=self.root), self.changes())
 
     def move(self, cwd: str) -> None:
-        last = self._place()
-        place = last.enter(os.path.realpath(encodable(cwd)) if self.root else cwd)
-        if place != last:
-            self._save(place, *self.changes())
+        """Set the directory in which the next action starts."""
+        previous = self._stored_context()
+        context = previous.enter(os.path.realpath(encodable(cwd)) if self.root else cwd)
+        if context != previous:
+            self._save(context, self.changes())
 
     def read(self, path: str) -> str | None:
-        """A file's text: from the workspace, or else as this session last wrote it."""
+        """Return a file's text from the workspace or, with none, as this session last wrote it."""
         if self.workspace:
             return self.workspace.read(path)
         sql = "SELECT text FROM drafts WHERE session = ? AND path = ?"
-        return next((row[0] for row in self.db.rows(sql, self.session, _safe(path))), None)
+        rows = self.db.rows(sql, self.session, _storable(path))
+        return str(rows[0]["text"]) if rows else None
 
-    def read_own(self, path: str) -> str | None:
-        """Likewise, for text that is to be stored."""
+    def read_for_storing(self, path: str) -> str | None:
+        """Like `read`, but return None for a file that is outside the repository or is hidden."""
         return self.read(path) if not self.workspace or self.workspace.owns(path) else None
 
-    def changes(self) -> tuple[int, str]:
-        """How many actions may have changed something, and the last, if it can be run again."""
+    def changes(self) -> Changes:
         sql = "SELECT changes, last_change FROM trails WHERE session = ?"
-        return next(((row[0], row[1]) for row in self.db.rows(sql, self.session)), (0, ""))
+        rows = self.db.rows(sql, self.session)
+        return Changes(*rows[0]) if rows else Changes()
 
-    def advance(self, attempt: ParsedAction, outcome: Outcome, *, lost: bool) -> None:
-        """Follow an action that ran. `lost` says that its `cd` or `source` failed."""
-        count, last = self.changes()
-        if outcome.ok and CHANGED in attempt.effects:
-            count, last = count + 1, runnable(attempt.action.command)
-        place = self._place() if lost else attempt.command.place
-        if outcome.cwd and not place.root and not place.cwd.startswith(("/", "~", "$", "..")):
-            # Paths so far were relative to where the session began, and must stay so.
-            place = place._replace(root=os.path.normpath(outcome.cwd).removesuffix(f"/{place.cwd}"))
-        self._save(place, count, last)
+    def advance(self, parsed: ParsedAction, outcome: Outcome, *, keep_context: bool) -> None:
+        """Apply an action that ran. Pass `keep_context` if its `cd` or `source` failed."""
+        changes = self.changes()
+        if outcome.ok and MAYBE_CHANGED in parsed.effects:
+            changes = Changes(changes.total + 1, offerable_fix(parsed.action.command))
+        context = self._stored_context() if keep_context else parsed.command_line.context
+        if outcome.cwd and not context.root and not context.cwd.startswith(("/", "~", "$", "..")):
+            # Earlier paths are relative to the session's first directory, so that is the root.
+            root = os.path.normpath(outcome.cwd).removesuffix(f"/{context.cwd}")
+            context = context._replace(root=root)
+        self._save(context, changes)
         if outcome.cwd:
             self.move(outcome.cwd)
         if not self.workspace:
-            self._keep_drafts(attempt, outcome)
+            self._update_drafts(parsed, outcome)
 
-    def _save(self, place: ShellContext, changes: int, last_change: str) -> None:
-        where = (_safe(place.cwd), _safe(place.environment), _safe(place.root))
+    def _save(self, context: ShellContext, changes: Changes) -> None:
         sql = "INSERT OR REPLACE INTO trails VALUES (?, ?, ?, ?, ?, ?, ?)"
-        self.db.run(sql, self.session, time.time(), *where, changes, last_change)
+        self.db.run(sql, self.session, time.time(), *map(_storable, context), *changes)
 
-    def _place(self) -> ShellContext:
+    def _stored_context(self) -> ShellContext:
         sql = "SELECT cwd, environment, root FROM trails WHERE session = ?"
-        place = ShellContext(*next(iter(self.db.rows(sql, self.session)), ()))
-        return place._replace(root=self.root or place.root)
+        rows = self.db.rows(sql, self.session)
+        context = ShellContext(*rows[0]) if rows else ShellContext()
+        return context._replace(root=self.root or context.root)
 
-    def _before_repeated_cd(self, action: Action, place: ShellContext) -> ShellContext:
-        """Some hosts start each command afresh and never say so: `cd app` then means the same."""
-        if action.command.startswith("cd ") and not (self.workspace and self.workspace.shell):
-            for call in ParsedCommand(action.command, place).calls[:1]:
-                folder = os.path.normpath(next(iter(call.operands), "."))
-                if f"/{place.cwd}".endswith(f"/{folder}"):
-                    return place._replace(cwd=place.cwd[: -len(folder)].rstrip("/") or ".")
-        return place
-
-    def _keep_drafts(self, attempt: ParsedAction, outcome: Outcome) -> None:
-        action = attempt.action
-        texts: dict[str, str | None] = {
-            call.place.resolve(path): None for call in attempt.calls for path in written(call)
-        }
-        if action.tool == "edit_file" and outcome.ok:
-            path = attempt.place.resolve(action.path)
-            old, new = (str(action.input.get(name, "")) for name in ("old", "new"))
+    def _update_drafts(self, parsed: ParsedAction, outcome: Outcome) -> None:
+        """Store the new text of the files that the action wrote, and forget what is now unknown."""
+        action = parsed.action
+        texts: dict[str, str | None] = dict.fromkeys(parsed.paths_written_by_commands)
+        if action.replacement and outcome.ok:
+            path = parsed.context.resolve(action.path)
+            old, new, _ = action.replacement
             text = self.read(path)
             texts[path] = text.replace(old, new) if text and old and old in text else None
-        elif outcome.ok or action.tool == "bash":
-            texts |= attempt.drafts
-        if SWAPPED in attempt.effects:
+        elif outcome.ok or action.kind == "shell":
+            texts |= parsed.drafts
+        if UNNAMED_FILES_WRITTEN in parsed.effects:
             self.db.run("DELETE FROM drafts WHERE session = ?", self.session)
         for path, text in texts.items():
-            where = (self.session, _safe(path))
-            self.db.run("DELETE FROM drafts WHERE session = ? AND path = ?", *where)
-            if text is not None and len(text) <= MAX_DRAFT:
-                self.db.run("INSERT INTO drafts VALUES (?, ?, ?)", *where, _safe(text))
+            key = (self.session, _storable(path))
+            self.db.run("DELETE FROM drafts WHERE session = ? AND path = ?", *key)
+            if text is not None and len(text) <= MAX_DRAFT_LENGTH:
+                self.db.run("INSERT INTO drafts VALUES (?, ?, ?)", *key, _storable(text))
 
 
-def runnable(command: str) -> str:
-    """`command` if it may be offered as a fix: short enough to read, and whole without secrets."""
+def offerable_fix(command: str) -> str:
+    """Return `command`, or an empty string if it is too long to show or contains a secret."""
     command = command.strip()
-    return command if len(command) <= MAX_FIX and _safe(command) == command else ""
+    return command if len(command) <= MAX_FIX_LENGTH and _storable(command) == command else ""
 
 
-def _safe(text: str) -> str:
+runnable = offerable_fix  # Old name.
+
+
+def _without_repeated_cd(action: Action, context: ShellContext) -> ShellContext:
+    """Return the parent context if the action starts with `cd app` and is already in `app`.
+
+    Some hosts start every command in the same directory without reporting it. There, a second
+    `cd app` leads to `app` and not to `app/app`.
+    """
+    if action.command.startswith("cd "):
+        for command in ParsedCommand(action.command, context).commands[:1]:
+            folder = os.path.normpath(next(iter(command.operands), "."))
+            if f"/{context.cwd}".endswith(f"/{folder}"):
+                return context._replace(cwd=context.cwd[: -len(folder)].rstrip("/") or ".")
+    return context
+
+
+def _storable(text: str) -> str:
     return redact(encodable(text))

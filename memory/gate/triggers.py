@@ -29,19 +29,22 @@ def _runs_command(parsed: ParsedAction, trigger: str) -> bool:
     if action.kind != "shell":
         tool, *words = trigger.split() or [""]
         return tool == action.tool and all(word in str(action) for word in words)
-    patterns = [call.argv for call in ParsedCommand(trigger, ShellContext()).commands if call.argv]
+    patterns = [
+        command.argv for command in ParsedCommand(trigger, ShellContext()).commands if command.argv
+    ]
     return bool(patterns) and all(
-        any(_matches_command(call, pattern) for call in parsed.every_call) for pattern in patterns
+        any(_matches_command(command, pattern) for command in parsed.all_commands)
+        for pattern in patterns
     )
 
 
-def _matches_command(call: SimpleCommand, pattern: list[str]) -> bool:
-    """Match `call` as written, without its wrappers, and as the module or script that it runs."""
-    forms = [call.argv, call.words]
-    if call.words[1:2] == ["-m"]:
-        forms.append(call.words[2:])
-    if call.program in ("bash", "sh", "zsh"):
-        forms.append(call.words[1:])
+def _matches_command(command: SimpleCommand, pattern: list[str]) -> bool:
+    """Match `command` as written, without wrappers, and as the module or script that it runs."""
+    forms = [command.argv, command.words]
+    if command.words[1:2] == ["-m"]:
+        forms.append(command.words[2:])
+    if command.program in ("bash", "sh", "zsh"):
+        forms.append(command.words[1:])
     return any(_matches_words(words, pattern) for words in forms if words)
 
 
@@ -65,9 +68,11 @@ def _matches_word(word: str, wanted: str) -> bool:
 
 def _paths_written_by(parsed: ParsedAction) -> list[str]:
     if parsed.action.is_edit:
-        return [parsed.place.resolve(parsed.action.path)]
+        return [parsed.context.resolve(parsed.action.path)]
     return [
-        call.context.resolve(path) for call in parsed.every_call for path in written_paths(call)
+        command.context.resolve(path)
+        for command in parsed.all_commands
+        for path in written_paths(command)
     ]
 
 

@@ -1,4 +1,6 @@
-"""The words of an advisory."""
+"""Build the text of advisories about failures, mistakes and triggered notes."""
+
+from typing import NamedTuple
 
 from remind.core.text import ago, one_line
 from remind.memory.advice import Advisory
@@ -7,58 +9,71 @@ from remind.memory.gate.failures import Failure
 from remind.memory.note import Note
 from remind.memory.recall import SOURCES
 
-LIMIT = 500
-CLOSING = "To run it anyway, propose it again."
+MAX_LENGTH = 500
+CLOSING_LINE = "To run it anyway, propose it again."
 
 
-def of_failure(failure: Failure, note: Note, session: str) -> Advisory:
+class Line(NamedTuple):
+    """A line of an advisory. An empty line is left out."""
+
+    text: str
+    min_length: int | None = None  # How far the line may be shortened. None keeps it whole.
+
+
+def failure_advisory(failure: Failure, note: Note, session: str) -> Advisory:
     when = _when(failure.at, failure.step if failure.session == session else None)
     why = CAUSES[failure.cause].why.format(name=one_line(failure.name, 60), streak=failure.streak)
     error = failure.error if note.author == "gate" else note.text
-    lines = [
-        (f"Not run: this failed before ({when}).", 0),
-        (f"Earlier: {failure.action}", 60),
-        (f"Error: {error.removeprefix('error: ').removeprefix('Error: ')}", 100),
-        (why, 0),
-        (note.fix and f"What worked: {note.fix}", 150),
-    ]
-    return Advisory(note.id, _fit(lines), failure.action, error, when, why, note.fix)
+    text = _join_within_limit(
+        Line(f"Not run: this failed before ({when})."),
+        Line(f"Earlier: {failure.action}", min_length=60),
+        Line(f"Error: {error.removeprefix('error: ').removeprefix('Error: ')}", min_length=100),
+        Line(why),
+        Line(_fix_text(note), min_length=150),
+    )
+    return Advisory(note.id, text, failure.action, error, when, why, note.fix)
 
 
-def of_mistake(note: Note, earlier: str, session: str) -> Advisory:
+def mistake_advisory(note: Note, earlier: str, session: str) -> Advisory:
+    """`earlier` describes the action that was marked as a mistake, such as `$ make`."""
     when = _when(note.created, note.step if note.session == session else None)
     why = "This is the same action." if earlier.startswith("$") else "This makes the same change."
-    lines = [
-        (f"Not run: this was tried before ({when}).", 0),
-        (note.text, 200),
-        (why, 0),
-        (note.fix and f"What worked: {note.fix}", 150),
-    ]
-    return Advisory(note.id, _fit(lines), earlier, note.text, when, why, note.fix)
+    text = _join_within_limit(
+        Line(f"Not run: this was tried before ({when})."),
+        Line(note.text, min_length=200),
+        Line(why),
+        Line(_fix_text(note), min_length=150),
+    )
+    return Advisory(note.id, text, earlier, note.text, when, why, note.fix)
 
 
-def of_trigger(note: Note, why: str) -> Advisory:
+def trigger_advisory(note: Note, why: str) -> Advisory:
+    """`why` is a sentence that says how the action matches the note's trigger."""
     when = ago(note.updated)
-    lines = [
-        (f"Not run: a note from {SOURCES[note.author]} applies (written {when}).", 0),
-        (note.text, 200),
-        (why, 60),
-        (note.fix and f"What worked: {note.fix}", 100),
-    ]
-    return Advisory(note.id, _fit(lines), "", note.text, when, why, note.fix)
+    text = _join_within_limit(
+        Line(f"Not run: a note from {SOURCES[note.author]} applies (written {when})."),
+        Line(note.text, min_length=200),
+        Line(why, min_length=60),
+        Line(_fix_text(note), min_length=100),
+    )
+    return Advisory(note.id, text, "", note.text, when, why, note.fix)
 
 
-def _when(moment: float, step: int | None) -> str:
-    return f"step {step}, {ago(moment)}" if step else ago(moment)
+def _fix_text(note: Note) -> str:
+    return f"What worked: {note.fix}" if note.fix else ""
 
 
-def _fit(lines: list[tuple[str, int]]) -> str:
-    """Join the lines within the limit. One with a length may be cut, but no shorter than that."""
-    kept = [(one_line(text, LIMIT), least) for text, least in [*lines, (CLOSING, 0)] if text]
-    excess = sum(len(text) + 1 for text, _ in kept) - 1 - LIMIT
-    fitted = []
-    for text, least in kept:
-        short = one_line(text, max(least, len(text) - excess)) if least else text
-        excess -= len(text) - len(short)
-        fitted.append(short)
-    return "\n".join(fitted)[:LIMIT]
+def _when(timestamp: float, step: int | None) -> str:
+    return f"step {step}, {ago(timestamp)}" if step else ago(timestamp)
+
+
+def _join_within_limit(*lines: Line) -> str:
+    """Join the lines and CLOSING_LINE, shortening the earliest ones first to fit MAX_LENGTH."""
+    kept = [line for line in (*lines, Line(CLOSING_LINE)) if line.text]
+    texts = [one_line(line.text, MAX_LENGTH) for line in kept]
+    for index, line in enumerate(kept):
+        excess = len("\n".join(texts)) - MAX_LENGTH
+        if excess > 0 and line.min_length is not None:
+            length = max(line.min_length, len(texts[index]) - excess)
+            texts[index] = one_line(texts[index], length)
+    return "\n".join(texts)[:MAX_LENGTH]

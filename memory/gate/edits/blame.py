@@ -22,8 +22,8 @@ class BlamePriority(IntEnum):
 
 def blame_priority(parsed: ParsedAction) -> BlamePriority:
     """Return the priority of an action that the agent ran."""
-    if parsed.calls:
-        return max(map(_command_priority, parsed.calls))
+    if parsed.commands:
+        return max(map(_command_priority, parsed.commands))
     if parsed.action.is_edit:
         return BlamePriority.WRITE
     return BlamePriority.EXTERNAL if parsed.effects else BlamePriority.NONE

@@ -106,7 +106,7 @@ def fingerprint(parsed: ParsedAction, read: Reader | None) -> Fingerprint | None
     action, for an edit that changes no token, and for one that is too large to compare.
     """
     if replacement := parsed.action.replacement:
-        path = parsed.place.resolve(parsed.action.path)
+        path = parsed.context.resolve(parsed.action.path)
         return _of_replacement(path, read(path) if read else None, replacement)
     if len(parsed.drafts) != 1:
         return None

@@ -39,7 +39,7 @@ class Mistakes:
 
     def prepare(self, parsed: ParsedAction) -> Fingerprint | None:
         """Fingerprint a proposed edit before it changes the file, and save that for `record`."""
-        edit = fingerprint(parsed, self._tracker.read_own)
+        edit = fingerprint(parsed, self._tracker.read_for_storing)
         if edit:
             self._log.add_pending(_summary(parsed, edit))
         return edit
@@ -56,13 +56,13 @@ class Mistakes:
         `error` is set if no known cause explains the failure, so that an edit may be to blame.
         """
         prepared = self._log.pop_pending(parsed.key)
-        applied = ok or bool(parsed.calls)  # A shell command that failed may still have written.
+        applied = ok or bool(parsed.commands)  # A shell command that failed may still have written.
         edit = (prepared or self._fingerprint_afterwards(parsed)) if applied else None
         is_revert = ok and self._record_reverts(parsed, edit)
         priority = blame_priority(parsed) if applied and not by_user else BlamePriority.NONE
         self._log.add(_summary(parsed, edit), step, priority, is_revert=is_revert)
 
-        main = parsed.main
+        main = parsed.main_command
         if main and error and (fx.is_check(main) or runs_code(main)):
             self._record_failed_check(parsed, error)
         elif main and ok and fx.is_check(main):
@@ -72,7 +72,7 @@ class Mistakes:
         self, parsed: ParsedAction, reason: str, author: NoteAuthor, step: int | None
     ) -> Note:
         """Record as a mistake an action that was rejected before it could run."""
-        action = _summary(parsed, fingerprint(parsed, self._tracker.read_own))
+        action = _summary(parsed, fingerprint(parsed, self._tracker.read_for_storing))
         return self._add([action], reason, author, step, refused=True)
 
     def mark_step(self, step: int | None, reason: str, author: NoteAuthor) -> Note | None:
@@ -116,7 +116,7 @@ class Mistakes:
 
     def _fingerprint_afterwards(self, parsed: ParsedAction) -> Fingerprint | None:
         """Fingerprint an edit that ran without `prepare`. A real file has changed by now."""
-        read = None if self._tracker.workspace else self._tracker.read_own
+        read = None if self._tracker.workspace else self._tracker.read_for_storing
         edit = fingerprint(parsed, read)
         return edit.as_stored() if edit else None
 
@@ -164,7 +164,7 @@ def _reverts(parsed: ParsedAction, change: Fingerprint | None, earlier: Fingerpr
 
 def _discards_changes(parsed: ParsedAction, path: str) -> bool:
     """Return whether the action has git discard the changes to `path`. A stash does not count."""
-    for call in parsed.calls:
+    for call in parsed.commands:
         subcommand = fx.git_subcommand(call)
         if subcommand == "reset" and "--hard" in call.words:
             return True
@@ -183,6 +183,6 @@ def _only_adds_debugging(edit: Fingerprint) -> bool:
 def _summary(parsed: ParsedAction, edit: Fingerprint | None) -> ActionSummary:
     action = parsed.action
     if action.is_edit:
-        action = replace(action, input={"path": parsed.place.resolve(action.path)})
+        action = replace(action, input={"path": parsed.context.resolve(action.path)})
     label = one_line(redact(str(action)[:MAX_REDACTED]), 200)
     return ActionSummary(parsed.key, label, edit.as_stored() if edit else None)

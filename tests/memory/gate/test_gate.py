@@ -6,13 +6,14 @@ import pytest
 
 from remind import Memory
 from remind.config.settings import SandboxSettings
+from remind.core.actions import Action
 from remind.core.paths import state_dir
 from remind.memory.events import MemoryFailed
 from remind.memory.gate.gate import Gate
 from remind.memory.workspace import Workspace
 from remind.sandbox.shell.shell import Shell
 
-GEN = "#!/bin/sh\necho 'error: no schema' >&2; exit 2\n"
+FAILING_SCRIPT = "#!/bin/sh\necho 'error: no schema' >&2; exit 2\n"
 
 
 def test_a_failed_command_is_held_once_and_then_runs(agent):
@@ -38,7 +39,7 @@ def test_an_agent_that_keeps_insisting_is_paused(agent):
 
 
 def test_a_failure_applies_in_the_next_session_until_anyone_changes_a_file(agent):
-    agent.write("gen.sh", GEN, 0o755)
+    agent.write("gen.sh", FAILING_SCRIPT, 0o755)
     agent.run("./gen.sh")
     agent.start()
     agent.run("ls; git status")
@@ -101,7 +102,7 @@ def test_an_equivalent_command_is_the_same_action(detached, again, same):
     "command",
     ["grep -q x a", "diff a b", "[ -f ready ]", "sleep 0; test -f ready", "sleep 0; cat a | sh"],
 )
-def test_probes_and_polls_are_not_failures(agent, command):
+def test_predicates_and_polling_are_not_failures(agent, command):
     agent.write("a", "false\n")
     agent.write("b", "b\n")
     assert agent.run(command) == 1
@@ -182,14 +183,14 @@ def test_a_failure_counts_its_warnings_and_can_be_muted(detached):
     assert detached.propose("rg e") is None
 
 
-@pytest.mark.parametrize(("command", "habit"), [("./deploy.sh", True), ("npm test", False)])
-def test_a_recurring_identical_failure_is_remembered_despite_changes(detached, command, habit):
+@pytest.mark.parametrize(("command", "advised"), [("./deploy.sh", True), ("npm test", False)])
+def test_a_recurring_identical_failure_is_remembered_despite_changes(detached, command, advised):
     for number in range(3):
         assert detached.propose(command) is None
         detached.saw(command, f"error: quota exceeded after {number}s", 1)
         detached.edit("a.py", "1", "2")
         detached.start()
-    assert bool(detached.propose(command)) == habit
+    assert bool(detached.propose(command)) == advised
 
 
 def test_other_tools_are_matched_on_their_arguments(detached):
@@ -201,6 +202,57 @@ def test_other_tools_are_matched_on_their_arguments(detached):
     detached.saw(cancel, "Error: order is not pending", 1)
     detached.saw({"tool": "reopen_order", "id": 7})
     assert detached.propose(cancel) is None
+
+
+READ_ONLY_STEPS = ["git branch", "git branch -a", "git stash list", "git remote -v", "git tag"]
+
+
+@pytest.mark.parametrize("between", [*READ_ONLY_STEPS, Action("jobs", {}, "read")], ids=str)
+def test_a_read_only_action_does_not_invalidate_a_failure(agent, detached, between):
+    for each in (agent, detached):
+        each.saw("pytest -q", "1 failed", 1)
+        each.saw(between)
+        assert each.propose("pytest -q")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "git branch topic",
+        "git stash",
+        Action("mcp__fs__find_and_replace"),
+        Action("jobs", {"id": 1, "stop": True}, "other"),
+        Action("get_lock", {}, "other"),
+        Action("view_editor", {"path": "a.py"}, "edit"),
+        Action("read_eval_print", {"command": "touch a.py"}, "shell"),
+    ],
+    ids=str,
+)
+def test_an_action_that_may_write_invalidates_a_failure(agent, detached, between):
+    for each in (agent, detached):
+        each.saw("pytest -q", "1 failed", 1)
+        each.saw(between)
+        assert each.propose("pytest -q") is None
+
+
+@pytest.mark.parametrize(
+    ("tool", "only_reads"),
+    [
+        ("mcp__github__list_issues", True),
+        ("slack_get_thread", True),
+        ("WebFetch", True),
+        ("findAndReplace", False),
+        ("search_replace", False),
+        ("get-or-make-user", False),
+        ("update_list", False),
+        ("listen", False),
+        ("mcp__search__reindex", False),
+    ],
+)
+def test_a_tool_with_no_declared_kind_is_judged_by_its_name(detached, tool, only_reads):
+    detached.saw("pytest -q", "1 failed", 1)
+    detached.saw({"tool": tool})
+    assert bool(detached.propose("pytest -q")) == only_reads
 
 
 def test_a_sandbox_refusal_is_remembered_as_such(detached):
@@ -226,7 +278,7 @@ def test_secrets_are_never_stored_and_a_repeat_still_matches(agent):
     assert b"madeup" not in stored
 
 
-def test_an_advisory_keeps_to_its_length_and_its_fix(detached):
+def test_an_advisory_is_shortened_without_losing_its_fix(detached):
     detached.saw(f"pytest {'x' * 900}", f"{'y' * 900}: pytest: command not found", 127)
     detached.saw("uv run pytest -q")
     text = detached.propose("pytest").text
@@ -295,16 +347,18 @@ def test_commands_that_fail_do_not_erase_each_others_failures(agent):
     agent.write("latin.py", "open('l.txt').read()\n")
     (agent.root / "l.txt").write_bytes(b"caf\xe9")
     agent.write("ask.py", "input()\n")
-    agent.write("gen.sh", GEN, 0o755)
+    agent.write("gen.sh", FAILING_SCRIPT, 0o755)
     patch = "git apply <<'P'\n--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n-1\nP"
-    lasting = ["python latin.py", "python ask.py", patch, "rm gone"]
-    passing = ["./gen.sh", "git checkout nowhere", "git describe"]
-    assert all(map(agent.run, [*passing, *lasting, "source venv/bin/activate"]))
+    persistent = ["python latin.py", "python ask.py", patch, "rm gone"]
+    transient = ["./gen.sh", "git checkout nowhere", "git describe"]
+    assert all(map(agent.run, [*transient, *persistent, "source venv/bin/activate"]))
     agent.start()
-    assert all(map(agent.propose, [*passing, *lasting]))
+    assert all(map(agent.propose, [*transient, *persistent]))
     agent.write("README", "")
     agent.start()
-    assert [command for command in [*passing, *lasting] if agent.propose(command)] == lasting
+    assert [
+        command for command in [*transient, *persistent] if agent.propose(command)
+    ] == persistent
 
 
 @pytest.mark.parametrize("by_hand", ["git branch a/feat", "git tag a/feat"])
@@ -353,7 +407,7 @@ def test_a_resumed_session_has_left_the_environment_of_its_old_shell(agent, home
     shell.close()
 
 
-def test_a_detached_host_that_reports_its_directory_is_still_in_the_same_place(detached):
+def test_a_detached_host_that_reports_its_directory_matches_by_that_directory(detached):
     for target in ("ship", "lint"):
         detached.saw(f"make {target}", f"No rule to make target '{target}'.", 2, cwd="/app")
     assert detached.propose("make ship")
