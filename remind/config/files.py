@@ -59,26 +59,3 @@ def _hint(text: str, error: str) -> str:
     position = re.search(r"at line (\d+)", error)
     line = text.split("\n")[int(position[1]) - 1 if position else -1]
     return next((f" {fix}" for pattern, fix in HINTS if re.search(pattern, line)), "")
-
-
-def write(path: Path, data: bytes, *, private: bool = False) -> None:
-    """Replace the file at once, through any links, keeping its mode unless it must be private."""
-    import tempfile
-
-    target = Path(os.path.realpath(path))
-    try:
-        if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
-            raise UsageError(f"Could not save {target}: the file is read-only.")
-        for folder in reversed(target.parents):
-            if not folder.exists():
-                folder.mkdir(0o700, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".remind-") as scratch:
-            draft = Path(scratch, target.name)
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.chmod(target.stat().st_mode if target.exists() and not private else 0o600)
-            draft.replace(target)
-    except OSError as error:
-        raise UsageError(f"Could not save {target}: {error.strerror}.") from error

@@ -65,23 +65,3 @@ def create_repository(root: Path, message: str, *, author: str, email: str) -> N
     run_git(root, "-c", f"core.excludesFile={os.devnull}", "add", "--all")
     identity = ("-c", f"user.name={author}", "-c", f"user.email={email}")
     run_git(root, *identity, "commit", "--quiet", "--message", message)
-
-
-def git(
-    directory: Path,
-    *arguments: str,
-    tree: Path | None = None,
-    stdin: bytes = b"",
-    good: range = range(1),
-) -> tuple[int, bytes]:
-    """Deprecated: use `run_git`."""
-    result = run_git(
-        tree or directory,
-        *arguments,
-        git_dir=directory,
-        work_tree=tree,
-        user_config=tree is not None,
-        stdin=stdin,
-        ok=good,
-    )
-    return result.returncode, result.stdout

@@ -131,7 +131,7 @@ def test_an_empty_reply_is_retried_once_and_never_replayed(drive, server):
 
 @pytest.mark.parametrize("ending", ["close", "reset", "error"])
 def test_a_stream_broken_at_any_point_is_retried_and_runs_nothing(drive, repo, ending, monkeypatch):
-    monkeypatch.setattr("remind.models.retry.LONGEST_BACKOFF", 0)
+    monkeypatch.setattr("remind.models.retry.MAX_BACKOFF_SECONDS", 0)
     agent = drive()
     reply = [thinking("hm"), "Here.", bash("echo ran >> count")]
     cuts = range(12)

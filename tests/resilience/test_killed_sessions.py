@@ -43,15 +43,16 @@ def acknowledged_before_a_kill(repo, resume, rng):
     ours, theirs = os.pipe()
     process = fork(lambda: work_until_killed(repo, resume, theirs))
     os.close(theirs)
-    with open(ours) as pipe:
+    with open(ours, "rb") as pipe:
         lines = [pipe.readline() for _ in range(rng.randint(1, 16))]
         time.sleep(rng.uniform(0, 0.01))
         process.kill()
         process.join()
         os.set_blocking(ours, False)
-        lines += pipe.read().splitlines(keepends=True)
+        # A child of the killed process may still hold the pipe open, and then `read` returns None.
+        lines += (pipe.read() or b"").splitlines(keepends=True)
     assert process.exitcode == -9
-    return [line.split(" ", 2) for line in lines if line.endswith("\n")]
+    return [line.decode().split(" ", 2) for line in lines if line.endswith(b"\n")]
 
 
 @pytest.mark.timeout(600)
