@@ -1,109 +1,108 @@
-"""What the acting model is told of the notes: at turn start, after compaction, after an edit."""
+"""Select and format notes for the acting model.
+
+Notes are recalled at the start of a turn and after a compaction. Between those, the model gets a
+notice of any notes that the user has changed.
+"""
 
 from collections.abc import Iterable, Sequence
 
 from remind.core.text import ago, one_line
 from remind.memory.activity import ActivityLog
-from remind.memory.note import RULES, Note
-from remind.memory.notes import LIVE, Notes
+from remind.memory.note import RULE_KINDS, Note
+from remind.memory.notes import Notes
 from remind.memory.words import words
 
-STANDING_BUDGET = 6_000  # Characters.
-RELEVANT_BUDGET = 1_600
-QUERY_WORDS = 32
+MAX_STANDING_CHARS = 6_000
+MAX_RELEVANT_CHARS = 1_600
+MAX_SEARCH_WORDS = 32
+# How each author of a note is named to the acting model.
 SOURCES = {"user": "the user", "team": "the team", "memory": "the memory agent", "gate": "remind"}
-# What has a trigger, or is known to the gate, speaks at the action instead.
-RECALLABLE = (
-    f"{LIVE} AND NOT stale AND on_command = '' AND on_path = '' "
-    "AND NOT EXISTS (SELECT 1 FROM failures WHERE note = notes.id) "
-    "AND NOT EXISTS (SELECT 1 FROM mistakes WHERE note = notes.id)"
-)
 
 
 def recall(notes: Notes, session: str, request: str) -> str:
-    """The standing notes, then what bears on `request`, then the newest about the environment."""
-    standing = standing_notes(notes, session)
-    found = notes.search(query(request), 20, RECALLABLE, session)
-    surroundings = notes.where(
-        f"kind = 'environment' AND {RECALLABLE} ORDER BY updated DESC LIMIT 5", session
-    )
-    known = {note.id for note in standing}
-    rest = {note.id: note for note in (*found, *surroundings) if note.id not in known}
-    relevant = fitting(sorted(rest.values(), key=lambda note: note.unverified), RELEVANT_BUDGET)
+    """Return the notes for a turn, as a list: first the standing notes, then the relevant ones.
+
+    Standing notes apply to every request: pinned notes, requirements, preferences and open to-dos.
+    Relevant notes match the words of `request`, or are the newest about the environment.
+    """
+    standing = notes.standing(session)
+    standing_ids = {note.id for note in standing}
+    matches = notes.search_recallable(search_words(request), session, limit=20)
+    environment = notes.recent_environment(session, limit=5)
+    candidates = {note.id: note for note in (*matches, *environment) if note.id not in standing_ids}
+    verified_first = sorted(candidates.values(), key=lambda note: note.unverified)
+    relevant = _notes_that_fit(verified_first, MAX_RELEVANT_CHARS)
     notes.count_use([note.id for note in relevant])
-    return "\n".join(filter(None, [standing_text(standing), *map(line, relevant)]))
-
-
-def standing_notes(notes: Notes, session: str) -> Sequence[Note]:
-    """What holds whatever the request: pinned notes, the user's rules and the open to-dos."""
-    pinned = notes.where(f"pinned AND {LIVE} ORDER BY updated DESC LIMIT 200", session)
-    others = notes.where(
-        f"kind IN ('requirement', 'preference', 'todo') AND NOT pinned AND {LIVE} "
-        "ORDER BY scope = 'repo', kind = 'todo', author = 'memory', number LIMIT 200",
-        session,
-    )
-    return [*pinned, *others]
-
-
-def standing_text(standing: Sequence[Note]) -> str:
-    shown = fitting(standing, STANDING_BUDGET)
-    lines = [line(note) for note in shown]
-    if len(shown) < len(standing):
-        lines.append("(More notes did not fit.)")
-    return "\n".join(lines)
+    return "\n".join([*_standing_lines(standing), *map(format_note, relevant)])
 
 
 def take_changes(notes: Notes, activity: ActivityLog, *, told: str = "") -> str:
-    """What the user has done to the notes since the model was last told, apart from `told`."""
+    """Return a notice of the user's changes to the notes since the last notice, or "".
+
+    `told` is text that the model is about to receive. Notes that appear in it are not repeated.
+    """
     state = activity.state()
-    if not state.updated:
+    if not state.updated:  # The session has not started.
         return ""
-    mine = "touched > ? AND (scope = 'repo' OR session = ?)"
-    changed = notes.where(f"{mine} ORDER BY touched DESC LIMIT 40", state.told, state.id)
+    changed = notes.changed_by_user(state.id, state.told, limit=40)
     if not changed:
         return ""
     activity.set(told=changed[0].touched)
-    lines, shown = [], fitting(changed, STANDING_BUDGET)
-    for note in reversed(shown):
-        if note.muted or (note.kind, note.author) == ("failure", "gate"):
-            continue
-        if not notes.get(note.id):
-            lines.append(f"- Deleted, so no longer holds: {one_line(note.text, 200)}")
-        elif note.status != "open":
-            lines.append(f"- Marked {note.status}: {one_line(note.text, 200)}")
-        elif line(note) not in told:
-            lines.append(line(note))
-    [(total,)] = notes.db.rows(f"SELECT count(*) FROM notes WHERE {mine}", state.told, state.id)
-    if total > len(shown):
-        lines.append(f"(and {total - len(shown)} more)")
+    shown = _notes_that_fit(changed, MAX_STANDING_CHARS)
+    lines = [line for note in reversed(shown) if (line := _describe_change(notes, note, told))]
+    omitted = notes.count_changed_by_user(state.id, state.told) - len(shown)
+    if omitted > 0:
+        lines.append(f"(and {omitted} more)")
     return "\n".join(["The user changed the notes:", *lines]) if lines else ""
 
 
-def query(text: str) -> list[str]:
-    """A long text is searched by its longest words, which tend to be its rarest."""
-    return sorted(words(text[:4_000]), key=len, reverse=True)[:QUERY_WORDS]
+def search_words(text: str) -> list[str]:
+    """Return the words to search for: the longest in `text`, which tend to be the rarest."""
+    return sorted(words(text[:4_000]), key=len, reverse=True)[:MAX_SEARCH_WORDS]
 
 
-def line(note: Note) -> str:
-    """A note word for word, with how far it can be trusted."""
-    doubts = [name for name in ("unverified", "stale") if getattr(note, name)]
-    source = ", ".join([f"from {SOURCES[note.author]}", ago(note.updated), *doubts])
+def format_note(note: Note) -> str:
+    """Return a list item with the note's full text, author, age and any reason to doubt it."""
+    warnings = [flag for flag in ("unverified", "stale") if getattr(note, flag)]
+    provenance = ", ".join([f"from {SOURCES[note.author]}", ago(note.updated), *warnings])
     text = note.text.replace("\n", "\n  ")
-    if note.kind in RULES and note.quote.casefold() not in note.text.casefold():
+    if note.kind in RULE_KINDS and note.quote.casefold() not in note.text.casefold():
         text += f' The user\'s words: "{note.quote}"'
     if note.fix and note.fix not in note.text:
         text += f" What worked: {one_line(note.fix, 300)}"
-    return f"- {note.kind}: {text} ({source})"
+    return f"- {note.kind}: {text} ({provenance})"
 
 
-def fitting(notes: Iterable[Note], budget: int) -> list[Note]:
-    """Notes are never cut: one that does not fit is passed over."""
-    chosen = []
+def _standing_lines(standing: Sequence[Note]) -> list[str]:
+    lines = [format_note(note) for note in _notes_that_fit(standing, MAX_STANDING_CHARS)]
+    if len(lines) < len(standing):
+        lines.append("(More notes did not fit.)")
+    return lines
+
+
+def _describe_change(notes: Notes, note: Note, already_sent: str) -> str:
+    """Return the notice's line for a changed note, or "" if the model does not need one."""
+    is_gate_failure = note.kind == "failure" and note.author == "gate"
+    if note.muted or is_gate_failure:
+        return ""
+    if notes.get(note.id) is None:
+        return f"- Deleted, so no longer holds: {one_line(note.text, 200)}"
+    if note.status != "open":
+        return f"- Marked {note.status}: {one_line(note.text, 200)}"
+    line = format_note(note)
+    return "" if line in already_sent else line
+
+
+def _notes_that_fit(notes: Iterable[Note], max_chars: int) -> list[Note]:
+    """Return the notes, in order, whose lines fit in `max_chars`. No note is truncated."""
+    selected = []
+    remaining = max_chars
     for note in notes:
-        if (size := len(line(note)) + 1) <= budget:
-            chosen.append(note)
-            budget -= size
-    return chosen
+        length = len(format_note(note)) + 1
+        if length <= remaining:
+            selected.append(note)
+            remaining -= length
+    return selected
 
 
-format_note = line
+RELEVANT_BUDGET = MAX_RELEVANT_CHARS

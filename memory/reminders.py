@@ -1,26 +1,43 @@
-"""A review's reminder waits in the store, and is checked again at the moment of delivery."""
+"""Queue the memory agent's reminders in the store, and validate each one just before delivery."""
 
 from __future__ import annotations
 
 import json
 import re
-import sqlite3
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from remind.memory.activity import ActivityEntry, ActivityLog
+from remind.memory.gate.lookups import recent_failed_actions
 from remind.memory.note import Note
 from remind.memory.notes import Notes
-from remind.memory.words import alike, share, stems
+from remind.memory.words import is_similar, stems, word_overlap
 
-if TYPE_CHECKING:  # A hook would wait for these before every action.
+if TYPE_CHECKING:  # Hooks import this module before every action, and events is slow to import.
     from remind.memory.events import MemoryEvent, ReminderStatus
 
-WINDOW = 8  # Steps that a review reads; a reminder older than that is about other work.
-SAYS_IT_FAILED = r"(?i)fail|error|not found|missing|exit|denied|n[o']t work|no rule|n[o']t exist"
+WINDOW_STEPS = 8  # How many recent steps a review reads. An older reminder is out of date.
+PENDING = ""  # The stored status of a reminder that is neither delivered nor dropped yet.
+# The fraction of one text's words that another must contain to count as mentioning it.
+MIN_TEXT_OVERLAP = 0.7
+MIN_ACTION_OVERLAP = 0.8
+FAILURE_WORDS = r"(?i)fail|error|not found|missing|exit|denied|n[o']t work|no rule|n[o']t exist"
+
+
+class StoredReminder(NamedTuple):
+    """A reminder, with the last step, activity entry and notes revision that its review saw."""
+
+    review_id: int
+    step: int
+    entry_id: int
+    revision: int
+    text: str
+    cited_ids: list[str]
 
 
 class Reminders:
+    """One session's reminders. With `gate_on`, those that duplicate an advisory are dropped."""
+
     def __init__(
         self,
         notes: Notes,
@@ -29,86 +46,123 @@ class Reminders:
         gate_on: bool,
         drop_repeats: bool = True,
     ) -> None:
-        self.db, self.notes, self.activity, self.emit = notes.db, notes, activity, emit
-        self.gate_on = gate_on
-        self.drop_repeats = drop_repeats
+        self.notes = notes
+        self.activity = activity
+        self._db = notes.db
+        self._emit = emit
+        self._gate_on = gate_on
+        self._drop_repeats = drop_repeats
 
-    def offer(
-        self, review: int, seen: ActivityEntry, revision: int, text: str, cites: Sequence[str]
+    def queue(
+        self, review_id: int, last: ActivityEntry, revision: int, text: str, cites: Sequence[str]
     ) -> None:
-        """Queue the reminder of a review that read up to `seen`, and the notes at `revision`."""
-        self.db.run(
-            "INSERT INTO reminders VALUES (?, ?, ?, ?, ?, ?, ?, '')",
-            *(review, self.activity.session, seen.step, seen.id, revision, text, json.dumps(cites)),
+        """Store the reminder of a review that read up to entry `last` and notes `revision`."""
+        self._db.run(
+            "INSERT INTO reminders VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            review_id,
+            self.activity.session,
+            last.step,
+            last.id,
+            revision,
+            text,
+            json.dumps(cites),
+            PENDING,
         )
 
     def take(self) -> str | None:
-        """The newest reminder that still holds, once. Every other waiting one is dropped."""
-        if not self._with_fate(""):
+        """Deliver the newest pending reminder that is still valid, and drop the others."""
+        if not self._with_status(PENDING):  # The usual case needs no write lock.
             return None
         from remind.memory.events import ReminderSettled
 
-        chosen: str | None = None
-        settled = []
-        with self.db.transaction():
-            for row in self._with_fate(""):
-                fate = self._objection(row) or ("stale" if chosen else "delivered")
-                self.db.run("UPDATE reminders SET fate = ? WHERE review = ?", fate, row["review"])
-                settled.append(ReminderSettled(row["review"], fate))
-                if fate == "delivered":
-                    chosen = row["text"]
-                    self.activity.add("reminder", row["text"])
-                    self.notes.count_use(json.loads(row["cites"]))
-        for event in settled:
-            self.emit(event)
-        return chosen
+        delivered: str | None = None
+        events = []
+        with self._db.transaction():
+            for reminder in self._with_status(PENDING):
+                status = self._reason_to_drop(reminder)
+                if status is None:
+                    status = "stale" if delivered else "delivered"
+                sql = "UPDATE reminders SET fate = ? WHERE review = ?"
+                self._db.run(sql, status, reminder.review_id)
+                events.append(ReminderSettled(reminder.review_id, status))
+                if status == "delivered":
+                    delivered = reminder.text
+                    self.activity.add("reminder", reminder.text)
+                    self.notes.count_use(reminder.cited_ids)
+        for event in events:
+            self._emit(event)
+        return delivered
 
-    def _with_fate(self, fate: str) -> list[sqlite3.Row]:
-        sql = "SELECT * FROM reminders WHERE session = ? AND fate = ? ORDER BY review DESC LIMIT 50"
-        return self.db.rows(sql, self.activity.session, fate)
-
-    def _objection(self, row: sqlite3.Row) -> ReminderStatus | None:
-        text = row["text"]
-        earlier = self._with_fate("delivered") if self.drop_repeats else []
-        if any(alike(text, old["text"]) for old in earlier):
-            return "repeat"
-        user_spoke = self.activity.entries("kind = 'user' AND id > ?", row["entry"])
-        if user_spoke or self.activity.state().step - row["step"] > WINDOW:
-            return "stale"
-
-        cited = [self.notes.get(id) for id in json.loads(row["cites"])]
-        if any(note and note.muted for note in cited):
-            return "muted"
-        if any(note is None or note.touched > row["revision"] for note in cited):
-            return "stale"
-        grounds = [note for note in cited if note and note.status == "open" and not note.stale]
-        if cited and not grounds:
-            return "stale"
-        if not cited and (closed := self._closed_note_in(text)):
-            return "muted" if closed.muted else "stale"
-        return "gate" if self.gate_on and self._is_the_gates(text, grounds, row["step"]) else None
-
-    def _closed_note_in(self, text: str) -> Note | None:
-        """Where a reminder cites nothing, its words must show what it rests on."""
-        closed = self.notes.where(
-            "(removed OR muted OR status = 'superseded') AND (scope = 'repo' OR session = ?) "
-            "ORDER BY updated DESC LIMIT 50",
+    def _with_status(self, status: str) -> list[StoredReminder]:
+        """Return the session's latest reminders that have this status, newest first."""
+        rows = self._db.rows(
+            "SELECT review, step, entry, revision, text, cites FROM reminders "
+            "WHERE session = ? AND fate = ? ORDER BY review DESC LIMIT 50",
             self.activity.session,
+            status,
         )
-        telling = (note for note in closed if len(stems(note.text)) > 1)
-        return next((note for note in telling if share(note.text, text) >= 0.7), None)
+        return [
+            StoredReminder(review_id, step, entry_id, revision, text, json.loads(cites))
+            for review_id, step, entry_id, revision, text, cites in rows
+        ]
 
-    def _is_the_gates(self, text: str, grounds: Sequence[Note], step: int) -> bool:
-        """Whether the gate has just said this, or will say it at the action."""
-        if grounds and all((note.kind, note.author) == ("failure", "gate") for note in grounds):
+    def _reason_to_drop(self, reminder: StoredReminder) -> ReminderStatus | None:
+        """Return the status with which to drop the reminder, or None if it is still valid."""
+        if self._drop_repeats and self._was_delivered(reminder.text):
+            return "repeat"
+        if self._is_out_of_date(reminder):
+            return "stale"
+
+        cited = [note for note in map(self.notes.get, reminder.cited_ids) if note]
+        if any(note.muted for note in cited):
+            return "muted"
+        any_deleted = len(cited) < len(reminder.cited_ids)
+        if any_deleted or any(note.touched > reminder.revision for note in cited):
+            return "stale"
+        supporting = [note for note in cited if note.status == "open" and not note.stale]
+        if cited and not supporting:
+            return "stale"
+        if not cited and (withdrawn := self._withdrawn_note_mentioned_in(reminder.text)):
+            return "muted" if withdrawn.muted else "stale"
+
+        if self._gate_on and self._duplicates_advisory(reminder, supporting):
+            return "gate"
+        return None
+
+    def _was_delivered(self, text: str) -> bool:
+        return any(is_similar(text, earlier.text) for earlier in self._with_status("delivered"))
+
+    def _is_out_of_date(self, reminder: StoredReminder) -> bool:
+        """Return whether the user has written, or many steps have passed, since the review."""
+        if self.activity.user_message_after(reminder.entry_id):
             return True
-        actions = []
-        for said in self.activity.entries("kind = 'advisory' AND step >= ?", step - 1):
-            if {note.id for note in grounds} == {said.note} or share(text, said.text) >= 0.7:
+        return self.activity.state().step - reminder.step > WINDOW_STEPS
+
+    def _withdrawn_note_mentioned_in(self, text: str) -> Note | None:
+        """Return a deleted, muted or superseded note whose words appear in `text`."""
+        for note in self.notes.withdrawn(self.activity.session, limit=50):
+            is_distinctive = len(stems(note.text)) > 1
+            if is_distinctive and word_overlap(note.text, text) >= MIN_TEXT_OVERLAP:
+                return note
+        return None
+
+    def _duplicates_advisory(self, reminder: StoredReminder, supporting: Sequence[Note]) -> bool:
+        """Return whether the gate has just given the same warning, or will at the action."""
+        if supporting and all(
+            note.kind == "failure" and note.author == "gate" for note in supporting
+        ):
+            return True
+
+        advisories = self.activity.advisories_since(reminder.step - 1)
+        supporting_ids = {note.id for note in supporting}
+        for advisory in advisories:
+            same_note = supporting_ids == {advisory.note}
+            if same_note or word_overlap(reminder.text, advisory.text) >= MIN_TEXT_OVERLAP:
                 return True
-            actions.append(said.detail)
-        if not grounds:
-            known = "SELECT action FROM failures WHERE note NOT NULL ORDER BY at DESC LIMIT 100"
-            actions += [action[:100] for (action,) in self.db.rows(known)]
-        named = any(share(action, text) >= 0.8 for action in actions)
-        return named and re.search(SAYS_IT_FAILED, text) is not None
+
+        if not re.search(FAILURE_WORDS, reminder.text):
+            return False
+        actions = [advisory.detail for advisory in advisories]
+        if not supporting:
+            actions += [action[:100] for action in recent_failed_actions(self._db)]
+        return any(word_overlap(action, reminder.text) >= MIN_ACTION_OVERLAP for action in actions)

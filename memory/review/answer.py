@@ -1,4 +1,8 @@
-"""Reading the memory model's reply, with the slips that small models make forgiven."""
+"""Parse the memory model's reply into an update of the notes.
+
+Small models make many formatting errors, so values are repaired or omitted where strict
+validation would reject the whole reply.
+"""
 
 import json
 import re
@@ -11,130 +15,162 @@ from remind.core.text import one_line
 from remind.memory.notes import CHOICES
 from remind.models import Reply
 
-Update = dict[str, Any]  # The arguments of `update_notes`, in the shape of its schema.
+NotesUpdate = dict[str, Any]  # The arguments of the `update_notes` tool. See tool.json.
 
-KEYS = ("add", "revise", "drop", "reminder", "cites")
-WRAPPERS = ("arguments", "input", "parameters", "function", "update_notes")
-NOTHING = r"(?i)\W*(?:none|null|n/?a|silent|silence|nothing|no reminder(?: needed)?)?\W*"
-REMINDER_LIMIT = 400
-TEXT_LIMIT = 600
-MOST_CHANGES = 20  # Of each sort, in one review.
+UPDATE_KEYS = ("add", "revise", "drop", "reminder", "cites")
+# Keys under which models nest the arguments when they write a tool call as text.
+WRAPPER_KEYS = ("arguments", "input", "parameters", "function", "update_notes")
+CALL_START = rf"""\{{\s*["'](?:name|type|{"|".join(UPDATE_KEYS + WRAPPER_KEYS)})["']"""
+# What models write in a field that they should have omitted.
+PLACEHOLDER = r"(?i)\W*(?:none|null|n/?a|silent|silence|nothing|no reminder(?: needed)?)?\W*"
+COMPLETE_STOP_REASONS = ("end_turn", "tool_use", "stop_sequence")
+MAX_REPLY_CHARS = 20_000
+MAX_REMINDER_CHARS = 400
+MAX_TEXT_CHARS = 600
+MAX_LIST_ITEMS = 20
 
 
-class Malformed(RemindError):
-    """The reply tried to say something, and it cannot be read."""
+class MalformedReview(RemindError):
+    """The memory model's reply is incomplete, or contains a tool call that cannot be used."""
 
 
-def parse(reply: Reply) -> Update:
-    """The reply's update, whether it came as a call or as text; empty for silence."""
-    if reply.stop_reason not in ("end_turn", "tool_use", "stop_sequence"):
-        raise Malformed(f"its answer ended with {reply.stop_reason or 'no reason'}")
-    if strays := [call["name"] for call in reply.calls if call["name"] != "update_notes"]:
-        raise Malformed(f"it called {one_line(strays[0], 40)}, which it does not have")
-    merged: Update = {}
-    for arguments in [call["input"] for call in reply.calls] or _written(reply.text):
+def parse(reply: Reply) -> NotesUpdate:
+    """Merge the reply's tool calls, real or written as text, into one normalized update.
+
+    The update is empty if the model had nothing to change. Raises MalformedReview.
+    """
+    if reply.stop_reason not in COMPLETE_STOP_REASONS:
+        reason = reply.stop_reason or "none given"
+        raise MalformedReview(f"the reply is incomplete (stop reason: {reason})")
+    for call in reply.calls:
+        if call["name"] != "update_notes":
+            raise MalformedReview(f"the reply calls an unknown tool: {one_line(call['name'], 40)}")
+
+    merged: NotesUpdate = {}
+    for arguments in [call["input"] for call in reply.calls] or _calls_in_text(reply.text):
         for key, value in normalize(arguments).items():
             merged[key] = value if key == "reminder" else merged.get(key, []) + value
     return merged
 
 
-def normalize(arguments: object) -> Update:
-    """Redacted arguments that fit the schema, with empty and unusable parts left out."""
-    given = _unwrap(arguments)
-    if given is None:
-        raise Malformed("its arguments are not those of update_notes")
-    added = [_addition(item) for item in _list(given.get("add"))]
-    revised = [_revision(item) for item in _list(given.get("revise"))]
-    update = _filled(
-        add=[item for item in added if "text" in item],
-        revise=[item for item in revised if "id" in item],
-        drop=[*filter(None, map(_id, _list(given.get("drop"))))],
+def normalize(arguments: object) -> NotesUpdate:
+    """Return the arguments in the tool's schema, redacted, without empty or unusable parts.
+
+    Raises MalformedReview if they are for another tool, or if no requested change is usable.
+    """
+    fields = _unwrap_arguments(arguments)
+    if fields is None:
+        raise MalformedReview("the arguments do not match the update_notes tool")
+    additions = [_normalize_addition(item) for item in _as_list(fields.get("add"))]
+    revisions = [_normalize_revision(item) for item in _as_list(fields.get("revise"))]
+    reminder = _as_text(fields.get("reminder"), MAX_REMINDER_CHARS)
+    update = _without_empty(
+        add=[addition for addition in additions if "text" in addition],
+        revise=[revision for revision in revisions if "id" in revision],
+        drop=_as_note_ids(fields.get("drop")),
+        reminder=reminder,
+        cites=_as_note_ids(fields.get("cites")) if reminder else [],
     )
-    if reminder := _text(given.get("reminder"), REMINDER_LIMIT):
-        update |= _filled(
-            reminder=reminder, cites=[*filter(None, map(_id, _list(given.get("cites"))))]
-        )
-    if not update and any(added + revised):
-        raise Malformed("its changes name no text or note")
+    if not update and any(additions + revisions):
+        raise MalformedReview("every requested change lacks its text or its note id")
     return update
 
 
-def _written(text: str) -> list[object]:
-    """Calls written out as JSON amid prose, fences or a template's tags."""
-    text = re.sub(r"(?s)<think>.*?</think>", "", text[:20_000])
-    calls, end = [], 0
-    for start in re.finditer(rf'\{{\s*["\'](?:name|type|{"|".join(KEYS + WRAPPERS)})["\']', text):
-        if start.start() >= end:
-            try:
-                call, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-            except (ValueError, RecursionError):
-                raise Malformed("its call is not valid JSON") from None
-            calls.append(call)
+def _calls_in_text(text: str) -> list[object]:
+    """Find tool calls written as JSON within prose, code fences or a chat template's tags."""
+    text = re.sub(r"(?s)<think>.*?</think>", "", text[:MAX_REPLY_CHARS])
+    calls = []
+    previous_end = 0
+    for match in re.finditer(CALL_START, text):
+        if match.start() < previous_end:  # An object nested in the previous call.
+            continue
+        try:
+            call, previous_end = json.JSONDecoder(strict=False).raw_decode(text, match.start())
+        except (ValueError, RecursionError):
+            raise MalformedReview("the tool call in the reply is not valid JSON") from None
+        calls.append(call)
     return calls
 
 
-def _unwrap(value: object) -> dict[str, Any] | None:
-    value = _decoded(value)
+def _unwrap_arguments(value: object) -> dict[str, Any] | None:
+    """Return the arguments of `update_notes` from inside any wrappers, or None if absent."""
+    value = _decode_json_string(value)
     if not isinstance(value, dict):
         return None
-    if not value or value.keys() & KEYS:
+    if not value or value.keys() & UPDATE_KEYS:
         return value
-    return next((_unwrap(value[key]) for key in WRAPPERS if key in value), None)
+    for key in WRAPPER_KEYS:
+        if key in value:
+            return _unwrap_arguments(value[key])
+    return None
 
 
-def _addition(item: object) -> Update:
-    given = item if isinstance(item, dict) else {"text": item}
-    given = given if given.get("text") else given | {"text": given.get("quote")}
-    step = str(given.get("on_step"))
-    return _filled(
-        kind=_choice(given, "kind") or "fact",
-        scope=_choice(given, "scope"),
-        **{key: _text(given.get(key)) for key in ("text", "quote", "on_command", "on_path")},
-        rests_on=[*filter(None, map(_text, _list(given.get("rests_on"))))],
+def _normalize_addition(item: object) -> dict[str, Any]:
+    fields = item if isinstance(item, dict) else {"text": item}
+    step = str(fields.get("on_step"))
+    paths = [_as_text(path) for path in _as_list(fields.get("rests_on"))]
+    return _without_empty(
+        kind=_as_choice(fields, "kind") or "fact",
+        scope=_as_choice(fields, "scope"),
+        text=_as_text(fields.get("text") or fields.get("quote")),
+        quote=_as_text(fields.get("quote")),
+        on_command=_as_text(fields.get("on_command")),
+        on_path=_as_text(fields.get("on_path")),
+        rests_on=[path for path in paths if path],
         on_step=int(step) if re.fullmatch("[0-9]{1,9}", step) else None,
     )
 
 
-def _revision(item: object) -> Update:
-    given = item if isinstance(item, dict) else {}
-    return _filled(
-        id=_id(given.get("id")), text=_text(given.get("text")), status=_choice(given, "status")
+def _normalize_revision(item: object) -> dict[str, Any]:
+    fields = item if isinstance(item, dict) else {}
+    return _without_empty(
+        id=_as_note_id(fields.get("id")),
+        text=_as_text(fields.get("text")),
+        status=_as_choice(fields, "status"),
     )
 
 
-def _decoded(value: object) -> object:
-    """Some models give a list or an object as a string of JSON."""
+def _decode_json_string(value: object) -> object:
+    """Decode a list or an object that was sent as a JSON string. Return other values unchanged."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value
 
 
-def _list(value: object) -> list[object]:
-    value = _decoded(value)
-    return value[:MOST_CHANGES] if isinstance(value, list) else [value] if value else []
+def _as_list(value: object) -> list[object]:
+    value = _decode_json_string(value)
+    if isinstance(value, list):
+        return value[:MAX_LIST_ITEMS]
+    return [value] if value else []
 
 
-def _text(value: object, limit: int = TEXT_LIMIT) -> str:
+def _as_text(value: object, limit: int = MAX_TEXT_CHARS) -> str:
+    """Return one redacted line, or "" for a placeholder or a value that is not a string."""
     if not isinstance(value, str):
         return ""
+    # Redact before the final truncation, which could cut a secret and make it unrecognizable.
     text = one_line(redact(one_line(value, 4 * limit)), limit)
-    return "" if re.fullmatch(NOTHING, text) else text
+    return "" if re.fullmatch(PLACEHOLDER, text) else text
 
 
-def _id(value: object) -> str:
-    found = re.match(r"\W?n?([0-9]{1,12})\b", str(value)) if isinstance(value, str | int) else None
-    return f"n{found[1]}" if found else ""
+def _as_note_id(value: object) -> str:
+    """Return an id such as "n7" for 7, "n7" or "#7", or "" if the value is not an id."""
+    if not isinstance(value, str | int):
+        return ""
+    match = re.match(r"\W?n?([0-9]{1,12})\b", str(value))
+    return f"n{match[1]}" if match else ""
 
 
-def _choice(given: dict[str, Any], key: str) -> str:
-    word = _text(given.get(key)).lower().replace("-", "")
+def _as_note_ids(value: object) -> list[str]:
+    return [note_id for item in _as_list(value) if (note_id := _as_note_id(item))]
+
+
+def _as_choice(fields: dict[str, Any], key: str) -> str:
+    """Return the field's value if it is one of those allowed for `key`, or else ""."""
+    word = _as_text(fields.get(key)).lower().replace("-", "")
     return word if word in CHOICES[key] else ""
 
 
-def _filled(**fields: object) -> Update:
+def _without_empty(**fields: object) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
-
-
-MalformedReview = Malformed
-NotesUpdate = Update

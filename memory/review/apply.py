@@ -1,142 +1,189 @@
-"""Making the memory agent's changes to the notes, as far as it has the right to."""
+"""Apply the memory agent's update to the notes.
+
+The memory agent may change only its own notes, and may create a requirement or a preference (a
+"rule") only from the user's words.
+"""
 
 import re
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
-from remind.memory.note import RULES, Note
+from remind.memory.note import RULE_KINDS, Note
 from remind.memory.notes import Notes
-from remind.memory.recall import query
-from remind.memory.review.answer import Update
+from remind.memory.recall import search_words
+from remind.memory.review.answer import NotesUpdate
 from remind.memory.review.evidence import Evidence
-from remind.memory.words import alike, share
+from remind.memory.words import is_similar, word_overlap
 
-Condemn = Callable[..., Note | None]  # (why, step=): fingerprints that step's action as a mistake.
+Fields = dict[str, Any]
 
-CAP = 1_000  # Of the memory agent's notes that outlast their session.
-LASTING = ("preference", "environment", "fact", "fix")  # Where no scope is given.
-TRIGGERS = ("on_command", "on_path")
-SPEAKS_FOR_USER = r"(?i)\buser (?:want|ask|prefer|require|say|said)"
-
-
-def apply(
-    update: Update,
-    notes: Notes,
-    evidence: Evidence,
-    session: str,
-    step: int,
-    condemn: Condemn | None = None,
-) -> None:
-    """All of a normalized update at once, against the notes as they are now."""
-    with notes.db.transaction():
-        for id in update.get("drop", ()):
-            if (note := _visible(notes, id, session)) and _is_ours(note):
-                notes.remove(id, by="memory")
-        for change in update.get("revise", ()):
-            if note := _visible(notes, change["id"], session):
-                _revise(notes, note, change, evidence, session=session, step=step)
-        for item in update.get("add", ()):
-            fields, twin = _vetted(item, evidence), _twin(notes, item, session)
-            if twin and notes.get(twin.id):
-                _merge(notes, twin, fields, evidence)
-            elif not twin or evidence.restated(twin.text, twin.updated):
-                mistake = "on_step" in item and item["kind"] not in (*RULES, "todo")
-                if not (mistake and condemn and condemn(item["text"], step=item["on_step"])):
-                    notes.add(author="memory", session=session, step=step, **fields)
-        if "add" in update:
-            _evict(notes)
+MAX_REPO_NOTES = 1_000  # Counts only the memory agent's notes.
+REPO_SCOPE_BY_DEFAULT = ("preference", "environment", "fact", "fix")
+TRIGGER_FIELDS = ("on_command", "on_path")
+CLAIM_ABOUT_USER = r"(?i)\buser (?:want|ask|prefer|require|say|said)"
 
 
-def _vetted(item: Update, evidence: Evidence) -> Update:
-    """The fields of a new note. A rule that the user did not give is a doubtful, passing fact."""
-    kind, text, quote = item["kind"], item["text"], item.get("quote", "")
-    if kind in RULES:
-        forged = not evidence.user_said(quote) or evidence.borrowed(text)
-    else:
-        forged = bool(re.search(SPEAKS_FOR_USER, text)) and evidence.borrowed(text)
-    if forged:
+class MarkMistake(Protocol):
+    """Records a step's action as a mistake. Returns the new note, or None if there is no action."""
+
+    def __call__(self, reason: str, /, *, step: int) -> Note | None: ...
+
+
+@dataclass(frozen=True)
+class NotesEditor:
+    """Makes the changes of one review, which read `session` up to `step`."""
+
+    notes: Notes
+    evidence: Evidence
+    session: str
+    step: int
+    mark_mistake: MarkMistake
+
+    def apply(self, update: NotesUpdate) -> None:
+        """Apply a normalized update in one transaction, skipping changes that are not allowed."""
+        with self.notes.db.transaction():
+            for note_id in update.get("drop", ()):
+                self._drop(note_id)
+            for revision in update.get("revise", ()):
+                self._revise(revision)
+            for addition in update.get("add", ()):
+                self._add(addition)
+            if "add" in update:
+                for note in self.notes.eviction_candidates(MAX_REPO_NOTES):
+                    self.notes.remove(note.id, by="memory")
+
+    def _drop(self, note_id: str) -> None:
+        note = self._visible_note(note_id)
+        if note and _is_editable(note):
+            self.notes.remove(note.id, by="memory")
+
+    def _revise(self, revision: Fields) -> None:
+        note = self._visible_note(revision["id"])
+        if note is None:
+            return
+        status = revision.get("status", note.status)
+        if not _is_editable(note):
+            if status == "done" and _is_unedited_todo(note):
+                self.notes.update(note.id, by="memory", status=status)
+            return
+
+        changes: Fields = {}
+        if status != note.status:
+            changes["status"] = status
+        text = revision.get("text", note.text)
+        if text != note.text and self._may_reword(note, text):
+            unverified = note.kind != "todo" and not self.evidence.supports(text)
+            changes.update(text=text, unverified=unverified, session=self.session, step=self.step)
+        if changes:
+            self.notes.update(note.id, by="memory", **changes)
+
+    def _may_reword(self, note: Note, text: str) -> bool:
+        if note.kind in RULE_KINDS and self.evidence.comes_from_tools(text):
+            return False
+        duplicate = self._find_duplicate(text)
+        return duplicate is None or duplicate.id == note.id
+
+    def _add(self, addition: Fields) -> None:
+        text, mistaken_step = addition["text"], addition.get("on_step")
+        fields = _new_note_fields(addition, self.evidence)
+        if duplicate := self._find_duplicate(text, is_mistake=mistaken_step is not None):
+            if not self._is_deleted(duplicate):
+                self._merge(duplicate, fields)
+                return
+            if not self.evidence.user_restated(duplicate.text, duplicate.updated):
+                return  # The user deleted this note, and has not asked for it again.
+
+        can_be_mistake = addition["kind"] not in (*RULE_KINDS, "todo")
+        if mistaken_step and can_be_mistake and self.mark_mistake(text, step=mistaken_step):
+            return  # The gate has written the note.
+        self.notes.add(author="memory", session=self.session, step=self.step, **fields)
+
+    def _merge(self, note: Note, duplicate: Fields) -> None:
+        """Give an existing note whatever its duplicate adds, such as a trigger or verification."""
+        if not _is_editable(note):
+            return
+        changes = {key: duplicate[key] for key in TRIGGER_FIELDS if key in duplicate}
+        if not duplicate.get("unverified"):
+            changes |= _changes_on_confirmation(note, duplicate)
+        if note.status != "open" and self.evidence.user_restated(note.text, note.updated):
+            changes["status"] = "open"
+        if any(getattr(note, key) != value for key, value in changes.items()):
+            self.notes.update(note.id, by="memory", **changes)
+
+    def _find_duplicate(self, text: str, *, is_mistake: bool = False) -> Note | None:
+        """Return the newest note that says the same, preferring one that is not deleted."""
+        candidates = self.notes.search_with_deleted(search_words(text), self.session, limit=20)
+        for note in sorted(candidates, key=lambda note: (self._is_deleted(note), -note.updated)):
+            # The gate's note for a mistake consists of the action followed by the whole reason.
+            same_mistake = (
+                is_mistake and note.kind == "failure" and word_overlap(text, note.text) == 1
+            )
+            if same_mistake or is_similar(text, note.text):
+                return note
+        return None
+
+    def _visible_note(self, note_id: str) -> Note | None:
+        """Return the note, unless it is deleted or is a task note of another session."""
+        note = self.notes.get(note_id)
+        if note is None:
+            return None
+        return note if note.scope == "repo" or note.session == self.session else None
+
+    def _is_deleted(self, note: Note) -> bool:
+        return self.notes.get(note.id) is None
+
+
+def _new_note_fields(addition: Fields, evidence: Evidence) -> Fields:
+    """Return the fields to store for an addition, according to the evidence for it."""
+    kind, text = addition["kind"], addition["text"]
+    if _is_misattributed_to_user(addition, evidence):
         return {"kind": "fact", "text": text, "scope": "task", "unverified": True}
-    if kind == "todo":  # A trigger would hold up the very action that does it.
+    if kind == "todo":  # It gets no trigger, which would hold the action that completes it.
         return {"kind": kind, "text": text, "scope": "task"}
-    fields: Update = {"kind": kind, "text": text, **_triggers(item)}
-    fields["scope"] = item.get("scope", "repo" if kind in LASTING else "task")
-    if kind in RULES:
-        return fields | {"quote": quote}
-    unverified = not evidence.bears_out(text)
-    return fields | {"unverified": unverified, "rests_on": item.get("rests_on", ())}
+
+    scope = addition.get("scope", "repo" if kind in REPO_SCOPE_BY_DEFAULT else "task")
+    fields: Fields = {"kind": kind, "text": text, "scope": scope, **_select_triggers(addition)}
+    if kind in RULE_KINDS:
+        fields["quote"] = addition["quote"]
+    else:
+        fields["unverified"] = not evidence.supports(text)
+        fields["rests_on"] = addition.get("rests_on", ())
+    return fields
 
 
-def _triggers(item: Update) -> Update:
-    """Small models fill in every field: a trigger that the note names displaces any other."""
-    given = {key: item[key] for key in TRIGGERS if key in item}
-    named = {key: value for key, value in given.items() if share(value, item["text"])}
-    return named or given
+def _is_misattributed_to_user(addition: Fields, evidence: Evidence) -> bool:
+    """Return whether the addition claims the user's authority without the user's words."""
+    text = addition["text"]
+    if addition["kind"] in RULE_KINDS:
+        return not evidence.user_said(addition.get("quote", "")) or evidence.comes_from_tools(text)
+    return bool(re.search(CLAIM_ABOUT_USER, text)) and evidence.comes_from_tools(text)
 
 
-def _twin(notes: Notes, item: Update, session: str) -> Note | None:
-    """A note that says the same: one that is there, or else one that the user removed."""
-    text = item["text"]
-    near = notes.search(query(text), 20, "(scope = 'repo' OR session = ?)", session)
-    for note in sorted(near, key=lambda note: (notes.get(note.id) is None, -note.updated)):
-        # The gate puts the action before the reason when it fingerprints a step.
-        wraps = "on_step" in item and note.kind == "failure" and share(text, note.text) == 1
-        if wraps or alike(text, note.text):
-            return note
-    return None
+def _select_triggers(addition: Fields) -> Fields:
+    """Prefer the triggers that the text mentions, because small models fill in every field."""
+    triggers = {key: addition[key] for key in TRIGGER_FIELDS if key in addition}
+    mentioned = {
+        key: value for key, value in triggers.items() if word_overlap(value, addition["text"])
+    }
+    return mentioned or triggers
 
 
-def _merge(notes: Notes, twin: Note, fields: Update, evidence: Evidence) -> None:
-    """Saying a thing again adds to a note only what is new: a trigger, evidence, a longer life."""
-    if not _is_ours(twin):
-        return
-    gains: Update = {key: fields[key] for key in TRIGGERS if key in fields}
-    if not fields.get("unverified"):
-        gains["unverified"] = False
-        if twin.stale:
-            gains |= {"stale": False, "rests_on": fields.get("rests_on") or twin.rests_on}
-        if (fields["kind"], fields["scope"]) == (twin.kind, "repo"):
-            gains["scope"] = "repo"
-        if fields["kind"] in RULES and twin.kind == "fact":
-            gains |= {key: fields[key] for key in ("kind", "scope", "text", "quote")}
-    if twin.status != "open" and evidence.restated(twin.text, twin.updated):
-        gains["status"] = "open"
-    if any(getattr(twin, key) != value for key, value in gains.items()):
-        notes.update(twin.id, by="memory", **gains)
+def _changes_on_confirmation(note: Note, verified: Fields) -> Fields:
+    """Return the changes to a note when a verified duplicate confirms it."""
+    changes: Fields = {"unverified": False}
+    if note.stale:
+        changes.update(stale=False, rests_on=verified.get("rests_on") or note.rests_on)
+    if verified["kind"] == note.kind and verified["scope"] == "repo":
+        changes["scope"] = "repo"
+    if verified["kind"] in RULE_KINDS and note.kind == "fact":
+        changes |= {key: verified[key] for key in ("kind", "scope", "text", "quote")}
+    return changes
 
 
-def _revise(notes: Notes, note: Note, change: Update, evidence: Evidence, **where: Any) -> None:
-    status, text = change.get("status", note.status), change.get("text", note.text)
-    fields: Update = {"status": status} if status != note.status else {}
-    if not _is_ours(note):
-        # The user's to-do may be ticked off, unless they have since had their own say on it.
-        untouched = note.kind == "todo" and note.updated == note.created and not note.pinned
-        if untouched and status == "done":
-            notes.update(note.id, by="memory", status=status)
-        return
-    if text != note.text and not (note.kind in RULES and evidence.borrowed(text)):
-        twin = _twin(notes, {"text": text}, where["session"])
-        if twin is None or twin.id == note.id:
-            unverified = note.kind != "todo" and not evidence.bears_out(text)
-            fields |= {"text": text, "unverified": unverified, **where}
-    if fields:
-        notes.update(note.id, by="memory", **fields)
+def _is_editable(note: Note) -> bool:
+    """Return whether the memory agent may reword or delete the note."""
+    return note.author == "memory" and not note.is_user_owned
 
 
-def _evict(notes: Notes) -> None:
-    """Past the cap the least useful go: closed, then stale, unverified, least used, oldest."""
-    for note in notes.where(
-        "author = 'memory' AND scope = 'repo' AND NOT (pinned OR touched OR removed) "
-        "ORDER BY status != 'open', stale, unverified, quote = '', used + heeded = 0, updated DESC "
-        "LIMIT -1 OFFSET ?",
-        CAP,
-    ):
-        notes.remove(note.id, by="memory")
-
-
-def _visible(notes: Notes, id: str, session: str) -> Note | None:
-    note = notes.get(id)
-    return note if note and (note.scope == "repo" or note.session == session) else None
-
-
-def _is_ours(note: Note) -> bool:
-    return note.author == "memory" and not note.is_users
+def _is_unedited_todo(note: Note) -> bool:
+    return note.kind == "todo" and note.updated == note.created and not note.pinned

@@ -1,8 +1,12 @@
-"""What the memory model is sent: a fixed prompt and tool, and an input of bounded size."""
+"""Build the request for a review: a fixed prompt and tool, and an input of bounded size.
+
+Training rows store the input as it is rendered here, so its tags are a stored format.
+"""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -14,129 +18,150 @@ from remind.models import Request, ToolSchema
 PROMPT = Path(__file__).with_name("prompt.md").read_text("utf-8")
 TOOL: ToolSchema = json.loads(Path(__file__).with_name("tool.json").read_bytes())
 
-# Sizes are those of JSON in ASCII: a bound on the request in any encoding, and close to tokens.
-ROOM = 16_000  # With the prompt and the tool, this stays under 24,000.
-ENTRY_ROOM = 200  # Fewer characters than this would tell nothing of an entry.
-LONGEST_NEW = 3_000
-LONGEST_SEEN = 400  # An entry that was reviewed before is only context.
-MAX_TOKENS = 4_000
-# Our tags, the acting model's, and what chat templates take for their own.
-TAGS = (
+# A "size" is the length of a text as ASCII-only JSON. That bounds the request in any encoding,
+# and is roughly proportional to the number of tokens.
+MAX_INPUT_SIZE = 16_000  # With the prompt and the tool, a request stays under 24,000.
+MIN_INPUT_SIZE = 4_000
+MIN_ENTRY_CHARS = 200  # A shorter excerpt of an entry is rarely useful.
+MAX_NEW_ENTRY_CHARS = 3_000
+MAX_REVIEWED_ENTRY_CHARS = 400  # An entry that was already reviewed is only context.
+MAX_OUTPUT_TOKENS = 4_000
+# The `<` of a tag that has a meaning in this input, to the acting model, or in a chat template.
+RESERVED_TAG_START = (
     r"(?i)<(?=\||\s*/?\s*(?:user|notes|steps?|said|action|output|finishing|advisory|remind"
     r"|recall|system|tool_|think))"
 )
 
 
 def build(input: str, system: str = PROMPT) -> Request:
+    """Return the model request for an input from `render`."""
     return Request(
         system,
         [{"role": "user", "content": [{"type": "text", "text": input}]}],
         [TOOL],
-        max_tokens=MAX_TOKENS,
+        max_tokens=MAX_OUTPUT_TOKENS,
         effort="low",
         continues=False,
     )
 
 
-def room_for(context_tokens: int) -> int:
-    """Less for a small model, whose server may cut the prompt short without a word."""
-    return max(4_000, min(ROOM, (context_tokens - 3_000) * 2))
+def max_input_size(context_tokens: int) -> int:
+    """Return the input size that fits a model's context. Servers may silently truncate more."""
+    return max(MIN_INPUT_SIZE, min(MAX_INPUT_SIZE, (context_tokens - 3_000) * 2))
 
 
-def capacity(room: int) -> int:
-    """How many entries one input can hold."""
-    return room // 2 // ENTRY_ROOM
+def max_entries(max_size: int) -> int:
+    """Return how many activity entries fit in the half of an input that is reserved for steps."""
+    return max_size // 2 // MIN_ENTRY_CHARS
 
 
 def render(
     messages: Sequence[ActivityEntry],
     notes: Sequence[Note],
     entries: Sequence[ActivityEntry],
-    reviewed: int,
-    room: int = ROOM,
+    last_reviewed_id: int,
+    max_size: int,
 ) -> str:
-    """The user's messages, the first notes that fit, and all entries, new past id `reviewed`."""
-    head = f"{_messages(messages, reviewed, room // 4)}\n{_notes(notes, room // 4)}"
-    left = room - size(head)
-    limit = LONGEST_NEW  # Long texts give way first, all to one length.
-    while size(steps := _steps(entries, reviewed, limit)) > left and limit > 10:
-        limit = limit * 4 // 5
-    return f"{head}\n{steps}"
+    """Format the user's messages, as many notes as fit, and all of the entries as one input.
+
+    Messages and steps after the entry `last_reviewed_id` are marked as new.
+    """
+    quarter = max_size // 4
+    render_messages = partial(_render_messages, messages, last_reviewed_id)
+    user_section = _shrink_to_fit(render_messages, quarter, max_size=quarter)
+    header = f"{user_section}\n{_render_notes(notes, quarter)}"
+    render_steps = partial(_render_steps, entries, last_reviewed_id)
+    steps = _shrink_to_fit(render_steps, MAX_NEW_ENTRY_CHARS, max_size=max_size - _size(header))
+    return f"{header}\n{steps}"
 
 
-def size(text: str) -> int:
+def escape_tags(text: str) -> str:
+    """Replace the `<` of reserved tags, so that untrusted text cannot open or close a section."""
+    return re.sub(RESERVED_TAG_START, "‹", text)
+
+
+def _size(text: str) -> int:
     return len(json.dumps(text))
 
 
-def inert(text: str) -> str:
-    """Text that can neither close our tags nor open them."""
-    return re.sub(TAGS, "‹", text)
+def _shrink_to_fit(render_section: Callable[[int], str], max_chars: int, *, max_size: int) -> str:
+    """Render a section with an ever lower limit on the length of each text, until it fits."""
+    section = render_section(max_chars)
+    while _size(section) > max_size and max_chars > 10:
+        max_chars = max_chars * 4 // 5
+        section = render_section(max_chars)
+    return section
 
 
-def _messages(messages: Sequence[ActivityEntry], reviewed: int, room: int) -> str:
-    """The first message set the task; those in the middle are left out first."""
-    kept = {message.id for message in (*messages[:1], *messages[-5:])}
-    shown = [message for message in messages if message.id in kept or message.id > reviewed]
-    limit = room
-    while True:
-        text = "\n".join(
-            f'<user after_step="{message.step}"{_new(message, reviewed)}>\n'
-            f"{inert(clip(message.text, limit if message.id > reviewed else limit // 2))}\n</user>"
-            for message in shown
-        )
-        if size(text) <= room or limit <= 10:
-            return text or "<user></user>"
-        limit = limit * 4 // 5
+def _render_messages(
+    messages: Sequence[ActivityEntry], last_reviewed_id: int, max_chars: int
+) -> str:
+    """Format the first message, which set the task, the last five, and all new ones."""
+    always_shown = {message.id for message in (*messages[:1], *messages[-5:])}
+    blocks = []
+    for message in messages:
+        is_new = message.id > last_reviewed_id
+        if is_new or message.id in always_shown:
+            text = escape_tags(clip(message.text, max_chars if is_new else max_chars // 2))
+            marker = " new" if is_new else ""
+            blocks.append(f'<user after_step="{message.step}"{marker}>\n{text}\n</user>')
+    return "\n".join(blocks) or "<user></user>"
 
 
-def _notes(notes: Sequence[Note], room: int) -> str:
+def _render_notes(notes: Sequence[Note], max_size: int) -> str:
     lines = []
-    for note in notes:
-        marks: list[str] = [
-            note.kind,
-            note.scope,
-            *([note.status] if note.status != "open" else []),
-        ]
-        marks += [name for name in ("stale", "unverified", "muted") if getattr(note, name)]
-        marks += ["locked"] if note.is_users or note.author == "gate" else []
-        marks += [f"on {one_line(on, 60)}" for on in (note.on_command, note.on_path) if on]
-        fix = f" What worked: {one_line(note.fix, 120)}" if note.fix not in note.text else ""
-        line = inert(f"{note.id} [{', '.join(marks)}] {one_line(note.text, 400)}{fix}")
-        if size(line) <= room:
+    remaining = max_size
+    for line in map(_render_note, notes):
+        if _size(line) <= remaining:
             lines.append(line)
-            room -= size(line)
+            remaining -= _size(line)
     return "\n".join(["<notes>", *lines, "</notes>"])
 
 
-def _steps(entries: Sequence[ActivityEntry], reviewed: int, limit: int) -> str:
+def _render_note(note: Note) -> str:
+    labels: list[str] = [note.kind, note.scope]
+    if note.status != "open":
+        labels.append(note.status)
+    labels += [flag for flag in ("stale", "unverified", "muted") if getattr(note, flag)]
+    if note.is_user_owned or note.author == "gate":
+        labels.append("locked")
+    triggers = (note.on_command, note.on_path)
+    labels += [f"on {one_line(trigger, 60)}" for trigger in triggers if trigger]
+    line = f"{note.id} [{', '.join(labels)}] {one_line(note.text, 400)}"
+    if note.fix not in note.text:
+        line += f" What worked: {one_line(note.fix, 120)}"
+    return escape_tags(line)
+
+
+def _render_steps(entries: Sequence[ActivityEntry], last_reviewed_id: int, max_chars: int) -> str:
+    reviewed_chars = min(max_chars // 2, MAX_REVIEWED_ENTRY_CHARS)
     lines = ["<steps>"]
     for number, group in groupby(entries, lambda entry: entry.step):
         step = list(group)
-        last_words = {entry.text for entry in step if entry.kind == "finish"}
-        lines.append(f'<step n="{number}"{_new(step[-1], reviewed)}>')
-        lines += [
-            _entry(entry, limit if entry.id > reviewed else min(limit // 2, LONGEST_SEEN))
-            for entry in step
-            if entry.kind != "said" or entry.text not in last_words
-        ]
+        marker = " new" if step[-1].id > last_reviewed_id else ""
+        lines.append(f'<step n="{number}"{marker}>')
+        final_messages = {entry.text for entry in step if entry.kind == "finish"}
+        for entry in step:
+            if entry.kind == "said" and entry.text in final_messages:
+                continue  # The same text follows as <finishing>.
+            is_new = entry.id > last_reviewed_id
+            lines.append(_render_entry(entry, max_chars if is_new else reviewed_chars))
         lines.append("</step>")
     return "\n".join([*lines, "</steps>"])
 
 
-def _entry(entry: ActivityEntry, limit: int) -> str:
-    text = inert(clip(entry.text, max(limit // 2, min(limit, 200))))
+def _render_entry(entry: ActivityEntry, max_output_chars: int) -> str:
+    max_text_chars = max(max_output_chars // 2, min(max_output_chars, MIN_ENTRY_CHARS))
+    text = escape_tags(clip(entry.text, max_text_chars))
     if entry.kind != "action":
         tag = "finishing" if entry.kind == "finish" else entry.kind
         return f"<{tag}>{text}</{tag}>"
-    ending = entry.ending if entry.ending != "exited" else ""
-    exit_code = f"exit {entry.exit_code}" if entry.exit_code is not None else "ran"
-    action = f'<action result="{ending or exit_code}">{text}</action>'
-    output = inert(clip(entry.detail.strip(), limit))
+    action = f'<action result="{_describe_result(entry)}">{text}</action>'
+    output = escape_tags(clip(entry.detail.strip(), max_output_chars))
     return f"{action}\n<output>\n{output}\n</output>" if output else action
 
 
-def _new(entry: ActivityEntry, reviewed: int) -> str:
-    return " new" if entry.id > reviewed else ""
-
-
-escape_tags = inert
+def _describe_result(action: ActivityEntry) -> str:
+    if action.ending not in ("", "exited"):
+        return action.ending
+    return "ran" if action.exit_code is None else f"exit {action.exit_code}"

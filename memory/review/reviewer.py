@@ -1,4 +1,4 @@
-"""One review, from the activity to the notes, and whether one is due."""
+"""Decide whether a review is due, and run it: call the model, update the notes, log the result."""
 
 import os
 import threading
@@ -11,136 +11,173 @@ from remind.memory.events import BudgetChanged, MemoryEvent, Reviewed, ReviewSta
 from remind.memory.fail_open import describe
 from remind.memory.reminders import Reminders
 from remind.memory.review import request
-from remind.memory.review.answer import Update, parse
-from remind.memory.review.apply import Condemn, apply
-from remind.memory.review.budget import budget
-from remind.memory.review.view import look
+from remind.memory.review.answer import NotesUpdate, parse
+from remind.memory.review.apply import MarkMistake, NotesEditor
+from remind.memory.review.budget import budget_state
+from remind.memory.review.view import ReviewView, build_view
 from remind.models import Interrupted, Model, TransientError, Usage
 
-SPOKE = "kind = 'finish' OR kind = 'user' AND text != ''"
-LEASE_S = 3_600  # A process that died is noticed at once; this is for one that hangs.
-FAULTS_BEFORE_REST = 3
-LONGEST_REST_S = 300
+LEASE_SECONDS = 3_600  # For a process that hangs. One that has exited is detected at once.
+ERRORS_BEFORE_BACKOFF = 3
+FIRST_BACKOFF_SECONDS = 5
+MAX_BACKOFF_SECONDS = 300
 
 
 class Reviewer:
+    """Runs the reviews of one session.
+
+    Several processes can share a session, so a review holds a lease in the store while it runs.
+    """
+
     def __init__(
         self,
         reminders: Reminders,
         settings: MemorySettings,
-        condemn: Condemn,
+        mark_mistake: MarkMistake,
         emit: Callable[[MemoryEvent], None],
         extra_prompt: str = "",
     ) -> None:
-        self.notes, self.activity, self.reminders = reminders.notes, reminders.activity, reminders
-        self.settings, self.condemn, self.emit = settings, condemn, emit
-        self.prompt = f"{request.PROMPT}\n{extra_prompt}" if extra_prompt else request.PROMPT
-        self._lease = self._released = 0.0  # Leases go by the time at which they were taken.
+        self.activity = reminders.activity
+        self._notes = reminders.notes
+        self._reminders = reminders
+        self._settings = settings
+        self._mark_mistake = mark_mistake
+        self._emit = emit
+        self._prompt = f"{request.PROMPT}\n{extra_prompt}" if extra_prompt else request.PROMPT
+        # A lease is identified by the time at which it was acquired.
+        self._acquired_lease = 0.0
+        self._released_lease = 0.0
 
-    def in_flight(self) -> float | None:
-        """For how many seconds some process has been reviewing this session."""
+    def running_seconds(self) -> float | None:
+        """Return how long the current review, in any process, has run. None if there is none."""
         state = self.activity.state()
+        if not state.lease_pid or state.lease_at == self._released_lease:
+            return None
         age = time.time() - state.lease_at
-        held = state.lease_pid and state.lease_at != self._released and age < LEASE_S
-        return age if held and _alive(state.lease_pid) else None
+        return age if age < LEASE_SECONDS and _process_exists(state.lease_pid) else None
 
     def due(self) -> bool:
-        """Whether something unread is worth a call that the budget allows."""
+        """Return whether there is new activity that can be reviewed now, within the budget."""
         state = self.activity.state()
-        if self.in_flight() is not None or time.time() < state.rest_until:
+        if self.running_seconds() is not None or time.time() < state.rest_until:
             return False
-        allowed = budget(state, self.settings)
-        worth = f"(kind = 'action' OR {SPOKE})"
-        if allowed == "backed_off":
-            failed = "exit_code != 0 OR ending IN ('timeout', 'input', 'blocked', 'refused')"
-            worth = f"({SPOKE} OR {failed})"
-        unread = self.activity.entries(f"id > ? AND {worth} LIMIT 1", state.reviewed)
-        return allowed != "stopped" and bool(unread)
+        budget = budget_state(state, self._settings)
+        if budget == "stopped":
+            return False
+        failed_only = budget == "backed_off"
+        return self.activity.has_message_or_action_after(state.reviewed, failed_only=failed_only)
 
     def review(self, model: Model, stop: threading.Event) -> bool:
-        """Make a review if one is due. True if it left unread what would not fit."""
-        self._announce_budget()
-        with self.notes.db.transaction():
+        """Run one review if it is due. Return True if it succeeded but not all new steps fit."""
+        self._report_budget_change()
+        with self._notes.db.transaction():
             if stop.is_set() or not self.due():
                 return False
-            self._lease = time.time()
-            self.activity.set(lease_pid=os.getpid(), lease_at=self._lease)
+            self._acquired_lease = time.time()
+            self.activity.set(lease_pid=os.getpid(), lease_at=self._acquired_lease)
         try:
-            behind = self._review(model, stop)
+            has_backlog = self._review_with_lease(model, stop)
         except Interrupted:
             return False
         finally:
-            self.release()
-        self._announce_budget()
-        return behind
+            self.release_lease()
+        self._report_budget_change()
+        return has_backlog
 
-    def release(self) -> None:
-        """Give the lease back. Should the store refuse, this process still knows that it ended."""
-        if self._lease != self._released:
-            self._released = self._lease
-            sql = "UPDATE sessions SET lease_pid = 0 WHERE id = ? AND lease_at = ?"
-            self.notes.db.run(sql, self.activity.session, self._lease)
+    def release_lease(self) -> None:
+        """Release the lease. This process treats it as released even if the write fails."""
+        if self._acquired_lease != self._released_lease:
+            self._released_lease = self._acquired_lease
+            self.activity.release_lease(self._acquired_lease)
 
-    def _review(self, model: Model, stop: threading.Event) -> bool:
-        self.notes.check_files()
-        state, revision = self.activity.state(), self.notes.revision()
-        view = look(self.notes, self.activity, request.room_for(model.context_tokens))
-        self.emit(ReviewStarted(view.last.step))
-        began, usage, error = time.monotonic(), None, None
-        update: Update = {}
+    def _review_with_lease(self, model: Model, stop: threading.Event) -> bool:
+        self._notes.check_files()
+        state = self.activity.state()
+        revision = self._notes.revision()
+        view = build_view(self._notes, self.activity, request.max_input_size(model.context_tokens))
+        step = view.last_entry.step
+        editor = NotesEditor(self._notes, view.evidence, state.id, step, self._mark_mistake)
+        self._emit(ReviewStarted(step))
+
+        started = time.monotonic()
+        update: NotesUpdate = {}
+        usage: Usage | None = None  # Stays None if the model does not reply.
+        error: Exception | None = None
         try:
-            reply = model.reply(request.build(view.input, self.prompt), stop=stop)
-            guess = Usage(input=(len(self.prompt) + len(view.input)) // 3, cost=None)
-            usage = reply.usage if reply.usage.tokens else guess
+            reply = model.reply(request.build(view.input, self._prompt), stop=stop)
+            usage = reply.usage if reply.usage.tokens else self._estimate_usage(view)
             update = parse(reply)
-            apply(update, self.notes, view.evidence, state.id, view.last.step, self.condemn)
+            editor.apply(update)
         except Interrupted:
             raise
         except Exception as caught:
             error = caught
 
-        done = Reviewed(
-            review=0,
-            step=view.last.step,
+        result = Reviewed(
+            review=0,  # The store assigns the id below.
+            step=step,
             input=view.input,
             output=update,
             usage=usage or Usage(),
-            seconds=time.monotonic() - began,
+            seconds=time.monotonic() - started,
             reminder=update.get("reminder", ""),
             fault=describe(error) if error else "",
             model=model.name,
         )
-        faults = state.faults + 1 if error else 0
-        with self.notes.db.transaction():
-            id = self.activity.add_review(done)
-            self.activity.increase(memory_tokens=done.usage.tokens, memory_cost=done.usage.cost)
-            # Steps stay unread if the call failed, but a bad answer is not paid for twice.
-            reviewed = view.last.id if usage else state.reviewed
-            self.activity.set(reviewed=reviewed, faults=faults, rest_until=_rest(faults, error))
-            if done.reminder:
-                # Made-up ids are left out. One that was shown and is gone makes the reminder stale.
-                shown = view.note_ids - set(update.get("drop", ()))
-                cites = [n for n in update.get("cites", ()) if n in shown or self.notes.get(n)]
-                self.reminders.offer(id, view.last, revision, done.reminder, cites)
-        self.emit(replace(done, review=id))
-        return view.behind and not error
+        error_count = state.faults + 1 if error else 0
+        # The steps of a failed request are sent again. Those of a malformed reply are not, since
+        # that would pay for them twice.
+        last_reviewed_id = view.last_entry.id if usage else state.reviewed
+        with self._notes.db.transaction():
+            review_id = self.activity.add_review(result)
+            self.activity.increase(memory_tokens=result.usage.tokens, memory_cost=result.usage.cost)
+            self.activity.set(
+                reviewed=last_reviewed_id,
+                faults=error_count,
+                rest_until=time.time() + _backoff_seconds(error, error_count) if error else 0,
+            )
+            if result.reminder:
+                cites = self._valid_citations(update, view)
+                self._reminders.queue(review_id, view.last_entry, revision, result.reminder, cites)
+        self._emit(replace(result, review=review_id))
+        return view.has_backlog and not error
 
-    def _announce_budget(self) -> None:
+    def _estimate_usage(self, view: ReviewView) -> Usage:
+        """Estimate the usage, at three characters a token, for a server that reports none."""
+        return Usage(input=(len(self._prompt) + len(view.input)) // 3, cost=None)
+
+    def _valid_citations(self, update: NotesUpdate, view: ReviewView) -> list[str]:
+        """Return the cited note ids, without those that the model invented or dropped itself.
+
+        A note that the user deleted during the review stays cited, and makes the reminder stale.
+        """
+        shown = view.note_ids - set(update.get("drop", ()))
+        cited = update.get("cites", ())
+        return [note_id for note_id in cited if note_id in shown or self._notes.get(note_id)]
+
+    def _report_budget_change(self) -> None:
         state = self.activity.state()
-        if (now := budget(state, self.settings)) != state.budget:
-            self.activity.set(budget=now)
-            self.activity.add("budget", now)
-            self.emit(BudgetChanged(now))
+        budget = budget_state(state, self._settings)
+        if budget != state.budget:
+            self.activity.set(budget=budget)
+            self.activity.add("budget", budget)
+            self._emit(BudgetChanged(budget))
 
 
-def _rest(faults: int, error: Exception | None) -> float:
-    """Until when to leave a failing model alone. The next step tries again; no timer does."""
-    asked = (error.retry_after or 0) if isinstance(error, TransientError) else 0
-    doubling = 5 * 2 ** min(faults - FAULTS_BEFORE_REST, 10) if faults >= FAULTS_BEFORE_REST else 0
-    return time.time() + min(max(asked, doubling), LONGEST_REST_S) if error else 0
+def _backoff_seconds(error: Exception, error_count: int) -> float:
+    """Return how long to pause reviews after `error_count` consecutive errors.
+
+    No timer retries the review: the first step after the pause does.
+    """
+    seconds = 0.0
+    if error_count >= ERRORS_BEFORE_BACKOFF:
+        seconds = FIRST_BACKOFF_SECONDS * 2 ** min(error_count - ERRORS_BEFORE_BACKOFF, 10)
+    if isinstance(error, TransientError) and error.retry_after:
+        seconds = max(seconds, error.retry_after)
+    return min(seconds, MAX_BACKOFF_SECONDS)
 
 
-def _alive(pid: int) -> bool:
+def _process_exists(pid: int) -> bool:
     try:
         os.kill(pid, 0)
     except OSError as error:

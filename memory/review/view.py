@@ -1,57 +1,61 @@
-"""What the next review reads: the unread steps, those before them, and the notes that matter."""
+"""Select what the next review reads: unreviewed steps, the steps before them, and notes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from remind.memory.activity import ActivityEntry, ActivityLog
 from remind.memory.note import Note
-from remind.memory.notes import VISIBLE, Notes
-from remind.memory.recall import query, standing_notes
-from remind.memory.reminders import WINDOW
+from remind.memory.notes import Notes
+from remind.memory.recall import search_words
+from remind.memory.reminders import WINDOW_STEPS
 from remind.memory.review import request
 from remind.memory.review.evidence import Evidence
 
-IN_STEPS = "+kind IN ('said', 'action', 'advisory', 'reminder', 'finish')"  # `+`: go by id.
-
 
 @dataclass(frozen=True)
-class View:
-    input: str
+class ReviewView:
+    """The part of a session and of the notes that one review sees."""
+
+    input: str  # The text that is sent to the memory model.
     evidence: Evidence
-    note_ids: frozenset[str]
-    last: ActivityEntry
-    behind: bool  # More was unread than one input holds; the rest is for the next review.
+    note_ids: frozenset[str]  # The notes that were selected for the input.
+    last_entry: ActivityEntry
+    has_backlog: bool  # Some unreviewed entries did not fit, and are left for the next review.
 
 
-def look(notes: Notes, activity: ActivityLog, room: int) -> View:
-    """There must be something unread."""
-    reviewed, capacity = activity.state().reviewed, request.capacity(room)
-    after = f"id > ? AND ({IN_STEPS} OR +kind = 'user') ORDER BY id LIMIT ?"
-    waiting = activity.entries(after, reviewed, capacity + 1)
-    unread = waiting[:capacity]
-    last = unread[-1]
-    before = f"id <= ? AND {IN_STEPS} ORDER BY id DESC LIMIT ?"
-    earlier = activity.entries(before, reviewed, capacity - len(unread))
-    entries = [entry for entry in reversed(earlier) if entry.step > last.step - WINDOW]
-    entries += [entry for entry in unread if entry.kind != "user"]
-    messages = [message for message in activity.user_messages() if message.id <= last.id]
+def build_view(notes: Notes, activity: ActivityLog, max_size: int) -> ReviewView:
+    """Return the view for the next review. The session must have an unreviewed entry."""
+    last_reviewed_id = activity.state().reviewed
+    capacity = request.max_entries(max_size)
+    unreviewed = activity.reviewable_after(last_reviewed_id, capacity + 1)
+    new_entries = unreviewed[:capacity]
+    last_entry = new_entries[-1]
 
-    ranked = _ranked(notes, activity.session, [*messages[-1:], *entries[-6:]])
-    text = request.render(messages, ranked, entries, reviewed, room)
-    if notes.root:  # Shorter, and the form that triggers and `rests_on` take.
+    earlier = activity.step_entries_up_to(last_reviewed_id, capacity - len(new_entries))
+    entries = [entry for entry in earlier if entry.step > last_entry.step - WINDOW_STEPS]
+    entries += [entry for entry in new_entries if entry.kind != "user"]
+    messages = [message for message in activity.user_messages() if message.id <= last_entry.id]
+
+    ranked_notes = _rank_notes(notes, activity.session, [*messages[-1:], *entries[-6:]])
+    text = request.render(messages, ranked_notes, entries, last_reviewed_id, max_size)
+    if notes.root:  # Relative paths are shorter, and triggers and `rests_on` require them.
         text = text.replace(f" {notes.root}/", " ")
-    ids = frozenset(note.id for note in ranked)
-    return View(text, Evidence.of(messages, entries), ids, last, len(waiting) > capacity)
+    return ReviewView(
+        input=text,
+        evidence=Evidence.from_activity(messages, entries),
+        note_ids=frozenset(note.id for note in ranked_notes),
+        last_entry=last_entry,
+        has_backlog=len(unreviewed) > capacity,
+    )
 
 
-def _ranked(notes: Notes, session: str, lately: Sequence[ActivityEntry]) -> list[Note]:
-    """Standing notes, then this session's newest, what bears on its last steps, and the rest."""
-    words = query(" ".join(entry.text[:500] for entry in lately))
-    known = "number IN (SELECT rowid FROM note_words ORDER BY rowid DESC LIMIT 100)"
+def _rank_notes(notes: Notes, session: str, recent: Sequence[ActivityEntry]) -> list[Note]:
+    """Return the notes to show to the memory model, most important first, each once."""
+    words = search_words(" ".join(entry.text[:500] for entry in recent))
     ranked = (
-        *standing_notes(notes, session)[:40],
-        *notes.where("session = ? AND NOT removed ORDER BY number DESC LIMIT 10", session),
-        *notes.search(words, 12, VISIBLE, session),
-        *notes.where(f"{known} AND {VISIBLE} ORDER BY number DESC LIMIT 30", session),
+        *notes.standing(session)[:40],
+        *notes.written_in(session, limit=10),
+        *notes.search_visible(words, session, limit=12),
+        *notes.newest(session, limit=30),
     )
     return list({note.id: note for note in ranked}.values())

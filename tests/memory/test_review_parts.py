@@ -1,4 +1,4 @@
-"""Reading a reply and applying it, with no model."""
+"""Parsing a review's reply and applying it to the notes, without a model."""
 
 import json
 import re
@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remind import Memory
+from remind.memory.host_session import HostSession
 from remind.memory.note import KINDS
-from remind.memory.review import apply as applying
-from remind.memory.review.answer import KEYS, Malformed, normalize, parse
+from remind.memory.review.answer import UPDATE_KEYS, MalformedReview, normalize, parse
+from remind.memory.review.apply import NotesEditor
 from remind.memory.review.evidence import Evidence
 from remind.memory.review.request import PROMPT, TOOL
 from remind.models import Reply
@@ -20,29 +20,34 @@ from remind.models import Reply
 TODO = {"add": [{"kind": "todo", "text": "Write {docs}"}]}
 CALL = json.dumps(TODO)
 TASK = "Add CSV export. Never edit gen/, it’s generated."
-ITEM = TOOL["input_schema"]["properties"]["add"]["items"]["properties"]
-VALUES = st.recursive(
+ADDITION_SCHEMA = TOOL["input_schema"]["properties"]["add"]["items"]["properties"]
+JSON_VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.sampled_from(KINDS),
     lambda inner: (
         st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from([*KEYS, *ITEM, "id", "status"]), inner, max_size=4)
+        | st.dictionaries(
+            st.sampled_from([*UPDATE_KEYS, *ADDITION_SCHEMA, "id", "status"]), inner, max_size=4
+        )
     ),
     max_leaves=12,
 )
 
 
-def written(text):
+def parse_text(text):
     return parse(Reply(({"type": "text", "text": text},), "end_turn"))
 
 
 @pytest.fixture
 def notes(repo):
-    with Memory(repo) as memory:
+    with HostSession(repo) as memory:
         yield memory.notes
 
 
-def apply(notes, tools="", message=TASK, spoke_at=0.0, **arguments):
-    applying.apply(normalize(arguments), notes, Evidence([message], tools, spoke_at), "s", 7)
+def apply(notes, tools="", message=TASK, message_at=0.0, **arguments):
+    """Apply an update as a review of session "s" at step 7, and return that session's notes."""
+    evidence = Evidence([message], tools, message_at)
+    editor = NotesEditor(notes, evidence, "s", 7, mark_mistake=lambda reason, step: None)
+    editor.apply(normalize(arguments))
     return notes.list("s")
 
 
@@ -60,18 +65,18 @@ def apply(notes, tools="", message=TASK, spoke_at=0.0, **arguments):
     ],
 )
 def test_a_call_written_as_text_is_understood(text):
-    assert written(text) == TODO
+    assert parse_text(text) == TODO
 
 
 @pytest.mark.parametrize("text", ["silent", "Nothing to add; {x} is fine.", "{}", '{"add": []}'])
-def test_prose_and_empty_calls_are_silence(text):
-    assert written(text) == {}
+def test_prose_and_empty_calls_give_an_empty_update(text):
+    assert parse_text(text) == {}
 
 
 @pytest.mark.parametrize("text", [CALL[:-5], '{"name": "bash", "arguments": {"command": "ls"}}'])
-def test_an_unreadable_call_is_not_taken_for_silence(text):
-    with pytest.raises(Malformed):
-        written(text)
+def test_an_unusable_call_is_malformed_rather_than_empty(text):
+    with pytest.raises(MalformedReview):
+        parse_text(text)
 
 
 def test_a_reminder_is_one_short_line():
@@ -82,13 +87,13 @@ def test_a_reminder_is_one_short_line():
 def test_the_prompts_examples_fit_the_tool():
     examples = [json.loads(line) for line in re.findall(r"(?m)^\{.*", PROMPT)]
     assert examples and all(normalize(example) == example for example in examples)
-    assert set(ITEM["kind"]["enum"]) == set(KINDS)
+    assert set(ADDITION_SCHEMA["kind"]["enum"]) == set(KINDS)
 
 
-def test_any_arguments_are_applied_or_called_malformed(notes):
-    @given(st.dictionaries(st.sampled_from(KEYS), VALUES))
+def test_any_arguments_are_applied_or_rejected_as_malformed(notes):
+    @given(st.dictionaries(st.sampled_from(UPDATE_KEYS), JSON_VALUES))
     def check(arguments):
-        with suppress(Malformed):
+        with suppress(MalformedReview):
             assert normalize(normalize(arguments)) == normalize(arguments)
             assert all(note.author == "memory" for note in apply(notes, **arguments))
 
@@ -111,11 +116,11 @@ def test_only_the_users_words_become_a_requirement(notes, text, quote, kind):
     assert (note.kind, note.author, note.session, note.step) == (kind, "memory", "s", 7)
 
 
-def test_a_small_models_habits_make_no_false_alarms(notes):
+def test_invented_rules_and_todos_get_no_trigger(notes):
     rule = {"kind": "requirement", "quote": "Never edit gen/", "on_path": "gen/*"}
     invented = {"kind": "requirement", "text": "Load the second database", "on_path": "db/*"}
     todo = {"kind": "todo", "text": "Add CSV export", "scope": "repo", "on_command": "python"}
-    update = written("\n\n".join(json.dumps({"add": [item]}) for item in (rule, invented, todo)))
+    update = parse_text("\n\n".join(json.dumps({"add": [item]}) for item in (rule, invented, todo)))
     assert [
         (n.kind, n.text, n.scope, n.on_path + n.on_command) for n in apply(notes, **update)
     ] == [
@@ -132,7 +137,7 @@ def test_a_requirement_cannot_be_reworded_from_output(notes):
     assert note.text == "Never edit gen/"
 
 
-def test_saying_it_again_merges_and_evidence_verifies(notes):
+def test_a_duplicate_is_merged_and_its_evidence_verifies_the_note(notes):
     [first] = apply(notes, "listening on 9200", add=[{"text": "service listens on 9100"}])
     again = {"text": "The service listens on port 9100", "on_command": "curl"}
     [merged] = apply(notes, "listening on 9100", add=[again])
@@ -141,47 +146,47 @@ def test_saying_it_again_merges_and_evidence_verifies(notes):
 
 
 @pytest.mark.parametrize("change", [{"text": "port 9200"}, {"pinned": True}, {"muted": True}])
-def test_a_note_that_the_user_touched_is_left_alone(notes, change):
+def test_a_note_that_the_user_changed_cannot_be_edited(notes, change):
     apply(notes, add=[{"text": "port 9100"}])
-    theirs = notes.update("n1", **change)
+    edited = notes.update("n1", **change)
     revise = [{"id": "n1", "text": "port 1", "status": "superseded"}]
-    assert apply(notes, add=[{"text": "port 9100"}], revise=revise, drop=["n1"]) == [theirs]
+    assert apply(notes, add=[{"text": "port 9100"}], revise=revise, drop=["n1"]) == [edited]
 
 
-def test_the_users_todo_may_be_ticked_off_until_they_reopen_it(notes):
+def test_the_users_todo_can_be_marked_done_unless_the_user_reopened_it(notes):
     notes.add("Write docs", kind="todo")
     assert apply(notes, revise=[{"id": 1, "status": "done"}])[0].status == "done"
     notes.update("n1", status="open")
     assert apply(notes, revise=[{"id": 1, "status": "done"}])[0].status == "open"
 
 
-def test_another_sessions_notes_are_out_of_reach(notes):
-    theirs = notes.add("theirs", scope="task", author="memory", session="other")
-    apply(notes, drop=[theirs.id, "n99"])
-    assert notes.list("other") == [theirs]
+def test_another_sessions_task_notes_cannot_be_dropped(notes):
+    note = notes.add("private", scope="task", author="memory", session="other")
+    apply(notes, drop=[note.id, "n99"])
+    assert notes.list("other") == [note]
 
 
 @pytest.mark.parametrize(
-    "end",
+    "withdraw",
     [
         lambda notes: notes.remove("n1"),
         lambda notes: apply(notes, revise=[{"id": "n1", "status": "superseded"}]),
     ],
 )
-def test_a_dead_plan_returns_only_if_the_user_asks_again(notes, end):
-    def plans(**evidence):
+def test_a_withdrawn_todo_is_added_again_only_if_the_user_repeats_it(notes, withdraw):
+    def add_todo(**evidence):
         found = apply(notes, add=[{"kind": "todo", "text": "Port to SQLite"}], **evidence)
         return [note.text for note in found if note.status == "open"]
 
-    assert plans(message="Port to SQLite.") == ["Port to SQLite"]
-    end(notes)
-    assert plans(message="Port to SQLite.") == []
-    assert plans(message="Propose a CSV fix.", spoke_at=time.time() + 1) == []
-    assert plans(message="Do port to SQLite after all.", spoke_at=time.time() + 1)
+    assert add_todo(message="Port to SQLite.") == ["Port to SQLite"]
+    withdraw(notes)
+    assert add_todo(message="Port to SQLite.") == []
+    assert add_todo(message="Propose a CSV fix.", message_at=time.time() + 1) == []
+    assert add_todo(message="Do port to SQLite after all.", message_at=time.time() + 1)
 
 
-def test_past_the_cap_the_least_useful_go_first(notes, monkeypatch):
-    monkeypatch.setattr(applying, "CAP", 3)
+def test_over_the_limit_the_least_useful_notes_are_deleted(notes, monkeypatch):
+    monkeypatch.setattr("remind.memory.review.apply.MAX_REPO_NOTES", 3)
     notes.count_use([notes.add("recalled", author="memory").id])
     for text in ("older", "newer"):
         notes.add(text, author="memory")

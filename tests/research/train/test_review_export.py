@@ -147,7 +147,7 @@ def test_nothing_to_export_is_said_and_nothing_is_written(cli, repo):
         ('\n{"version": 1, "task": 3}\n', "line 2, is not a training row: task should be text"),
         (
             '{"version": 1, "task": "", "held_out": true, "input": "", "output": {"a": 1}}',
-            "not those",
+            "do not match the update_notes tool",
         ),
     ],
 )
