@@ -34,6 +34,12 @@ def test_a_rerun_after_an_edit_gets_no_advisory(drive, runs):
     assert (runs(), agent.questions) == (2, [])
 
 
+def test_a_rerun_after_read_only_actions_gets_an_advisory(drive, runs):
+    agent = drive()
+    agent.turn(FAILS, call("jobs"), bash("git branch"), bash("git stash list"), FAILS)
+    assert (runs(), len(agent.questions)) == (1, 1)
+
+
 def test_a_failure_outlives_its_session(drive, runs):
     drive().turn(FAILS)
     later = drive()
