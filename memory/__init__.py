@@ -1,1 +1,1 @@
-"""Notes, the gate, recall and the memory agent. Nothing here knows which agent it serves."""
+"""Notes, the gate, recall and the memory agent. This package is independent of any host agent."""

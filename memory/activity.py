@@ -1,4 +1,4 @@
-"""What happened in a session, redacted and clipped: the memory agent reads it, as does `watch`."""
+"""The activity log: a redacted, truncated record of sessions for the memory agent and `watch`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from remind.core.redact import redact
 from remind.core.text import clip, printable
 from remind.memory.database import Database
 
-if TYPE_CHECKING:  # A hook would wait for these before every action.
+if TYPE_CHECKING:  # Slow to import, and hooks import this module before every action.
     from remind.memory.events import ReminderStatus, Reviewed
 
 EntryKind = Literal[
@@ -22,9 +22,10 @@ EntryKind = Literal[
 MESSAGE_KEPT = 50_000  # Characters.
 TEXT_KEPT = 1_500
 DETAIL_KEPT = 3_000
-ENTRIES_KEPT = 5_000  # In the whole store, besides the user's messages.
+ENTRIES_KEPT = 5_000  # In the whole store, not counting the user's messages.
 SESSIONS_KEPT = 500
-PROMPT_TOKENS = 10_000  # A typical agent's own prompt, and the most that it keeps in context.
+# For estimates: a typical agent's system prompt, and its largest context.
+PROMPT_TOKENS = 10_000
 CONTEXT_TOKENS = 150_000
 
 # Conditions on a row of `entries`. The unary `+` makes SQLite scan by id, not by the kind's index.
@@ -39,7 +40,7 @@ class ActivityEntry(NamedTuple):
     session: str
     step: int
     kind: EntryKind
-    text: str  # For a budget, its new state.
+    text: str  # For a `budget` entry, the new budget state.
     exit_code: int | None = None
     ending: Ending | Literal[""] = ""
     detail: str = ""  # An action's output, the action that an advisory held, a review as JSON.
@@ -73,7 +74,7 @@ class SessionRow(NamedTuple):
 
 
 class ActivityLog:
-    """One session's entries and state. All of it is in the store, for any process to go on with."""
+    """One session's entries and state. Both are in the store, so any process can continue."""
 
     def __init__(self, db: Database, session: str) -> None:
         self.db = db
@@ -84,10 +85,11 @@ class ActivityLog:
         return SessionRow(*rows[0]) if rows else SessionRow(self.session)
 
     def set(self, **values: object) -> None:
+        """Set columns of the session's row."""
         self._change("{0} = ?", values)
 
     def increase(self, **amounts: float | None) -> None:
-        """An unknown amount makes its sum unknown."""
+        """Add to columns of the session's row. Adding `None` makes the total unknown."""
         self._change("{0} = {0} + ?", dict(amounts))
 
     def add(
@@ -101,9 +103,10 @@ class ActivityLog:
         ending: str = "",
         note: str = "",
     ) -> int:
-        if kind != "review":  # That is made of entries and notes, which are clean already.
-            text = _clean(text, MESSAGE_KEPT if kind == "user" else TEXT_KEPT)
-            detail = _clean(detail, DETAIL_KEPT)
+        """Append an entry, by default to the current step, and return its id."""
+        if kind != "review":  # A review consists of entries and notes that are already sanitized.
+            text = _sanitize(text, MESSAGE_KEPT if kind == "user" else TEXT_KEPT)
+            detail = _sanitize(detail, DETAIL_KEPT)
         with self.db.transaction():
             self.increase(context=0 if kind == "review" else (len(text) + len(detail)) // 3)
             id = self.db.run(
@@ -116,7 +119,7 @@ class ActivityLog:
             return id
 
     def add_action(self, action: Action, outcome: Outcome, *, by_user: bool) -> None:
-        """An edit is told by what it changed, since its output only says that it did."""
+        """Append an action. For an edit, store the diff, which says more than the output."""
         edited = action.is_edit and outcome.ok
         detail = (outcome.diff or _changed_lines(action)) if edited else outcome.output
         text = f"(by the user) {action}" if by_user else str(action)
@@ -126,10 +129,10 @@ class ActivityLog:
         return self.add("review", "", json.dumps(asdict(review)), step=review.step)
 
     def begin_step(self, number: int, tokens: int = 0, cost: float | None = None) -> None:
-        """Where the host reports no spend, a step is taken to have read all that came before."""
-        guess = min(PROMPT_TOKENS + self.state().context, CONTEXT_TOKENS)
+        """Start a step. Without `tokens`, its usage is estimated from the conversation's size."""
+        estimate = min(PROMPT_TOKENS + self.state().context, CONTEXT_TOKENS)
         self.set(step=number)
-        self.increase(agent_tokens=tokens or guess, agent_cost=cost if tokens else None)
+        self.increase(agent_tokens=tokens or estimate, agent_cost=cost if tokens else None)
 
     def begin_next_step(self) -> int:
         """Start the step after the current one, and return its number."""
@@ -197,7 +200,7 @@ class ActivityLog:
 
 
 def feed(db: Database, after: int) -> list[ActivityEntry]:
-    """The latest entries of every session past the one numbered `after`, oldest first."""
+    """Return the latest entries of all sessions with ids above `after`, oldest first."""
     rows = db.rows(
         "SELECT * FROM entries WHERE id > ? AND kind NOT IN ('said', 'finish') "
         "ORDER BY id DESC LIMIT 500",
@@ -207,10 +210,12 @@ def feed(db: Database, after: int) -> list[ActivityEntry]:
 
 
 def reviews(db: Database, session: str) -> tuple[list[Reviewed], dict[int, ReminderStatus]]:
-    """A session's reviews, oldest first, and what became of their reminders."""
+    """Return a session's reviews, oldest first, and their reminders' statuses by review id."""
     found = [*map(review_of, ActivityLog(db, session).entries("kind = 'review' ORDER BY id"))]
-    fates = db.rows("SELECT review, fate FROM reminders WHERE session = ? AND fate != ''", session)
-    return found, {row["review"]: row["fate"] for row in fates}
+    statuses = db.rows(
+        "SELECT review, fate FROM reminders WHERE session = ? AND fate != ''", session
+    )
+    return found, {row["review"]: row["fate"] for row in statuses}
 
 
 def review_of(entry: ActivityEntry) -> Reviewed:
@@ -227,6 +232,7 @@ def session_ids(db: Database) -> list[str]:
 
 
 def latest_session(db: Database) -> str:
+    """Return the id of the most recently active session, or "" if there is none."""
     rows = db.rows("SELECT id FROM sessions ORDER BY updated DESC LIMIT 1")
     return str(rows[0][0]) if rows else ""
 
@@ -239,8 +245,12 @@ def _changed_lines(edit: Action) -> str:
     return "\n".join(sign + line for sign, lines in sides for line in lines if line not in kept)
 
 
-def _clean(text: str, limit: int) -> str:
-    """The first cut bounds the work; a secret that it splits falls in the second cut's gap."""
+def _sanitize(text: str, limit: int) -> str:
+    """Redact `text` and clip it to `limit` characters.
+
+    The first clip limits the cost of redaction. A secret that the first clip splits, and that
+    redaction therefore misses, lies in the part that the second clip removes.
+    """
     return clip(redact(printable(clip(text, 2 * limit))), limit)
 
 

@@ -1,20 +1,20 @@
-"""What memory says to a proposed action."""
+"""The result of checking a proposed action against memory."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Advisory:
-    """The gate's word on one action. `text` is for the model; the rest are its parts."""
+    """A warning about one action. `text` is for the model, and the later fields are its parts."""
 
-    id: str  # The note that spoke.
+    id: str  # The id of the note that matched.
     text: str
     earlier: str = ""  # The earlier action; empty for a note with a trigger.
-    error: str = ""  # Its error, or the note's text.
-    when: str = ""
-    why: str = ""  # Why it matches and still applies.
-    fix: str = ""  # A command that worked, whole and runnable.
-    binding: bool = False  # It is asked again, because a person stands behind it.
+    error: str = ""  # The earlier action's error, or the note's text.
+    when: str = ""  # When the earlier action ran, in words.
+    why: str = ""  # Why the note matches and still applies.
+    fix: str = ""  # A command that worked, complete and runnable.
+    binding: bool = False  # The note is from a person, so the user is asked again on a retry.
 
 
 @dataclass(frozen=True)
@@ -23,4 +23,4 @@ class Advice:
 
     advisory: Advisory | None = None
     reminder: str | None = None
-    stuck: str | None = None  # Why the agent should be paused: it keeps insisting on a failure.
+    stuck: str | None = None  # Why the agent should be paused: it keeps repeating a failed action.

@@ -1,4 +1,4 @@
-"""The store: one SQLite file a repository, shared by every thread and process."""
+"""The store: one SQLite file for each repository, shared by all threads and processes."""
 
 import os
 import sqlite3
@@ -11,13 +11,13 @@ from pathlib import Path
 from remind.core.errors import RemindError
 
 FILE_NAME = "memory.db"
-# Format N is the first N of these, in order. A released one never changes.
+# Format N is the first N of these, in order. A released migration never changes.
 MIGRATIONS = (("schema.sql", "gate/schema.sql"),)
 
-PATIENCE_MS = 1_000  # For a lock whose holder commits nothing.
-IMPATIENCE_MS = 10  # Once that has run out, until a write gets through again.
-LONGEST_QUEUE_S = 20  # Behind writers that do commit.
-CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+BUSY_TIMEOUT_MS = 1_000  # The wait for a lock whose holder commits nothing.
+SHORT_BUSY_TIMEOUT_MS = 10  # Used after a timeout, until a write succeeds again.
+MAX_LOCK_WAIT_S = 20  # The total wait while other writers keep committing.
+CORRUPTION_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class StoreError(RemindError):
@@ -25,10 +25,11 @@ class StoreError(RemindError):
 
 
 class Database:
-    """Opens at first use. Every fault is a `StoreError`, and a corrupt file is set aside.
+    """A connection that opens at first use. It raises `StoreError`, and renames a corrupt file.
 
-    With `fall_back`, a store that cannot be opened is reported in `notices` and work goes on: in a
-    fresh file if it was corrupt, or else in memory, on a copy of it if it can still be read.
+    With `fall_back`, a store that cannot be opened is reported in `notices` instead. A corrupt
+    store is then replaced by a new file. In other cases an in-memory database is used, which
+    starts as a copy of the store if the store is readable.
     """
 
     def __init__(self, path: Path, *, fall_back: bool = False) -> None:
@@ -39,22 +40,22 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
         self._depth = 0
-        self._impatient = False
+        self._lock_timed_out = False
 
     def rows(self, sql: str, *params: object) -> list[sqlite3.Row]:
         with self._connected() as connection:
             return connection.execute(sql, params).fetchall()
 
     def run(self, sql: str, *params: object) -> int:
-        """Make one change, and return the id of the row that it inserted."""
+        """Run one statement that writes, and return the id of the row that it inserted."""
         with self._connected() as connection:
-            joined = connection.in_transaction
-            with nullcontext() if joined else self.transaction():
+            in_transaction = connection.in_transaction
+            with nullcontext() if in_transaction else self.transaction():
                 return connection.execute(sql, params).lastrowid or 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, and alone: it takes the write lock at once. An inner one joins it."""
+        """Run the block atomically, holding the write lock. Nested calls join the outer one."""
         with self._connected() as connection:
             if connection.in_transaction:
                 yield
@@ -72,34 +73,35 @@ class Database:
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
-            connection = self._connection = self._connection or self._open_somehow()
+            connection = self._connection = self._connection or self._open_or_fall_back()
             self._depth += 1
             try:
                 yield connection
             except sqlite3.Error as error:
                 if self._depth > 1:
                     raise  # The transaction must roll back before the file is touched.
-                raise self._explain(error) from error
+                raise self._store_error(error) from error
             finally:
                 self._depth -= 1
 
-    def _open_somehow(self) -> sqlite3.Connection:
+    def _open_or_fall_back(self) -> sqlite3.Connection:
         try:
             return self._open()
         except StoreError as error:
-            cause = _code(error.__cause__)
+            cause = _primary_error_code(error.__cause__)
             if not self._fall_back or cause == sqlite3.SQLITE_BUSY:
                 raise
-            fresh = cause in CORRUPT and os.access(self.path.parent, os.W_OK)
-            self.notices.append(f"{error}{'' if fresh else ' Nothing is kept past this session.'}")
-            return self._open() if fresh else self._stand_in()
+            start_new_file = cause in CORRUPTION_CODES and os.access(self.path.parent, os.W_OK)
+            warning = "" if start_new_file else " Nothing from this session will be saved."
+            self.notices.append(f"{error}{warning}")
+            return self._open() if start_new_file else self._open_in_memory()
 
-    def _stand_in(self) -> sqlite3.Connection:
+    def _open_in_memory(self) -> sqlite3.Connection:
         copy = _connect(":memory:")
-        # Any other way of reading it would first have to write beside it.
-        address = f"{self.path.absolute().as_uri()}?mode=ro&immutable=1"
+        # Without `immutable`, SQLite would have to create files in the store's folder.
+        uri = f"{self.path.absolute().as_uri()}?mode=ro&immutable=1"
         with suppress(sqlite3.Error, StoreError):
-            with closing(sqlite3.connect(address, uri=True)) as stored:
+            with closing(sqlite3.connect(uri, uri=True)) as stored:
                 stored.backup(copy)
             return self._migrate(copy)
         copy.close()
@@ -108,25 +110,25 @@ class Database:
     def _open(self) -> sqlite3.Connection:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Closing a descriptor drops the process's locks on that file, so never open a live one.
+            # Closing a descriptor drops the process's locks on that file, so open only a new file.
             with suppress(FileExistsError):
                 os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
             self._inode = self.path.stat().st_ino
             self._connection = _connect(self.path)
-            self._set_patience(self._connection, self._impatient)
+            self._set_busy_timeout(self._connection, self._lock_timed_out)
             return self._migrate(self._connection)
         except (sqlite3.Error, OSError) as error:
-            fault = self._explain(error)
+            store_error = self._store_error(error)
             self.close()
-            raise fault from error
+            raise store_error from error
 
     def _migrate(self, connection: sqlite3.Connection) -> sqlite3.Connection:
-        if self._format(connection) < len(MIGRATIONS):
+        if self._format_version(connection) < len(MIGRATIONS):
             _use_wal(connection)
             self._begin(connection)
             with connection:
-                # Another process may have got there first.
-                for files in MIGRATIONS[self._format(connection) :]:
+                # Another process may have migrated the store in the meantime.
+                for files in MIGRATIONS[self._format_version(connection) :]:
                     for file in files:
                         for statement in _statements(Path(__file__).parent / file):
                             connection.execute(statement)
@@ -135,7 +137,7 @@ class Database:
         connection.execute("PRAGMA foreign_keys = ON")
         return connection
 
-    def _format(self, connection: sqlite3.Connection) -> int:
+    def _format_version(self, connection: sqlite3.Connection) -> int:
         found: int = connection.execute("PRAGMA user_version").fetchone()[0]
         if found > len(MIGRATIONS):
             self.close()
@@ -146,56 +148,60 @@ class Database:
         return found
 
     def _begin(self, connection: sqlite3.Connection) -> None:
-        """Queue behind writers that make progress; give up soon on one that only holds the lock."""
-        deadline = time.monotonic() + LONGEST_QUEUE_S
+        """Take the write lock. Keep waiting only while other writers keep committing."""
+        deadline = time.monotonic() + MAX_LOCK_WAIT_S
         while True:
-            seen = _commits(connection)
+            version_before = _data_version(connection)
             try:
                 connection.execute("BEGIN IMMEDIATE")
                 break
             except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY:
+                if _primary_error_code(error) != sqlite3.SQLITE_BUSY:
                     raise
-                stuck = _commits(connection) == seen or time.monotonic() > deadline
-                self._set_patience(connection, stuck)
-                if stuck:
+                timed_out = (
+                    _data_version(connection) == version_before or time.monotonic() > deadline
+                )
+                self._set_busy_timeout(connection, timed_out)
+                if timed_out:
                     raise
-        if self._impatient:
-            self._set_patience(connection, False)
+        if self._lock_timed_out:
+            self._set_busy_timeout(connection, False)
 
-    def _set_patience(self, connection: sqlite3.Connection, impatient: bool) -> None:
-        self._impatient = impatient
-        connection.execute(f"PRAGMA busy_timeout = {IMPATIENCE_MS if impatient else PATIENCE_MS}")
+    def _set_busy_timeout(self, connection: sqlite3.Connection, lock_timed_out: bool) -> None:
+        self._lock_timed_out = lock_timed_out
+        timeout = SHORT_BUSY_TIMEOUT_MS if lock_timed_out else BUSY_TIMEOUT_MS
+        connection.execute(f"PRAGMA busy_timeout = {timeout}")
 
-    def _explain(self, error: sqlite3.Error | OSError) -> StoreError:
-        if _code(error) == sqlite3.SQLITE_BUSY:
-            self._impatient = True
+    def _store_error(self, error: sqlite3.Error | OSError) -> StoreError:
+        if _primary_error_code(error) == sqlite3.SQLITE_BUSY:
+            self._lock_timed_out = True
             return StoreError(f"The store {self.path} is locked by another process.")
-        if _code(error) in CORRUPT:
+        if _primary_error_code(error) in CORRUPTION_CODES:
             with suppress(OSError):
-                kept = self._set_aside()
-                return StoreError(f"The store was corrupt ({error}) and is set aside as {kept}.")
+                backup = self._move_corrupt_file()
+                return StoreError(f"The store was corrupt ({error}) and was moved to {backup}.")
         reason = error.strerror if isinstance(error, OSError) else error
         if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHMSIZE:
             reason = "the disk is full"  # SQLite says only "disk I/O error".
         return StoreError(f"The store {self.path} cannot be used: {reason}.")
 
-    def _set_aside(self) -> Path:
-        """Rename before closing, which would otherwise fold the log into the file or delete it."""
-        kept = Path(f"{self.path}.corrupt-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
+    def _move_corrupt_file(self) -> Path:
+        """Rename the store, then close it. Closing first would merge or delete its WAL file."""
+        stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        backup = Path(f"{self.path}.corrupt-{stamp}")
         try:
             if self.path.stat().st_ino != self._inode:
                 raise FileNotFoundError  # Another process has replaced it already.
             for suffix in ("-wal", "-shm"):
                 with suppress(FileNotFoundError):
-                    os.rename(f"{self.path}{suffix}", f"{kept}{suffix}")
-            self.path.rename(kept)
+                    os.rename(f"{self.path}{suffix}", f"{backup}{suffix}")
+            self.path.rename(backup)
         finally:
             self.close()
-        return kept
+        return backup
 
 
-def _code(error: BaseException | None) -> int:
+def _primary_error_code(error: BaseException | None) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
@@ -205,26 +211,26 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     return connection
 
 
-def _commits(connection: sqlite3.Connection) -> int:
-    """A number that changes whenever another connection commits."""
+def _data_version(connection: sqlite3.Connection) -> int:
+    """Return a number that changes whenever another connection commits."""
     return int(connection.execute("PRAGMA data_version").fetchone()[0])
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:
-    """This one statement does not wait for a lock, and processes that start together race here."""
-    deadline = time.monotonic() + PATIENCE_MS / 1000
+    """Enable write-ahead logging, with retries, because this pragma ignores the busy timeout."""
+    deadline = time.monotonic() + BUSY_TIMEOUT_MS / 1000
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if _primary_error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.005)
 
 
 def _statements(script: Path) -> Iterator[str]:
-    """One at a time, because `executescript` would commit the transaction around them."""
+    """Yield a script's statements. `executescript` would commit the enclosing transaction."""
     statement = ""
     for line in script.read_text("utf-8").splitlines(keepends=True):
         statement += line

@@ -1,4 +1,4 @@
-"""Facts about the environment that code can know for certain, so no model is asked for them."""
+"""Notes about the environment that are derived from action outcomes without a model."""
 
 import re
 from pathlib import Path
@@ -6,38 +6,40 @@ from pathlib import Path
 from remind.core.actions import Action, Outcome
 from remind.core.text import one_line
 from remind.memory.activity import ActivityLog
-from remind.memory.note import Scope
+from remind.memory.note import NoteScope
 from remind.memory.notes import Notes
 
-ASKS_VERSION = r"([\w./+-]{1,80}) (?:--version|-V|-version|version)(?: 2>&1)?"
+VERSION_COMMAND = r"([\w./+-]{1,80}) (?:--version|-V|-version|version)(?: 2>&1)?"
 
 
 def observe(
     notes: Notes, activity: ActivityLog, root: Path, action: Action, outcome: Outcome
 ) -> None:
-    """Note where the shell is once it has moved, and the version that a tool reports."""
+    """Keep a note of the shell's directory once it changes, and of each reported tool version."""
     state = activity.state()
 
-    def keep(topic: str, scope: Scope, text: str) -> None:
+    def upsert(topic: str, scope: NoteScope, text: str) -> None:
         old = notes.with_topic(topic)
-        where = {"session": state.id, "step": state.step}
+        origin = {"session": state.id, "step": state.step}
         if old is None:
-            notes.add(text, kind="environment", scope=scope, author="gate", topic=topic, **where)
-        elif old.text != text and not old.is_users:
-            notes.update(old.id, by="gate", text=text, **where)
+            notes.add(text, kind="environment", scope=scope, author="gate", topic=topic, **origin)
+        elif old.text != text and not old.is_user_owned:
+            notes.update(old.id, by="gate", text=text, **origin)
 
     cwd = one_line(outcome.cwd or "", 1_000)
     if cwd and cwd != state.cwd:
         activity.set(cwd=cwd)
         if state.cwd or Path(cwd) != root:
-            keep(f"cwd {state.id}", "task", f"The shell is in {_place(Path(cwd), root)}")
-    asked = re.fullmatch(ASKS_VERSION, action.command.strip())
-    answer = one_line(outcome.output.strip()[:300].partition("\n")[0], 80)
-    if asked and outcome.ok and re.search(r"\d\.\d", answer):
-        keep(f"version {asked[1]}", "repo", f"`{asked[1]}` is {answer}")
+            upsert(
+                f"cwd {state.id}", "task", f"The shell is in {_describe_directory(Path(cwd), root)}"
+            )
+    version_query = re.fullmatch(VERSION_COMMAND, action.command.strip())
+    first_line = one_line(outcome.output.strip()[:300].partition("\n")[0], 80)
+    if version_query and outcome.ok and re.search(r"\d\.\d", first_line):
+        upsert(f"version {version_query[1]}", "repo", f"`{version_query[1]}` is {first_line}")
 
 
-def _place(cwd: Path, root: Path) -> str:
+def _describe_directory(cwd: Path, root: Path) -> str:
     if cwd == root:
         return "the repository's root"
     return f"{cwd.relative_to(root) if cwd.is_relative_to(root) else cwd}/"

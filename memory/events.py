@@ -1,4 +1,4 @@
-"""What memory reports to whoever hosts it. These may arrive on the memory agent's thread."""
+"""The events that memory sends to its host. They may arrive on the memory agent's thread."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -16,16 +16,16 @@ class ReviewStarted:
 
 @dataclass(frozen=True)
 class Reviewed:
-    """One call of the memory agent, with all that it read and wrote."""
+    """One call of the memory agent, with its complete input and output."""
 
     review: int
     step: int
     input: str
-    output: dict[str, Any]  # The arguments of `update_notes`; empty for silence.
+    output: dict[str, Any]  # The arguments of `update_notes`; empty if it was not called.
     usage: Usage
     seconds: float
     reminder: str = ""
-    fault: str = ""  # Set where the call failed or its answer was malformed.
+    fault: str = ""  # The error message, if the call failed or its answer was malformed.
     model: str = ""
 
 
@@ -44,7 +44,7 @@ class BudgetChanged:
 
 @dataclass(frozen=True)
 class MemoryFailed:
-    """Memory failed, and the action went through without it."""
+    """Memory had an internal error, and the agent continued without it."""
 
     message: str
 

@@ -1,4 +1,4 @@
-"""The interface between memory and remind's own hosts: the agent loop, the hooks and τ²-Bench."""
+"""The interface between memory and its hosts: the agent loop, hooks, adapters and `Memory`."""
 
 from __future__ import annotations
 
@@ -84,6 +84,8 @@ class HostSession:
     recorded action is then one step. The remaining methods may be called at any time. All state is
     in the store, so each call may come from a new process that passes the same `session` id.
 
+    `Memory` and the sidecar use two shorthands for these calls: `begin_session` and `record_step`.
+
     Memory fails open: an internal error goes to `on_event` as `MemoryFailed`, and the call returns
     as if memory had nothing to say. Only `remember` and the methods of `notes` raise.
 
@@ -107,25 +109,15 @@ class HostSession:
         folder = Path(root or ".")
         # With an explicit store, the folder is used as given, even if it is inside a repository.
         self.root = folder.resolve() if store else find_root(folder)
-        self.id = session or _new_session_id()
         self.settings = settings
         self._options = options
         self._model = model
         self._emit = on_event or _ignore_event
         self._db = Database(store or state_dir(self.root) / FILE_NAME, fall_back=True)
         self.notes = Notes(self._db, None if detached else self.root)
-        self._activity = ActivityLog(self._db, self.id)
-        self._errors = ErrorReporter(self._activity, self._emit)
-        workspace = None if detached else Workspace(self.root, shell)
-        self._gate = Gate(self._db, self.notes, workspace, self.id)
-        self._reminders = Reminders(
-            self.notes,
-            self._activity,
-            self._emit,
-            gate_on=settings.gate,
-            drop_repeats=options.drop_repeats,
-        )
+        self._workspace = None if detached else Workspace(self.root, shell)
         self._scheduler: Schedule | None = None
+        self._attach(session or _new_session_id())
 
     def __enter__(self) -> Self:
         return self
@@ -259,8 +251,7 @@ class HostSession:
     def close(self) -> None:
         """Abandon any review in progress and close the store."""
         with self._errors.caught():
-            if self._scheduler:
-                self._scheduler.close()
+            self._abandon_reviews()
         self._db.close()
 
     def recall_after_compaction(self, request: str | None = None) -> str:
@@ -274,6 +265,22 @@ class HostSession:
             self.notes.check_files()
             return recall.recall(self.notes, self.id, request)
         return ""
+
+    # Shorthands for hosts that see only messages and actions.
+
+    def begin_session(self, task: str) -> str | None:
+        """Call `begin_turn` in a new session. `id` changes if the current session has been used."""
+        with self._errors.caught():
+            if self._activity.state().updated:
+                self._abandon_reviews()
+                self._attach(_new_session_id())
+        return self.begin_turn(task)
+
+    def record_step(self, action: Action, outcome: Outcome) -> str | None:
+        """Call `record`, `end_step` and `before_model`, and return the text for the model."""
+        self.record(action, outcome)
+        self.end_step()
+        return self.before_model().text or None
 
     # What the user does directly.
 
@@ -326,6 +333,25 @@ class HostSession:
         """Wait at most this long for the requested reviews to end."""
         with self._errors.caught():
             self._reviews().wait(seconds)
+
+    def _attach(self, session: str) -> None:
+        """Create the parts that belong to one session id. The store stays open."""
+        self.id = session
+        self._activity = ActivityLog(self._db, session)
+        self._errors = ErrorReporter(self._activity, self._emit)
+        self._gate = Gate(self._db, self.notes, self._workspace, session)
+        self._reminders = Reminders(
+            self.notes,
+            self._activity,
+            self._emit,
+            gate_on=self.settings.gate,
+            drop_repeats=self._options.drop_repeats,
+        )
+
+    def _abandon_reviews(self) -> None:
+        scheduler, self._scheduler = self._scheduler, None
+        if scheduler:
+            scheduler.close()
 
     def _recall_for_message(self, text: str) -> str:
         self.notes.check_files()

@@ -1,4 +1,4 @@
-"""A note: one remembered line."""
+"""A note: one short piece of text that remind remembers, with its origin and its state."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -32,18 +32,18 @@ class Note:
     status: Status = "open"
     pinned: bool = False
     muted: bool = False
-    stale: bool = False  # A file that it rests on has changed.
-    unverified: bool = False  # Nothing that the user or a tool said bears it out.
-    rests_on: tuple[str, ...] = ()
-    on_command: str = ""
-    on_path: str = ""
+    stale: bool = False  # A file in `rests_on` has changed since the note was written.
+    unverified: bool = False  # No message from the user and no tool output supports the note.
+    rests_on: tuple[str, ...] = ()  # The files that the note depends on.
+    on_command: str = ""  # A trigger: show the note before a command with these words.
+    on_path: str = ""  # A trigger: show the note before an edit of a file that matches this glob.
     fix: str = ""  # The command that worked after this failure.
-    warned: int = 0
-    heeded: int = 0
-    wrong: int = 0
-    quote: str = ""  # The user's own words behind a requirement or a preference.
-    topic: str = ""  # How code finds a note that it keeps up to date.
-    touched: int = 0  # The store's revision when the user last changed it.
+    warned: int = 0  # How many advisories the note has given.
+    heeded: int = 0  # How many of those advisories were followed.
+    wrong: int = 0  # How many of those advisories proved wrong.
+    quote: str = ""  # The user's words from which a requirement or a preference was taken.
+    topic: str = ""  # The lookup key of a note that code keeps up to date.
+    touched: int = 0  # The store's revision when the user last changed the note, or 0.
 
     @property
     def is_users(self) -> bool:

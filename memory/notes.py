@@ -1,4 +1,4 @@
-"""The notes of one repository, as every process sees them."""
+"""Queries and updates of the `notes` table, which all of a repository's sessions share."""
 
 from __future__ import annotations
 
@@ -17,17 +17,17 @@ from remind.core.redact import redact
 from remind.core.text import one_line, printable
 from remind.memory.database import Database
 from remind.memory.gate.lookups import IS_DELIVERED_BY_GATE
-from remind.memory.note import KINDS, TEXT_LIMIT, Author, Kind, Note, Scope, Status
+from remind.memory.note import KINDS, TEXT_LIMIT, Note, NoteAuthor, NoteKind, NoteScope, NoteStatus
 
 FIELDS = [field.name for field in dataclass_fields(Note)]
-FLAGS = [FIELDS.index(name) for name in ("pinned", "muted", "stale", "unverified")]
-RESTS_ON = FIELDS.index("rests_on")
-TEXTS = ("text", "quote", "on_command", "on_path")
+BOOLEAN_INDEXES = [FIELDS.index(name) for name in ("pinned", "muted", "stale", "unverified")]
+RESTS_ON_INDEX = FIELDS.index("rests_on")
+TEXT_FIELDS = ("text", "quote", "on_command", "on_path")
 CHOICES = {
     "kind": KINDS,
-    "scope": get_args(Scope),
-    "status": get_args(Status),
-    "author": get_args(Author),
+    "scope": get_args(NoteScope),
+    "status": get_args(NoteStatus),
+    "author": get_args(NoteAuthor),
 }
 # Conditions on a row of `notes`. Each takes one parameter, the session's id.
 _IN_SCOPE = "(scope = 'repo' OR session = ?)"
@@ -42,23 +42,28 @@ DIGESTED_BYTES = 4_000_000
 
 
 class Notes:
-    """`root` is where the files that notes rest on are; without it none goes stale by itself."""
+    """A repository's notes.
+
+    `root` is the folder of the files that notes depend on. Without it, files are not checked.
+    """
 
     def __init__(self, db: Database, root: Path | None = None) -> None:
         self.db = db
         self.root = root
 
     def list(self, session: str = "") -> list[Note]:
-        """The repository's notes and that session's task notes, oldest first."""
+        """Return the repository's notes and this session's task notes, oldest first."""
         return [*self.where(f"{_VISIBLE} ORDER BY number", session)]
 
     def get(self, id: str) -> Note | None:
+        """Return the note with this id, unless it was deleted."""
         return next(iter(self.where("id = ? AND NOT removed", printable(id))), None)
 
     def triggered(self, session: str) -> Sequence[Note]:
+        """Return the open, unmuted notes that have a command trigger or a path trigger."""
         return self.where(f"(on_command != '' OR on_path != '') AND {_ACTIVE}", session)
 
-    def of_kind(self, kind: Kind) -> Sequence[Note]:
+    def of_kind(self, kind: NoteKind) -> Sequence[Note]:
         """Return every session's notes of one kind, newest first."""
         return self.where("kind = ? AND NOT removed ORDER BY number DESC", kind)
 
@@ -165,12 +170,12 @@ class Notes:
 
     def where(self, condition: str, *params: object) -> Sequence[Note]:
         rows = self.db.rows(f"SELECT {', '.join(FIELDS)} FROM notes WHERE {condition}", *params)
-        return [_note(row) for row in rows]
+        return [_note_from_row(row) for row in rows]
 
     def search(
         self, words: Iterable[str], limit: int, condition: str, *params: object
     ) -> Sequence[Note]:
-        """The notes that best match any of `words`, best first, leaving out the gate's failures."""
+        """Return the notes that match any of `words` and the SQL condition, best match first."""
         query = " OR ".join('"' + word.replace('"', '""') + '"' for word in words)
         if not query:
             return []
@@ -180,31 +185,38 @@ class Notes:
             f"AND {condition} ORDER BY bm25(note_words) LIMIT ?",
             *(query, *params, limit),
         )
-        return [_note(row) for row in rows]
+        return [_note_from_row(row) for row in rows]
 
     def revision(self) -> int:
-        """A number that grows whenever any process changes a note."""
+        """Return a number that increases whenever any process changes a note."""
         return int(self.db.rows("SELECT number FROM revision")[0][0])
 
     def add(
         self,
         text: str,
         *,
-        kind: Kind = "fact",
-        scope: Scope = "repo",
-        author: Author = "user",
+        kind: NoteKind = "fact",
+        scope: NoteScope = "repo",
+        author: NoteAuthor = "user",
         **fields: Any,
     ) -> Note:
+        """Store a new note. Raises UsageError if a field is invalid."""
         created = fields.get("created", time.time())
         given = {"text": text, "kind": kind, "scope": scope, "author": author}
-        values = self._columns({"created": created, "updated": created, **given, **fields})
+        values = self._validated_columns(
+            {"created": created, "updated": created, **given, **fields}
+        )
         with self.db.transaction():
             if author == "user":
                 values["touched"] = self.revision() + 1
             return self._existing(f"n{self._insert(values)}")
 
-    def update(self, id: str, *, by: Author = "user", **fields: Any) -> Note:
-        """New words make the note their writer's, and vouch for it as the files are now."""
+    def update(self, id: str, *, by: NoteAuthor = "user", **fields: Any) -> Note:
+        """Change a note's fields, and return the note.
+
+        Unless `by` is the gate, changing the text makes `by` the author, clears `stale` and
+        `unverified`, and records the current contents of the files that the note depends on.
+        """
         with self.db.transaction():
             old = self._existing(id)
             if by != "gate" and fields.get("text", old.text) != old.text:
@@ -212,16 +224,20 @@ class Notes:
                 fields = {"author": by, **fresh, **fields}
                 if by == "user":
                     fields["quote"] = ""
-                    self._reject(old)
-            values = self._columns({"updated": time.time(), **fields})
+                    self._keep_replaced_text(old)
+            values = self._validated_columns({"updated": time.time(), **fields})
             if by == "user":
                 values["touched"] = self.revision() + 1
             changes = ", ".join(f"{name} = ?" for name in values)
             self.db.run(f"UPDATE notes SET {changes} WHERE id = ?", *values.values(), id)
             return self._existing(id)
 
-    def remove(self, id: str, *, by: Author = "user") -> None:
-        """What the user removes can be restored, and the memory agent cannot write it again."""
+    def remove(self, id: str, *, by: NoteAuthor = "user") -> None:
+        """Delete a note.
+
+        If the user deletes it, the row is kept, so that the note can be restored and the memory
+        agent cannot add it again.
+        """
         with self.db.transaction():
             self._existing(id)
             if by == "user":
@@ -230,22 +246,26 @@ class Notes:
                 self.db.run("DELETE FROM notes WHERE id = ?", id)
 
     def restore(self, id: str) -> Note:
+        """Undo the user's deletion of a note."""
         with self.db.transaction():
             self._set_removed(id, False)
             return self._existing(id)
 
     def count_use(self, ids: Sequence[str]) -> None:
+        """Record that these notes were recalled or cited."""
         if ids:
-            marks = ", ".join("?" * len(ids))
-            self.db.run(f"UPDATE notes SET used = used + 1 WHERE id IN ({marks})", *ids)
+            placeholders = ", ".join("?" * len(ids))
+            self.db.run(f"UPDATE notes SET used = used + 1 WHERE id IN ({placeholders})", *ids)
 
     def check_files(self, changed: Sequence[str] = ()) -> None:
-        """Mark as stale the notes on files that differ now, or are known to be `changed`."""
+        """Mark a note as stale if a file that it depends on has changed or is in `changed`."""
         rows = self.db.rows("SELECT id, rests_on FROM notes WHERE rests_on != '' AND NOT stale")
-        then = {id: json.loads(digests) for id, digests in rows}
-        now = {path: self._digest(path) for path in set().union(*then.values())}
-        for id, digests in then.items():
-            differs = self.root and any(old and old != now[path] for path, old in digests.items())
+        stored = {id: json.loads(digests) for id, digests in rows}
+        current = {path: self._digest(path) for path in set().union(*stored.values())}
+        for id, digests in stored.items():
+            differs = self.root and any(
+                old and old != current[path] for path, old in digests.items()
+            )
             if differs or digests.keys() & changed:
                 self.db.run("UPDATE notes SET stale = 1 WHERE id = ?", id)
 
@@ -255,12 +275,12 @@ class Notes:
         raise UsageError(f"There is no note {one_line(id, 40)}. See: remind notes list")
 
     def _insert(self, values: dict[str, Any]) -> int:
-        marks = ", ".join("?" * len(values))
-        sql = f"INSERT INTO notes ({', '.join(values)}) VALUES ({marks})"
+        placeholders = ", ".join("?" * len(values))
+        sql = f"INSERT INTO notes ({', '.join(values)}) VALUES ({placeholders})"
         return self.db.run(sql, *values.values())
 
-    def _reject(self, old: Note) -> None:
-        """Words that the user replaced count as removed."""
+    def _keep_replaced_text(self, old: Note) -> None:
+        """Store the old text as a deleted note, so that the memory agent cannot restore it."""
         kept = {name: getattr(old, name) for name in ("text", "kind", "scope", "author", "session")}
         self._insert({**kept, "created": old.created, "updated": time.time(), "removed": True})
 
@@ -268,24 +288,24 @@ class Notes:
         sql = "UPDATE notes SET removed = ?, updated = ?, touched = ? WHERE id = ?"
         self.db.run(sql, removed, time.time(), self.revision() + 1, id)
 
-    def _columns(self, fields: dict[str, Any]) -> dict[str, Any]:
-        """Check what is about to be stored, and take the secrets and escape sequences out."""
+    def _validated_columns(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Validate fields and return them as column values, with their text sanitized."""
         values = dict(fields)
         for name, value in fields.items():
             if name not in FIELDS or name == "id":
                 raise TypeError(f"a note has no field {name!r} to set")
             if name in CHOICES and value not in CHOICES[name]:
-                raise UsageError(f"A note's {name} is one of: {', '.join(CHOICES[name])}.")
-            if name in TEXTS:
+                raise UsageError(f"A note's {name} must be one of: {', '.join(CHOICES[name])}.")
+            if name in TEXT_FIELDS:
                 if len(value) > TEXT_LIMIT:
-                    raise UsageError(f"A note's {name} holds at most {TEXT_LIMIT:,} characters.")
-                values[name] = clean(value)
+                    raise UsageError(f"A note's {name} can have at most {TEXT_LIMIT:,} characters.")
+                values[name] = sanitize(value)
         if values.get("text") == "":
             raise UsageError("A note needs some text.")
         if "fix" in values:
-            values["fix"] = clean(values["fix"])
+            values["fix"] = sanitize(values["fix"])
         if "rests_on" in values:
-            paths = [os.path.normpath(clean(path)) for path in values["rests_on"]]
+            paths = [os.path.normpath(sanitize(path)) for path in values["rests_on"]]
             values["rests_on"] = json.dumps({p: self._digest(p) for p in paths}) if paths else ""
         return values
 
@@ -294,7 +314,7 @@ class Notes:
             return ""
         file = self.root / path
         try:
-            if not file.is_file():  # Opening a pipe would wait for ever.
+            if not file.is_file():  # Opening a pipe would block.
                 return "other" if file.exists() else "missing"
             with file.open("rb") as stream:
                 return f"{file.stat().st_size}:{zlib.crc32(stream.read(DIGESTED_BYTES)):x}"
@@ -302,13 +322,16 @@ class Notes:
             return "unreadable"
 
 
-def clean(text: str) -> str:
+def sanitize(text: str) -> str:
+    """Remove secrets, escape sequences and surrounding whitespace."""
     return redact(printable(text)).strip()
 
 
-def _note(row: sqlite3.Row) -> Note:
+def _note_from_row(row: sqlite3.Row) -> Note:
     values = [*row]
-    for index in FLAGS:
+    for index in BOOLEAN_INDEXES:
         values[index] = bool(values[index])
-    values[RESTS_ON] = tuple(json.loads(values[RESTS_ON])) if values[RESTS_ON] else ()
+    values[RESTS_ON_INDEX] = (
+        tuple(json.loads(values[RESTS_ON_INDEX])) if values[RESTS_ON_INDEX] else ()
+    )
     return Note(*values)

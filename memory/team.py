@@ -1,15 +1,16 @@
-"""The notes that a team commits in `.remind/notes.toml`. They hold while it is trusted."""
+"""Mirror the team's notes from `.remind/notes.toml` into the store while the file is trusted."""
 
 import hashlib
 from pathlib import Path
 from typing import Any
 
-from remind.core.errors import UsageError
 from remind.memory.gate.keys import serialise
 from remind.memory.notes import Notes
 
 FILE = Path(".remind/notes.toml")
-LAPSED = "lapsed"  # A session that nobody has: a note that the user changed waits there unseen.
+# A team note that the user changed is kept under this unused session id while the file lacks the
+# note or is untrusted, so that the change is restored if the note returns.
+HIDDEN_SESSION = "lapsed"
 # A stored format: a note's topic is a hash of these fields in this order. A field that notes gain
 # may join the hash only where it differs from its default, or every stored topic would change.
 TOPIC_FIELDS = (
@@ -19,44 +20,44 @@ TOPIC_FIELDS = (
 
 
 def sync(notes: Notes, root: Path) -> None:
-    """Make the store's team notes those of the file. The user's changes to them stay."""
-    wanted = _trusted(root) if (root / FILE).is_file() else {}
-    have = {note.topic: note for note in notes.from_team_file()}
-    held = {topic for topic, note in have.items() if note.session != LAPSED}
-    gone = [have[topic] for topic in held - wanted.keys() if have[topic].author == "team"]
-    new = [topic for topic in wanted if topic not in held]
-    if not gone and not new:
+    """Make the store's team notes match the file. The user's changes to those notes are kept."""
+    wanted = _trusted_notes(root) if (root / FILE).is_file() else {}
+    active = {note.topic: note for note in notes.from_team_file() if note.session != HIDDEN_SESSION}
+    obsolete = [
+        note for topic, note in active.items() if topic not in wanted and note.author == "team"
+    ]
+    missing = [topic for topic in wanted if topic not in active]
+    if not obsolete and not missing:
         return
     with notes.db.transaction():
-        for note in filter(None, (notes.get(note.id) for note in gone)):
+        for note in filter(None, (notes.get(note.id) for note in obsolete)):
             if note.touched:
-                notes.update(note.id, by="team", scope="task", session=LAPSED, updated=note.updated)
+                notes.update(
+                    note.id, by="team", scope="task", session=HIDDEN_SESSION, updated=note.updated
+                )
             else:
                 notes.remove(note.id, by="team")
-        for topic in new:
+        for topic in missing:
             if not (known := notes.with_topic(topic)):
                 notes.add(**wanted[topic], topic=topic)
             elif old := notes.get(known.id):
                 notes.update(old.id, by="team", scope="repo", session="", updated=old.updated)
 
 
-def _trusted(root: Path) -> dict[str, dict[str, Any]]:
+def _trusted_notes(root: Path) -> dict[str, dict[str, Any]]:
+    """Return the fields of the file's notes by topic, or nothing if the file is not trusted."""
     from remind.config import trust
     from remind.memory import notes_toml
 
     text = trust.content(root / FILE)
     if not trust.is_trusted(root, root / FILE, text):
         return {}
-    try:
-        found = notes_toml.loads(text)
-    except UsageError as error:
-        raise UsageError(f"{FILE}: {error}") from None
-    wanted = {}
-    for fields in found:
+    by_topic = {}
+    for fields in notes_toml.loads(text, FILE):
         del fields["id"]
         fields.update(author="team", scope="repo")
-        wanted[_topic(fields)] = fields
-    return wanted
+        by_topic[_topic(fields)] = fields
+    return by_topic
 
 
 def _topic(fields: dict[str, Any]) -> str:

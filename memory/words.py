@@ -1,8 +1,8 @@
-"""Comparing short texts by their words, with no model."""
+"""Compare short texts by their words, without a model."""
 
 import re
 
-COMMON = frozenset(
+STOP_WORDS = frozenset(
     """a about after again all also an and any are as at be because been before being but by can
     could did do does for from had has have here how i if in into is it its just let like make me
     my need needs now of on once one or our out please should so some still than that the their
@@ -10,14 +10,14 @@ COMMON = frozenset(
     when where which while who why will with would yet you your""".split()  # noqa: SIM905
 )
 NEGATIONS = frozenset(("no", "not", "never", "cannot", "without", "nor"))
-# Scripts written without spaces are taken a character at a time.
+# Scripts written without spaces count each character as a word.
 WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:[./-][^\W\u3040-\u9fff]+)*"
 
 
 def words(text: str) -> list[str]:
-    """The telling words in order, each once. A path, a version or a flag's name is one word."""
-    found = re.findall(WORD, re.sub(r"n['’]t\b|['’]s\b", _spell_out, text.casefold()))
-    return list(dict.fromkeys(word for word in found if word not in COMMON))
+    """Return the distinct words in order, without stop words. A path or a version is one word."""
+    found = re.findall(WORD, re.sub(r"n['’]t\b|['’]s\b", _expand_contraction, text.casefold()))
+    return list(dict.fromkeys(word for word in found if word not in STOP_WORDS))
 
 
 def stems(text: str) -> set[str]:
@@ -25,12 +25,12 @@ def stems(text: str) -> set[str]:
 
 
 def is_literal(word: str) -> bool:
-    """A number, path or identifier: a text with another one says another thing."""
+    """Return whether a word is a number, a path or an identifier, which must match exactly."""
     return re.search(r"[\d./_]", word) is not None
 
 
 def alike(one: str, other: str) -> bool:
-    """Whether two texts say the same. A word may be added more freely than exchanged."""
+    """Return whether two texts mean the same. Added words matter less than replaced words."""
     first, second = stems(one), stems(other)
     if not first or not second:
         return one == other
@@ -41,7 +41,7 @@ def alike(one: str, other: str) -> bool:
 
 
 def share(text: str, within: str) -> float:
-    """How much of `text` is found in `within`, from 0 to 1."""
+    """Return the fraction of the words of `text` that also occur in `within`."""
     wanted = stems(text)
     return len(wanted & stems(within)) / len(wanted) if wanted else 0.0
 
@@ -54,5 +54,5 @@ def _stem(word: str) -> str:
     return word if is_literal(word) else re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word)
 
 
-def _spell_out(match: re.Match[str]) -> str:
+def _expand_contraction(match: re.Match[str]) -> str:
     return " not" if match[0].startswith("n") else ""

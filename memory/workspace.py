@@ -1,4 +1,4 @@
-"""A look at the place where the actions happen. It reads and stats, and never runs anything."""
+"""Read-only access to the files and the environment in which actions run. Nothing is executed."""
 
 import os
 import time
@@ -8,21 +8,21 @@ from pathlib import Path
 from typing import Protocol
 
 from remind.core.errors import UsageError
+from remind.core.files import read_text
 from remind.core.paths import data_dir
-from remind.core.text import read_text
 
 WALK_SECONDS = 1.5
-# What merely running a command rewrites.
-LITTER = frozenset({
+# Caches and metadata, which commands rewrite as a side effect.
+CACHE_NAMES = frozenset({
     ".git", ".hg", ".DS_Store", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache",
     ".hypothesis", ".coverage", ".cache",
 })  # fmt: skip
-# An installation shows in the first level of these, and their depths are vast.
-PACKAGES = frozenset({"node_modules", "site-packages", "dist-packages", "target"})
+# These are very large, so only their first level is read. An installation changes that level.
+PACKAGE_FOLDERS = frozenset({"node_modules", "site-packages", "dist-packages", "target"})
 
 
 class ShellView(Protocol):
-    """What the shell that runs the actions knows."""
+    """The state of the shell that runs the actions."""
 
     @property
     def cwd(self) -> Path: ...
@@ -44,7 +44,7 @@ class ShellView(Protocol):
 
 
 class Workspace:
-    """A repository and its shell. Without a shell, this process's environment stands in."""
+    """A repository and its shell. Without a shell, this process's environment is used."""
 
     def __init__(self, root: Path, shell: ShellView | None = None) -> None:
         self.root = Path(root)
@@ -55,25 +55,28 @@ class Workspace:
         return self.shell.environ if self.shell else os.environ
 
     def path(self, path: str) -> Path:
-        """Where a path lies that is absolute, under `~` or relative to the root."""
+        """Return the host location of a path that is absolute, under `~` or relative to root."""
         found = self.root / os.path.expanduser(path.replace("\0", ""))
         return self.shell.host_path(found) if self.shell else found
 
     def read(self, path: str) -> str | None:
-        """The text of an ordinary file of ordinary size. Opening a pipe would wait for ever."""
+        """Return a file's text, or `None` if it is unreadable, too large or not a regular file."""
         try:
             return read_text(self.path(path)) if os.path.isfile(self.path(path)) else None
         except UsageError:
             return None
 
     def owns(self, path: str) -> bool:
-        """Whether it lies open in the repository. Any other may be private, and is never copied."""
+        """Return whether the path is in the repository and is not hidden by the sandbox.
+
+        Any other file may be private, so its contents must not be stored.
+        """
         real = Path(os.path.realpath(self.path(path)))
         hidden = self.shell and self.shell.hides(real)
         return real.is_relative_to(os.path.realpath(self.root)) and not hidden
 
     def which(self, name: str) -> Path | None:
-        """The program that `name` would start."""
+        """Return the program that `name` would start."""
         for path in [self.path(name)] if "/" in name else [d / name for d in self._search_path()]:
             if os.path.isfile(path) and os.access(path, os.X_OK):
                 return path
@@ -83,11 +86,11 @@ class Workspace:
         return self.shell.knows(name) if self.shell else self.which(name) is not None
 
     def stamp(self, paths: Iterable[Path]) -> str:
-        """A short text that differs once any of `paths` is made, changed or removed."""
-        return f"{sum(map(_mark, paths)):x}"
+        """Return a hash that changes when any of `paths` is created, changed or removed."""
+        return f"{sum(map(_metadata_hash, paths)):x}"
 
     def libraries(self, python: str) -> list[Path]:
-        """The folders into which packages for that interpreter get installed."""
+        """Return the folders into which packages for this interpreter are installed."""
         program = self.which(python)
         prefixes = [self.root / ".venv", self.path("~/.local")]
         if program:
@@ -95,11 +98,11 @@ class Workspace:
         return [found for prefix in prefixes for found in prefix.glob("lib/python*/*-packages")]
 
     def state(self) -> str | None:
-        """A stamp of all files, ignored ones and installed programs too; None if that is slow."""
+        """Return a hash of all files and installed programs, or `None` if that takes too long."""
         deadline = time.monotonic() + WALK_SECONDS
-        total = sum(map(_mark, {*self._search_path(), *self.libraries("python3")}))
+        total = sum(map(_metadata_hash, {*self._search_path(), *self.libraries("python3")}))
         for path in self._files():
-            total += _mark(path)
+            total += _metadata_hash(path)
             if time.monotonic() > deadline:
                 return None
         return f"{total:x}"
@@ -112,22 +115,23 @@ class Workspace:
         folders = [os.path.realpath(self.root)]
         while folders:
             folder = folders.pop()
-            shallow = os.path.basename(folder) in PACKAGES
+            shallow = os.path.basename(folder) in PACKAGE_FOLDERS
             try:
                 entries = list(os.scandir(folder))
             except OSError:
                 continue
             for entry in entries:
-                if entry.name in LITTER or entry.path == own_state:
+                if entry.name in CACHE_NAMES or entry.path == own_state:
                     continue
                 if shallow or not entry.is_dir(follow_symlinks=False):
                     yield entry.path
                 else:
                     folders.append(entry.path)
-                    yield f"{entry.path}/\0"  # Its name counts; its time moves with the litter.
+                    # Caches change a folder's times, so the NUL makes only its name count.
+                    yield f"{entry.path}/\0"
 
 
-def _mark(path: Path | str) -> int:
+def _metadata_hash(path: Path | str) -> int:
     name = str(path).encode("utf-8", "replace")
     try:
         stat = os.stat(path)

@@ -1,57 +1,56 @@
-"""Memory for any agent: one JSON object a line in, one out, in order."""
+"""The sidecar protocol: each line of input is a JSON request, and gets one line of JSON back."""
 
 import json
 from collections.abc import Iterator
 from types import NoneType
 from typing import Any, BinaryIO
 
-from remind.core.actions import Action
+from remind.core.actions import Action, Outcome
 from remind.core.errors import UsageError
 from remind.core.text import one_line
-from remind.memory.memory import Memory
+from remind.memory.host_session import HostSession
 
 LINE_LIMIT = 32_000_000  # Bytes.
-KINDS = {str: "a string", int: "a whole number", dict: "an object", NoneType: "null"}
+TYPE_NAMES = {str: "a string", int: "a whole number", dict: "an object", NoneType: "null"}
 
 Json = dict[str, Any]
 
 
-def serve(memory: Memory, requests: BinaryIO, replies: BinaryIO) -> None:
-    """Answer every line until the input ends. A bad one gets an error, and changes nothing."""
+def serve(memory: HostSession, requests: BinaryIO, replies: BinaryIO) -> None:
+    """Reply to each line until the input ends. An invalid line gets an error and has no effect."""
     for line in _lines(requests):
         try:
-            reply = answer(memory, _parse(line))
+            reply = _handle(memory, _parse(line))
         except UsageError as error:
             reply = {"error": str(error)}
         replies.write(json.dumps(reply).encode() + b"\n")
         replies.flush()
 
 
-def answer(memory: Memory, request: Json) -> Json:
+def _handle(memory: HostSession, request: Json) -> Json:
+    """Return the reply to a request, or raise UsageError if the request is invalid."""
+
     def field(name: str, *types: type) -> Any:
         value = request.get(name)
         if type(value) not in types or (type(value) is int and abs(value) >= 2**63):
-            raise UsageError(f'"{name}" must be {" or ".join(KINDS[kind] for kind in types)}')
+            raise UsageError(f'"{name}" must be {" or ".join(TYPE_NAMES[each] for each in types)}')
         return value
 
     match field("op", str):
         case "start":
-            return {"recall": memory.start(field("task", str))}
+            return {"recall": memory.begin_session(field("task", str))}
         case "user":
-            return {"recall": memory.user(field("text", str))}
+            return {"recall": memory.begin_turn(field("text", str))}
         case "propose":
             advice = memory.propose(Action.of(field("action", dict)))
-            said = advice.advisory
-            advisory = said and {"id": said.id, "text": said.text}
-            return {"advisory": advisory, "reminder": advice.reminder}
+            advisory = advice.advisory
+            summary = {"id": advisory.id, "text": advisory.text} if advisory else None
+            return {"advisory": summary, "reminder": advice.reminder}
         case "result":
             action = Action.of(field("action", dict))
             exit_code, output = field("exit_code", int, NoneType), field("output", str, NoneType)
-            return {
-                "reminder": memory.result(
-                    action, exit_code, output or "", field("cwd", str, NoneType)
-                )
-            }
+            outcome = Outcome(output or "", exit_code, cwd=field("cwd", str, NoneType))
+            return {"reminder": memory.record_step(action, outcome)}
         case "finish":
             return {"reminder": memory.finish(field("text", str, NoneType) or "")}
         case op:
@@ -60,7 +59,7 @@ def answer(memory: Memory, request: Json) -> Json:
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    """Of a line past the limit only the beginning is kept."""
+    """Yield each line. A line over the limit is truncated to one byte more than the limit."""
     while line := stream.readline(LINE_LIMIT + 1):
         rest = line
         while len(line) > LINE_LIMIT and rest and not rest.endswith(b"\n"):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remind import Memory
 from remind.cli.sidecar import LINE_LIMIT, serve
+from remind.memory.host_session import HostSession
 from remind.testing import call
 
 SHIP = {"tool": "bash", "command": "make ship"}
@@ -34,7 +34,7 @@ def talk(repo, faults):
         serve(memory, io.BytesIO(b"\n".join(lines) + b"\n"), replies)
         return [json.loads(line) for line in replies.getvalue().splitlines()]
 
-    with Memory(repo, on_event=faults.append) as memory:
+    with HostSession(repo, on_event=faults.append) as memory:
         yield send
 
 

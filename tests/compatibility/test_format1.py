@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from remind import Memory
 from remind.agent import events as e
 from remind.agent import session_log
 from remind.agent.codec import encode
@@ -19,6 +18,7 @@ from remind.config.load import load
 from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
 from remind.memory.events import MemoryFailed
+from remind.memory.host_session import HostSession
 from remind.testing import bash, call
 
 FILES = Path(__file__).with_name("format1")
@@ -74,11 +74,11 @@ def test_the_session_resumes_and_gives_its_advisories(project, drive):
 
 
 def test_the_notes_are_listed_recalled_and_added_to(project):
-    with Memory(project) as memory:
+    with HostSession(project) as memory:
         notes = memory.notes.list(SESSION)
         assert {note.kind for note in notes} == KINDS
         assert not any(note.stale or "deleted" in note.text for note in notes)
-        assert "rm .lock" in memory.start("There is a stale lock.")
+        assert "rm .lock" in memory.begin_turn("There is a stale lock.")
         assert memory.remember("New").id not in {note.id for note in notes}
 
 
@@ -92,7 +92,7 @@ def test_the_notes_file_is_imported(repo):
     assert main(["notes", "import", str(FILES / "notes.toml")]) == 0
     written = tomllib.loads((FILES / "notes.toml").read_text("utf-8"))["note"]
     compared = ("kind", "text", "on_command", "on_path", "rests_on", "pinned", "fix")
-    with Memory(repo) as memory:
+    with HostSession(repo) as memory:
         notes = [vars(note) for note in memory.notes.list()]
     assert includes(
         notes, [{key: note[key] for key in compared if key in note} for note in written]

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from remind import Memory
 from remind.config.trust import trust
 from remind.core.actions import Action, Outcome
+from remind.memory.host_session import HostSession
 
 FILES = Path(__file__).with_name("format1")
 CASES = tomllib.loads((FILES / "advisories.toml").read_text("utf-8"))
@@ -74,7 +74,7 @@ def opened(case, repo, store, session):
         file.write_text(case["team"], "utf-8")
         trust(repo, file)
     events, detached = [], not case.get("workspace")
-    with Memory(
+    with HostSession(
         repo, detached=detached, session=session, store=store, on_event=events.append
     ) as memory:
         yield memory
@@ -85,25 +85,22 @@ def replay(case, repo, store):
     """Repeat, on a new store, the actions that produced the case's fixture."""
     for number in range(case.get("sessions", 1), 0, -1):
         with opened(case, repo, store, f"earlier-{number}") as memory:
-            memory.start("Begin.")
+            memory.begin_turn("Begin.")
             if "note" in case:
                 memory.notes.add(**case["note"])
             elif "refused" in case:
-                memory.refused(Action.of(action(case["did"])), case["refused"])
+                memory.refuse(Action.of(action(case["did"])), case["refused"])
             elif "did" in case:
                 act(case, memory)
 
 
 def act(case, memory):
-    did, exit_code = action(case["did"]), case.get("exit", 1)
+    did = Action.of(action(case["did"]))
     memory.propose(did)
-    if "ending" in case or "late" in case:  # The public `result` can say neither.
-        outcome = Outcome(case["output"], exit_code, case.get("ending", "exited"))
-        memory.record(Action.of(did), outcome, late="late" in case)
-    else:
-        memory.result(did, exit_code, case["output"])
+    outcome = Outcome(case["output"], case.get("exit", 1), case.get("ending", "exited"))
+    memory.record(did, outcome, late="late" in case)
     if "wrong" in case:
-        memory.wrong(case["wrong"])
+        memory.mark_mistake(case["wrong"])
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -113,8 +110,8 @@ def test_a_stored_note_still_gives_its_advisory(repo, home, name):
     same_turn = case.get("same_turn")
     with opened(case, repo, store, SESSION if same_turn else "later") as memory:
         if not same_turn:
-            memory.start("Go on.")
-        advisory = memory.propose(action(case["later"])).advisory
+            memory.begin_turn("Go on.")
+        advisory = memory.propose(Action.of(action(case["later"]))).advisory
     assert advisory and advisory.id in stored
     for words in case["says"]:
         assert words in advisory.text

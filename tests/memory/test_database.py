@@ -5,11 +5,12 @@ from contextlib import closing
 
 import pytest
 
-from remind import Advice, Memory
-from remind.core.actions import Action
+from remind import Advice
+from remind.core.actions import Action, Outcome
 from remind.memory import activity, database
 from remind.memory.database import Database, StoreError
 from remind.memory.events import MemoryFailed
+from remind.memory.host_session import HostSession
 from remind.memory.notes import Notes
 
 WRITER = """
@@ -27,10 +28,10 @@ GENERATE = Action.bash("./gen.sh")
 
 @pytest.fixture
 def store(tmp_path):
-    return tmp_path / "state" / "memory.db"
+    return tmp_path / "state" / "memory.notes.db"
 
 
-def writer(store, name, count):
+def start_writer(store, name, count):
     command = [sys.executable, "-c", WRITER, store, name, str(count)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
@@ -42,23 +43,23 @@ def texts(store):
 
 
 def fail_once(repo, store):
-    with Memory(repo, store=store) as memory:
-        memory.start("generate")
-        memory.result(GENERATE, 127, "bash: ./gen.sh: No such file or directory")
+    with HostSession(repo, store=store) as memory:
+        memory.begin_session("generate")
+        memory.record_step(GENERATE, Outcome("bash: ./gen.sh: No such file or directory", 127))
 
 
-def faults(events):
+def error_messages(events):
     return [event.message for event in events.of(MemoryFailed)]
 
 
-def test_a_new_store_is_private_versioned_and_logs_ahead(store):
+def test_a_new_store_is_private_and_versioned_and_uses_wal(store):
     with closing(Database(store)) as db:
         assert db.rows("PRAGMA user_version")[0][0] == len(database.MIGRATIONS)
         assert db.rows("PRAGMA journal_mode")[0][0] == "wal"
     assert (store.stat().st_mode & 0o777, store.parent.stat().st_mode & 0o777) == (0o600, 0o700)
 
 
-def test_later_migrations_run_in_order_and_all_or_none(store, tmp_path, monkeypatch):
+def test_later_migrations_run_in_order_and_atomically(store, tmp_path, monkeypatch):
     with closing(Database(store)) as db:
         Notes(db).add("kept")
     second, third = tmp_path / "2.sql", tmp_path / "3.sql"
@@ -85,77 +86,80 @@ def test_a_newer_store_is_refused_untouched_and_the_gate_works_without_it(repo, 
     before = store.read_bytes()
     with pytest.raises(StoreError, match="newer remind"):
         texts(store)
-    with Memory(repo, store=store, on_event=events.append) as memory:
-        memory.start("generate")
-        memory.result(GENERATE, 127, "bash: ./gen.sh: No such file or directory")
+    with HostSession(repo, store=store, on_event=events.append) as memory:
+        memory.begin_session("generate")
+        memory.record_step(GENERATE, Outcome("bash: ./gen.sh: No such file or directory", 127))
         assert memory.propose(GENERATE).advisory
-    assert len(faults(events)) == 1 and "Nothing is kept" in faults(events)[0]
+    assert (
+        len(error_messages(events)) == 1
+        and "Nothing from this session" in error_messages(events)[0]
+    )
     assert store.read_bytes() == before and list(store.parent.iterdir()) == [store]
 
 
 @pytest.mark.parametrize("intact", [0, 4096], ids=["header", "pages"])
-def test_a_corrupt_store_is_set_aside_and_the_action_goes_through(repo, store, events, intact):
+def test_a_corrupt_store_is_renamed_and_the_action_is_allowed(repo, store, events, intact):
     fail_once(repo, store)
-    whole = store.read_bytes()
-    broken = whole[:intact] + b"\xa5" * (len(whole) - intact)
+    original = store.read_bytes()
+    broken = original[:intact] + b"\xa5" * (len(original) - intact)
     store.write_bytes(broken)
-    with Memory(repo, store=store, on_event=events.append) as memory:
+    with HostSession(repo, store=store, on_event=events.append) as memory:
         assert memory.propose(GENERATE) == Advice()
-        memory.remember("afresh")
-    [kept] = [file for file in store.parent.glob("*.corrupt-*") if file.name[-4] != "-"]
-    assert kept.read_bytes() == broken
-    assert len(faults(events)) == 1 and str(kept) in faults(events)[0]
-    assert texts(store) == ["afresh"]
+        memory.remember("new note")
+    [backup] = [file for file in store.parent.glob("*.corrupt-*") if file.name[-4] != "-"]
+    assert backup.read_bytes() == broken
+    assert len(error_messages(events)) == 1 and str(backup) in error_messages(events)[0]
+    assert texts(store) == ["new note"]
 
 
 def test_a_locked_store_lets_actions_through_and_is_used_again_later(repo, store, events):
     fail_once(repo, store)
-    with Memory(repo, store=store, on_event=events.append) as memory:
+    with HostSession(repo, store=store, on_event=events.append) as memory:
         with closing(sqlite3.connect(store, isolation_level=None)) as other:
             other.execute("BEGIN IMMEDIATE")
             for _ in range(5):
                 assert memory.propose(GENERATE) == Advice()
-                assert memory.result(Action.bash("true"), 0, "") is None
-        assert faults(events) == [f"The store {store} is locked by another process."]
+                assert memory.record_step(Action.bash("true"), Outcome("", 0)) is None
+        assert error_messages(events) == [f"The store {store} is locked by another process."]
         assert memory.propose(GENERATE).advisory
 
 
 def test_a_home_that_cannot_be_written_is_reported_once(repo, store, events):
     store.parent.write_text("a file where the folder should be")
-    with Memory(repo, store=store, on_event=events.append) as memory:
-        assert memory.start("go") is None
+    with HostSession(repo, store=store, on_event=events.append) as memory:
+        assert memory.begin_session("go") is None
         assert memory.propose(GENERATE) == Advice()
-    assert len(faults(events)) == 1 and "cannot be used" in faults(events)[0]
+    assert len(error_messages(events)) == 1 and "cannot be used" in error_messages(events)[0]
 
 
 def test_a_full_disk_loses_nothing_that_was_stored(repo, store, events):
-    with Memory(repo, store=store, on_event=events.append) as memory:
+    with HostSession(repo, store=store, on_event=events.append) as memory:
         memory.remember("kept")
-        memory.db.rows("PRAGMA max_page_count = 1")
+        memory.notes.db.rows("PRAGMA max_page_count = 1")
         for _ in range(20):
-            assert memory.result(Action.bash("cat big"), 0, "word " * 1000) is None
+            assert memory.record_step(Action.bash("cat big"), Outcome("word " * 1000, 0)) is None
         assert memory.propose(GENERATE) == Advice()
-    assert len(faults(events)) == 1 and "full" in faults(events)[0]
+    assert len(error_messages(events)) == 1 and "full" in error_messages(events)[0]
     assert texts(store) == ["kept"]
 
 
 def test_processes_that_create_and_write_a_store_at_once_lose_nothing(store):
-    writers = [writer(store, f"writer{number}", 40) for number in range(8)]
-    said = [line for process in writers for line in process.communicate()[0].splitlines()]
-    assert len(said) == 320 and sorted(texts(store)) == sorted(said)
+    writers = [start_writer(store, f"writer{number}", 40) for number in range(8)]
+    acknowledged = [line for process in writers for line in process.communicate()[0].splitlines()]
+    assert len(acknowledged) == 320 and sorted(texts(store)) == sorted(acknowledged)
 
 
-def test_old_steps_and_sessions_go_but_lasting_notes_stay(repo, store, monkeypatch):
+def test_old_steps_and_sessions_are_pruned_but_repository_notes_are_kept(repo, store, monkeypatch):
     monkeypatch.setattr(activity, "ENTRIES_KEPT", 50)
     monkeypatch.setattr(activity, "SESSIONS_KEPT", 3)
-    with Memory(repo, store=store) as memory:
-        memory.start("first")
-        first = memory.session
-        memory.notes.add("passing", scope="task", session=first)
-        memory.remember("lasting")
+    with HostSession(repo, store=store) as memory:
+        memory.begin_session("first")
+        first = memory.id
+        memory.notes.add("task note", scope="task", session=first)
+        memory.remember("repository note")
         for _ in range(10):
-            memory.start("more")
+            memory.begin_session("more")
             for _ in range(20):
-                memory.result(Action.bash("true"), 0, "")
-        assert len(activity.feed(memory.db, 0)) < 100
-        assert [note.text for note in memory.notes.list(first)] == ["lasting"]
+                memory.record_step(Action.bash("true"), Outcome("", 0))
+        assert len(activity.feed(memory.notes.db, 0)) < 100
+        assert [note.text for note in memory.notes.list(first)] == ["repository note"]

@@ -115,6 +115,6 @@ def test_notes_still_apply_when_the_home_cannot_be_written(on_disk, repo, condit
         assert endings == ["held", "exited", "held", "exited"]
         assert (repo / "a.txt").read_text() == "two\n"
         [failed] = agent.seen(MemoryFailed)
-        assert "Nothing is kept past this session" in failed.message and "I/O" not in failed.message
+        assert "this session will be saved" in failed.message and "I/O" not in failed.message
 
     on_disk(check, repo)

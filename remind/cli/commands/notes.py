@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from remind.cli.commands.flags import current_root
 from remind.core.errors import UsageError
 
-TYPE_CHECKING = False  # `--help` should not wait for these.
+TYPE_CHECKING = False  # Importing these, or `typing`, would slow down `--help`.
 if TYPE_CHECKING:
     from remind.memory.note import Note
     from remind.memory.notes import Notes
@@ -22,37 +22,45 @@ JSON_FIELDS = (
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.set_defaults(act=_list, json=False)
+    parser.set_defaults(handler=_list, json=False)
     command = parser.add_subparsers(metavar="COMMAND").add_parser
 
-    listing = command("list", help="the lasting notes, and those of the latest session")
+    listing = command("list", help="list the repository's notes and the latest session's")
     listing.add_argument("--json", action="store_true", help="print an array of objects")
 
-    add = command("add", help="add a lasting note, and print its id")
+    add = command("add", help="add a repository note, and print its id")
     add.add_argument("text")
     add.add_argument("--kind", choices=KINDS, default="fact", metavar="KIND", help=", ".join(KINDS))
-    add.add_argument("--on-command", default="", metavar="WORDS", help="raise it at that command")
     add.add_argument(
-        "--on-path", default="", metavar="GLOB", help="raise it at an edit of those files"
+        "--on-command",
+        default="",
+        metavar="WORDS",
+        help="show the note before a command with these words",
     )
-    add.set_defaults(act=_add)
+    add.add_argument(
+        "--on-path",
+        default="",
+        metavar="GLOB",
+        help="show the note before an edit of matching files",
+    )
+    add.set_defaults(handler=_add)
 
     edit = command("edit", help="change a note's text")
     edit.add_argument("id")
     edit.add_argument("text")
-    edit.set_defaults(act=lambda notes, args: notes.update(args.id, text=args.text))
+    edit.set_defaults(handler=lambda notes, args: notes.update(args.id, text=args.text))
 
     remove = command("rm", help="remove a note")
     remove.add_argument("id")
-    remove.set_defaults(act=lambda notes, args: notes.remove(args.id))
+    remove.set_defaults(handler=lambda notes, args: notes.remove(args.id))
 
-    for name, act, summary in (
-        ("export", _export, "write the lasting notes as TOML; - is stdout"),
+    for name, handler, summary in (
+        ("export", _export, "write the repository's notes as TOML; - is stdout"),
         ("import", _import, "add the notes in a TOML file; - is stdin"),
     ):
-        exchange = command(name, help=summary)
-        exchange.add_argument("file")
-        exchange.set_defaults(act=act)
+        transfer = command(name, help=summary)
+        transfer.add_argument("file")
+        transfer.set_defaults(handler=handler)
 
 
 def run(args: Namespace) -> int:
@@ -70,7 +78,7 @@ def run(args: Namespace) -> int:
             team.sync(notes, root)
         except UsageError as error:
             print(f"remind: {error}", file=sys.stderr)
-        args.act(notes, args)
+        args.handler(notes, args)
     return 0
 
 
@@ -82,24 +90,24 @@ def _list(notes: Notes, args: Namespace) -> None:
     notes.check_files()
     found = notes.list(latest_session(notes.db))
     if args.json:
-        shown = [{name: getattr(note, name) for name in JSON_FIELDS} for note in found]
-        print(json.dumps(shown, indent=2))
+        objects = [{name: getattr(note, name) for name in JSON_FIELDS} for note in found]
+        print(json.dumps(objects, indent=2))
     elif found:
-        print("\n".join(map(_line, sorted(found, key=lambda note: KINDS.index(note.kind)))))
+        print("\n".join(map(_format_note, sorted(found, key=lambda note: KINDS.index(note.kind)))))
     else:
         print("No notes yet. Add one with: remind notes add TEXT", file=sys.stderr)
 
 
-def _line(note: Note) -> str:
+def _format_note(note: Note) -> str:
     from remind.core.text import ago
 
-    marks = [note.author, ago(note.updated)]
-    marks += [word for word in (note.scope, note.status) if word not in ("repo", "open")]
-    marks += [name for name in ("pinned", "muted", "stale", "unverified") if getattr(note, name)]
-    marks += [f"on {trigger}" for trigger in (note.on_command, note.on_path) if trigger]
-    marks += [f"warned {note.warned}×"] if note.warned else []
+    labels = [note.author, ago(note.updated)]
+    labels += [word for word in (note.scope, note.status) if word not in ("repo", "open")]
+    labels += [name for name in ("pinned", "muted", "stale", "unverified") if getattr(note, name)]
+    labels += [f"on {trigger}" for trigger in (note.on_command, note.on_path) if trigger]
+    labels += [f"warned {note.warned}×"] if note.warned else []
     text = note.text if note.fix in note.text else f"{note.text} → {note.fix}"
-    return f"{note.id:<6}{note.kind:<13}{' '.join(text.split())}  ({', '.join(marks)})"
+    return f"{note.id:<6}{note.kind:<13}{' '.join(text.split())}  ({', '.join(labels)})"
 
 
 def _add(notes: Notes, args: Namespace) -> None:
@@ -109,29 +117,35 @@ def _add(notes: Notes, args: Namespace) -> None:
 def _export(notes: Notes, args: Namespace) -> None:
     from pathlib import Path
 
-    from remind.core.text import read_text
+    from remind.core.files import read_text, write_atomically
     from remind.memory.notes_toml import FILE_LIMIT, dumps, loads
 
     data, file = dumps(notes.list()).encode(), Path(args.file)
     if args.file == "-":
         sys.stdout.buffer.write(data)
         return
-    try:
-        loads(read_text(file, FILE_LIMIT) if file.is_file() else "")
-    except UsageError as error:
-        raise UsageError(f"{file} is not a notes file, so it was left as it is: {error}") from None
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(data)
+    if file.is_file():
+        try:
+            loads(read_text(file, FILE_LIMIT), file)
+        except UsageError as error:
+            raise UsageError(
+                f"{file} was not replaced, because it cannot be read as a notes file. {error}"
+            ) from None
+    elif file.exists():  # A pipe or a device must be written to, not replaced.
+        file.write_bytes(data)
+        return
+    write_atomically(file, data)
 
 
 def _import(notes: Notes, args: Namespace) -> None:
     from pathlib import Path
 
-    from remind.core.text import plural, read_text
+    from remind.core.files import read_decoded
+    from remind.core.text import plural
     from remind.memory.notes_toml import FILE_LIMIT, import_text
 
-    text = read_text(Path("/dev/stdin" if args.file == "-" else args.file), FILE_LIMIT)
-    try:
-        print(f"Imported {plural(import_text(notes, text), 'note')}.")
-    except UsageError as error:
-        raise UsageError(f"{args.file}: {error}") from None
+    path, source = ("/dev/stdin", "The input") if args.file == "-" else (args.file, args.file)
+    content = read_decoded(Path(path), FILE_LIMIT)
+    if notice := content.encoding_notice(source):
+        print(f"remind: {notice}", file=sys.stderr)
+    print(f"Imported {plural(import_text(notes, content.text, source), 'note')}.")

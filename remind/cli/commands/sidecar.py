@@ -25,18 +25,18 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from remind.cli.sidecar import serve
-    from remind.memory.memory import Memory
+    from remind.memory.host_session import HostSession
     from remind.models.connect import is_configured, memory_model
 
     root = current_root()
     settings = settings_from(args, root)
     model = memory_model(settings) if is_configured(settings) else None
-    with Memory(
+    with HostSession(
         root, detached=args.detached, model=model, settings=settings.memory, on_event=_report
     ) as memory:
         serve(memory, sys.stdin.buffer, sys.stdout.buffer)
         if model:
-            memory.settle(LAST_WAIT_S)
+            memory.wait_for_reviews(LAST_WAIT_S)
     return 0
 
 

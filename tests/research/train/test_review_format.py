@@ -2,10 +2,10 @@ from importlib.util import find_spec
 
 import pytest
 
-from remind import Memory
 from remind.config.load import load
 from remind.core.errors import UsageError
 from remind.memory.events import Reviewed
+from remind.memory.host_session import HostSession
 from remind.models.connect import memory_model
 from remind.research.train.chat_template import ChatTemplate
 from remind.research.train.review_format import ReviewSample, answer, prompt
@@ -19,8 +19,8 @@ def test_training_reads_what_is_sent_and_writes_what_is_parsed(repo, server, upd
     settings, events = load(repo, {"memory.provider": "openai", "memory.schedule": "blocking"}), []
     server.script_reviews(answer(update))
     options = {"model": memory_model(settings), "settings": settings.memory}
-    with Memory(repo, on_event=events.append, **options) as memory:
-        memory.start("Fix the menu")
+    with HostSession(repo, on_event=events.append, **options) as memory:
+        memory.begin_session("Fix the menu")
     (review,) = [event for event in events if isinstance(event, Reviewed)]
     assert server.review_requests[0]["messages"] == prompt(review.input)
     assert (review.output, review.fault) == (update, "")
