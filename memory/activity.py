@@ -141,31 +141,30 @@ class ActivityLog:
             self.begin_step(number)
             return number
 
-    def entries(self, condition: str, *params: object) -> list[ActivityEntry]:
-        sql = f"SELECT * FROM entries WHERE session = ? AND {condition}"
-        return [ActivityEntry(*row) for row in self.db.rows(sql, self.session, *params)]
-
     def user_messages(self) -> list[ActivityEntry]:
-        return self.entries("kind = 'user' AND text != '' ORDER BY id")
+        return self._select("kind = 'user' AND text != '' ORDER BY id")
+
+    def review_entries(self) -> list[ActivityEntry]:
+        return self._select("kind = 'review' ORDER BY id")
 
     def user_message_after(self, entry_id: int) -> ActivityEntry | None:
         """Return the user's first message after this entry, even an empty message."""
-        found = self.entries("kind = 'user' AND id > ? ORDER BY id LIMIT 1", entry_id)
+        found = self._select("kind = 'user' AND id > ? ORDER BY id LIMIT 1", entry_id)
         return next(iter(found), None)
 
     def advisories_since(self, step: int) -> list[ActivityEntry]:
         """Return the advisories of this step and of later steps."""
-        return self.entries("kind = 'advisory' AND step >= ?", step)
+        return self._select("kind = 'advisory' AND step >= ?", step)
 
     def reviewable_after(self, entry_id: int, limit: int) -> list[ActivityEntry]:
         """Return the user's messages and the steps' entries after this entry, oldest first."""
         condition = f"id > ? AND ({_IS_PART_OF_STEP} OR +kind = 'user') ORDER BY id LIMIT ?"
-        return self.entries(condition, entry_id, limit)
+        return self._select(condition, entry_id, limit)
 
     def step_entries_up_to(self, entry_id: int, limit: int) -> list[ActivityEntry]:
         """Return the steps' last entries up to and including this entry, oldest first."""
         condition = f"id <= ? AND {_IS_PART_OF_STEP} ORDER BY id DESC LIMIT ?"
-        return self.entries(condition, entry_id, limit)[::-1]
+        return self._select(condition, entry_id, limit)[::-1]
 
     def has_message_or_action_after(self, entry_id: int, *, failed_only: bool = False) -> bool:
         """Return whether a user's message, a final message or an action follows this entry.
@@ -173,12 +172,16 @@ class ActivityLog:
         With `failed_only`, only actions that failed count. Messages always count.
         """
         is_action = _IS_FAILURE if failed_only else "kind = 'action'"
-        return bool(self.entries(f"id > ? AND ({_IS_MESSAGE} OR {is_action}) LIMIT 1", entry_id))
+        return bool(self._select(f"id > ? AND ({_IS_MESSAGE} OR {is_action}) LIMIT 1", entry_id))
 
     def release_lease(self, taken_at: float) -> None:
         """Release the review lease that was taken at this time, unless it has been replaced."""
         sql = "UPDATE sessions SET lease_pid = 0 WHERE id = ? AND lease_at = ?"
         self.db.run(sql, self.session, taken_at)
+
+    def _select(self, condition: str, *params: object) -> list[ActivityEntry]:
+        sql = f"SELECT * FROM entries WHERE session = ? AND {condition}"
+        return [ActivityEntry(*row) for row in self.db.rows(sql, self.session, *params)]
 
     def _change(self, template: str, values: dict[str, object]) -> None:
         changes = ", ".join(template.format(name) for name in values)
@@ -211,14 +214,15 @@ def feed(db: Database, after: int) -> list[ActivityEntry]:
 
 def reviews(db: Database, session: str) -> tuple[list[Reviewed], dict[int, ReminderStatus]]:
     """Return a session's reviews, oldest first, and their reminders' statuses by review id."""
-    found = [*map(review_of, ActivityLog(db, session).entries("kind = 'review' ORDER BY id"))]
+    found = [parse_review(entry) for entry in ActivityLog(db, session).review_entries()]
     statuses = db.rows(
         "SELECT review, fate FROM reminders WHERE session = ? AND fate != ''", session
     )
     return found, {row["review"]: row["fate"] for row in statuses}
 
 
-def review_of(entry: ActivityEntry) -> Reviewed:
+def parse_review(entry: ActivityEntry) -> Reviewed:
+    """Return the event that a `review` entry stores."""
     from remind.memory.events import Reviewed
     from remind.models import Usage
 
@@ -252,6 +256,3 @@ def _sanitize(text: str, limit: int) -> str:
     redaction therefore misses, lies in the part that the second clip removes.
     """
     return clip(redact(printable(clip(text, 2 * limit))), limit)
-
-
-parse_review = review_of

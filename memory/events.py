@@ -6,7 +6,7 @@ from typing import Any, Literal
 from remind.models import Usage
 
 ReminderStatus = Literal["delivered", "stale", "repeat", "gate", "muted"]
-Budget = Literal["full", "backed_off", "stopped"]
+BudgetState = Literal["full", "backed_off", "stopped"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ReminderSettled:
 
 @dataclass(frozen=True)
 class BudgetChanged:
-    state: Budget
+    state: BudgetState
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,6 @@ class MemoryFailed:
 
 
 MemoryEvent = ReviewStarted | Reviewed | ReminderSettled | BudgetChanged | MemoryFailed
-BudgetState = Budget
 
 
 def memory_error(event: object) -> str:

@@ -48,9 +48,6 @@ class ErrorReporter:
         self._reported.clear()
 
 
-Faults = ErrorReporter
-
-
 def describe(error: Exception) -> str:
     """Return an exception as one line for the user, without secrets."""
     prefix = "" if isinstance(error, RemindError) else f"{type(error).__name__} in memory: "

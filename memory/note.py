@@ -3,33 +3,29 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Kind = Literal["requirement", "preference", "todo", "environment", "fact", "fix", "failure"]
-Scope = Literal["task", "repo"]
-Status = Literal["open", "done", "superseded"]
-Author = Literal["user", "team", "memory", "gate"]
-NoteKind = Kind
-NoteScope = Scope
-NoteStatus = Status
-NoteAuthor = Author
+NoteKind = Literal["requirement", "preference", "todo", "environment", "fact", "fix", "failure"]
+NoteScope = Literal["task", "repo"]
+NoteStatus = Literal["open", "done", "superseded"]
+NoteAuthor = Literal["user", "team", "memory", "gate"]
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
-RULES: tuple[Kind, ...] = ("requirement", "preference")  # Only the user's words become these.
-RULE_KINDS = RULES
+KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
+# Notes of these kinds are made only from the user's words.
+RULE_KINDS: tuple[NoteKind, ...] = ("requirement", "preference")
 TEXT_LIMIT = 4_000
 
 
 @dataclass(frozen=True)
 class Note:
     id: str
-    kind: Kind
-    scope: Scope
+    kind: NoteKind
+    scope: NoteScope
     text: str
-    author: Author
+    author: NoteAuthor
     created: float
     updated: float
     session: str = ""
     step: int | None = None
-    status: Status = "open"
+    status: NoteStatus = "open"
     pinned: bool = False
     muted: bool = False
     stale: bool = False  # A file in `rests_on` has changed since the note was written.
@@ -46,10 +42,6 @@ class Note:
     touched: int = 0  # The store's revision when the user last changed the note, or 0.
 
     @property
-    def is_users(self) -> bool:
-        """Whether a person stands behind it, so that the memory agent must leave it alone."""
-        return self.author in ("user", "team") or self.pinned or self.touched > 0
-
-    @property
     def is_user_owned(self) -> bool:
-        return self.is_users
+        """Whether a person wrote, pinned or changed the note. The memory agent may not edit it."""
+        return self.author in ("user", "team") or self.pinned or self.touched > 0

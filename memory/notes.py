@@ -36,8 +36,6 @@ _ACTIVE = f"{_VISIBLE} AND status = 'open' AND NOT muted"
 _RECALLABLE = (
     f"{_ACTIVE} AND NOT stale AND on_command = '' AND on_path = '' AND NOT {IS_DELIVERED_BY_GATE}"
 )
-VISIBLE = _VISIBLE
-LIVE = _ACTIVE
 DIGESTED_BYTES = 4_000_000
 
 
@@ -53,32 +51,32 @@ class Notes:
 
     def list(self, session: str = "") -> list[Note]:
         """Return the repository's notes and this session's task notes, oldest first."""
-        return [*self.where(f"{_VISIBLE} ORDER BY number", session)]
+        return [*self._select(f"{_VISIBLE} ORDER BY number", session)]
 
     def get(self, id: str) -> Note | None:
         """Return the note with this id, unless it was deleted."""
-        return next(iter(self.where("id = ? AND NOT removed", printable(id))), None)
+        return next(iter(self._select("id = ? AND NOT removed", printable(id))), None)
 
     def triggered(self, session: str) -> Sequence[Note]:
         """Return the open, unmuted notes that have a command trigger or a path trigger."""
-        return self.where(f"(on_command != '' OR on_path != '') AND {_ACTIVE}", session)
+        return self._select(f"(on_command != '' OR on_path != '') AND {_ACTIVE}", session)
 
     def of_kind(self, kind: NoteKind) -> Sequence[Note]:
         """Return every session's notes of one kind, newest first."""
-        return self.where("kind = ? AND NOT removed ORDER BY number DESC", kind)
+        return self._select("kind = ? AND NOT removed ORDER BY number DESC", kind)
 
     def with_topic(self, topic: str) -> Note | None:
         """Return the note that code maintains under this topic, even if the user deleted it."""
-        return next(iter(self.where("topic != '' AND topic = ?", topic)), None)
+        return next(iter(self._select("topic != '' AND topic = ?", topic)), None)
 
     def from_team_file(self) -> Sequence[Note]:
         """Return every note that came from the team's file, including deleted ones."""
-        return self.where("topic != '' AND topic GLOB 'team *'")
+        return self._select("topic != '' AND topic GLOB 'team *'")
 
     def standing(self, session: str) -> Sequence[Note]:
         """Return the notes that apply to every request: pinned notes, then rules and to-dos."""
-        pinned = self.where(f"pinned AND {_ACTIVE} ORDER BY updated DESC LIMIT 200", session)
-        others = self.where(
+        pinned = self._select(f"pinned AND {_ACTIVE} ORDER BY updated DESC LIMIT 200", session)
+        others = self._select(
             f"kind IN ('requirement', 'preference', 'todo') AND NOT pinned AND {_ACTIVE} "
             "ORDER BY scope = 'repo', kind = 'todo', author = 'memory', number LIMIT 200",
             session,
@@ -88,29 +86,29 @@ class Notes:
     def recent_environment(self, session: str, limit: int) -> Sequence[Note]:
         """Return the recallable notes about the environment, most recently updated first."""
         condition = f"kind = 'environment' AND {_RECALLABLE} ORDER BY updated DESC LIMIT ?"
-        return self.where(condition, session, limit)
+        return self._select(condition, session, limit)
 
     def written_in(self, session: str, limit: int) -> Sequence[Note]:
         """Return the notes that were written in this session, newest first."""
         condition = "session = ? AND NOT removed ORDER BY number DESC LIMIT ?"
-        return self.where(condition, session, limit)
+        return self._select(condition, session, limit)
 
     def newest(self, session: str, limit: int) -> Sequence[Note]:
         """Return the session's visible notes among the last 100 searchable ones, newest first."""
         searchable = "number IN (SELECT rowid FROM note_words ORDER BY rowid DESC LIMIT 100)"
         condition = f"{searchable} AND {_VISIBLE} ORDER BY number DESC LIMIT ?"
-        return self.where(condition, session, limit)
+        return self._select(condition, session, limit)
 
     def withdrawn(self, session: str, limit: int) -> Sequence[Note]:
         """Return deleted, muted and superseded notes, most recently updated first."""
         withdrawn = "(removed OR muted OR status = 'superseded')"
         condition = f"{withdrawn} AND {_IN_SCOPE} ORDER BY updated DESC LIMIT ?"
-        return self.where(condition, session, limit)
+        return self._select(condition, session, limit)
 
     def changed_by_user(self, session: str, after_revision: int, limit: int) -> Sequence[Note]:
         """Return the notes that the user added, edited or deleted, latest change first."""
         condition = f"touched > ? AND {_IN_SCOPE} ORDER BY touched DESC LIMIT ?"
-        return self.where(condition, after_revision, session, limit)
+        return self._select(condition, after_revision, session, limit)
 
     def count_changed_by_user(self, session: str, after_revision: int) -> int:
         """Return how many notes `changed_by_user` would return without a limit."""
@@ -123,7 +121,7 @@ class Notes:
         Least useful are closed notes, then stale, unverified, unquoted, unused and old ones.
         Notes that the user pinned or changed are neither counted nor returned.
         """
-        return self.where(
+        return self._select(
             "author = 'memory' AND scope = 'repo' AND NOT (pinned OR touched OR removed) "
             "ORDER BY status != 'open', stale, unverified, quote = '', used + heeded = 0, "
             "updated DESC LIMIT -1 OFFSET ?",
@@ -132,23 +130,23 @@ class Notes:
 
     def search_visible(self, words: Iterable[str], session: str, limit: int) -> Sequence[Note]:
         """Return the best matches for any of `words`. The gate's failure notes are not indexed."""
-        return self.search(words, limit, _VISIBLE, session)
+        return self._search(words, limit, _VISIBLE, session)
 
     def search_recallable(self, words: Iterable[str], session: str, limit: int) -> Sequence[Note]:
         """Search the open, unmuted, current notes that the gate does not deliver at an action."""
-        return self.search(words, limit, _RECALLABLE, session)
+        return self._search(words, limit, _RECALLABLE, session)
 
     def search_with_deleted(self, words: Iterable[str], session: str, limit: int) -> Sequence[Note]:
         """Search the visible notes and the notes that the user deleted."""
-        return self.search(words, limit, _IN_SCOPE, session)
+        return self._search(words, limit, _IN_SCOPE, session)
 
     def has_text(self, text: str) -> bool:
         """Return whether a note has exactly this text, even one that the user deleted."""
-        return bool(self.where("text = ? LIMIT 1", text))
+        return bool(self._select("text = ? LIMIT 1", text))
 
     def has_open_work(self, session: str) -> bool:
         """Return whether the session has an open requirement or to-do."""
-        return bool(self.where(f"kind IN ('requirement', 'todo') AND {_ACTIVE} LIMIT 1", session))
+        return bool(self._select(f"kind IN ('requirement', 'todo') AND {_ACTIVE} LIMIT 1", session))
 
     def user_corrections(self) -> Sequence[tuple[str, Note, Note | None]]:
         """Return the memory agent's notes that the user edited or deleted.
@@ -156,9 +154,9 @@ class Notes:
         Each item is the note's id, the note as it was written, and the note now, or `None`.
         """
         corrections = []
-        for written in self.where("author = 'memory' AND (removed OR touched)"):
+        for written in self._select("author = 'memory' AND (removed OR touched)"):
             # Replaced text is kept as a later, removed row with the same creation time.
-            [original] = self.where("created = ? ORDER BY number LIMIT 1", written.created)
+            [original] = self._select("created = ? ORDER BY number LIMIT 1", written.created)
             corrections.append((original.id, written, self.get(original.id)))
         return corrections
 
@@ -167,25 +165,6 @@ class Notes:
     ) -> None:
         """Change one of a note's advisory counters. This does not count as editing the note."""
         self.db.run(f"UPDATE notes SET {counter} = {counter} + ? WHERE id = ?", amount, id)
-
-    def where(self, condition: str, *params: object) -> Sequence[Note]:
-        rows = self.db.rows(f"SELECT {', '.join(FIELDS)} FROM notes WHERE {condition}", *params)
-        return [_note_from_row(row) for row in rows]
-
-    def search(
-        self, words: Iterable[str], limit: int, condition: str, *params: object
-    ) -> Sequence[Note]:
-        """Return the notes that match any of `words` and the SQL condition, best match first."""
-        query = " OR ".join('"' + word.replace('"', '""') + '"' for word in words)
-        if not query:
-            return []
-        rows = self.db.rows(
-            f"SELECT {', '.join(f'notes.{name}' for name in FIELDS)} FROM note_words "
-            f"CROSS JOIN notes ON number = note_words.rowid WHERE note_words MATCH ? "
-            f"AND {condition} ORDER BY bm25(note_words) LIMIT ?",
-            *(query, *params, limit),
-        )
-        return [_note_from_row(row) for row in rows]
 
     def revision(self) -> int:
         """Return a number that increases whenever any process changes a note."""
@@ -268,6 +247,25 @@ class Notes:
             )
             if differs or digests.keys() & changed:
                 self.db.run("UPDATE notes SET stale = 1 WHERE id = ?", id)
+
+    def _select(self, condition: str, *params: object) -> Sequence[Note]:
+        rows = self.db.rows(f"SELECT {', '.join(FIELDS)} FROM notes WHERE {condition}", *params)
+        return [_note_from_row(row) for row in rows]
+
+    def _search(
+        self, words: Iterable[str], limit: int, condition: str, *params: object
+    ) -> Sequence[Note]:
+        """Return the notes that match any of `words` and the SQL condition, best match first."""
+        query = " OR ".join('"' + word.replace('"', '""') + '"' for word in words)
+        if not query:
+            return []
+        rows = self.db.rows(
+            f"SELECT {', '.join(f'notes.{name}' for name in FIELDS)} FROM note_words "
+            f"CROSS JOIN notes ON number = note_words.rowid WHERE note_words MATCH ? "
+            f"AND {condition} ORDER BY bm25(note_words) LIMIT ?",
+            *(query, *params, limit),
+        )
+        return [_note_from_row(row) for row in rows]
 
     def _existing(self, id: str) -> Note:
         if note := self.get(id):

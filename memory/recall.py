@@ -103,6 +103,3 @@ def _notes_that_fit(notes: Iterable[Note], max_chars: int) -> list[Note]:
             selected.append(note)
             remaining -= length
     return selected
-
-
-RELEVANT_BUDGET = MAX_RELEVANT_CHARS

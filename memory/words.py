@@ -29,7 +29,7 @@ def is_literal(word: str) -> bool:
     return re.search(r"[\d./_]", word) is not None
 
 
-def alike(one: str, other: str) -> bool:
+def is_similar(one: str, other: str) -> bool:
     """Return whether two texts mean the same. Added words matter less than replaced words."""
     first, second = stems(one), stems(other)
     if not first or not second:
@@ -40,14 +40,10 @@ def alike(one: str, other: str) -> bool:
     return len(first & second) >= (0.65 if nested else 0.8) * len(first | second)
 
 
-def share(text: str, within: str) -> float:
+def word_overlap(text: str, within: str) -> float:
     """Return the fraction of the words of `text` that also occur in `within`."""
     wanted = stems(text)
     return len(wanted & stems(within)) / len(wanted) if wanted else 0.0
-
-
-is_similar = alike
-word_overlap = share
 
 
 def _stem(word: str) -> str:

@@ -172,8 +172,6 @@ class Gate:
                 return self._mistakes.mark_refused(self.tracker.parse(action), why, author, step)
             return self._mistakes.mark_step(step, why, author)
 
-    condemn = mark_mistake
-
     def recent_failed_actions(self) -> list[str]:
         """Return the latest actions whose failures have a note, such as `$ make`, newest first."""
         return lookups.recent_failed_actions(self.db)

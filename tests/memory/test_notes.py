@@ -7,7 +7,7 @@ from remind.core.actions import Action, Outcome
 from remind.core.errors import UsageError
 from remind.memory.gate.gate import Gate
 from remind.memory.host_session import HostSession
-from remind.memory.recall import RELEVANT_BUDGET
+from remind.memory.recall import MAX_RELEVANT_CHARS
 from remind.memory.words import is_similar
 from remind.memory.workspace import Workspace
 
@@ -105,7 +105,9 @@ def test_recall_stays_within_its_budget_and_puts_the_best_match_first(memory):
             memory.notes.add(f"Module {number} of the parser has a long story " + "and more " * 20)
         memory.notes.add("The parser drops tabs")
     recalled = memory.begin_session("why does the parser lose tabs?")
-    assert recalled.startswith("- fact: The parser drops tabs") and len(recalled) <= RELEVANT_BUDGET
+    assert (
+        recalled.startswith("- fact: The parser drops tabs") and len(recalled) <= MAX_RELEVANT_CHARS
+    )
 
 
 def test_a_note_is_stale_once_a_file_that_it_depends_on_changes(memory, repo):

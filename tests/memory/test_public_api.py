@@ -23,7 +23,7 @@ def test_a_failure_gives_one_advisory_in_each_session(repo, events, detached):
         assert memory.start(task="Run the linter") is None
         assert memory.propose(action=LINT, read_only=True) == Advice()
         assert memory.result(action=LINT, exit_code=127, output=NOT_FOUND, cwd=str(repo)) is None
-        assert NOT_FOUND in memory.propose(LINT).advisory.text
+        assert "command not found" in memory.propose(LINT).advisory.text
         assert memory.propose(LINT) == Advice()
         assert memory.finish(text="The linter is not installed.") is None
         memory.start("Try again")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from remind.memory.database import StoreError
-from remind.memory.note import Kind, Note, Scope
+from remind.memory.note import Note, NoteKind, NoteScope
 from remind.memory.notes import Notes
 
 # Editing a note's text also resets these fields, so an undo must restore them.
@@ -21,12 +21,12 @@ class NoteEdits:
     session: str
     undo_stack: list[tuple[str, Callable[[str], object]]] = field(default_factory=list)
 
-    def save(self, text: str, kind: Kind, original: Note | None) -> str:
+    def save(self, text: str, kind: NoteKind, original: Note | None) -> str:
         """Update `original`, or add a new note if there is none or it was deleted meanwhile."""
         if note := original and self.notes.get(original.id):
             same = (text, kind) == (original.text, original.kind)
             return note.id if same else self.update(note, text=text, kind=kind)
-        scope: Scope = "task" if kind == "todo" and self.session else "repo"
+        scope: NoteScope = "task" if kind == "todo" and self.session else "repo"
         added = self.notes.add(text, kind=kind, scope=scope, session=self.session)
         return self._push_undo(added, self.notes.remove)
 

@@ -11,12 +11,12 @@ from textual.widget import Widget
 from textual.widgets import TextArea
 
 from remind.core.text import printable
-from remind.memory.note import Kind, Note
+from remind.memory.note import Note, NoteKind
 from remind.tui.notes.note_list import KIND_STYLES
 from remind.tui.prompt.field import is_text
 
 # Failures are recorded from actions, so the user cannot create one by typing.
-EDITABLE_KINDS: tuple[Kind, ...] = (
+EDITABLE_KINDS: tuple[NoteKind, ...] = (
     "fact",
     "requirement",
     "preference",
@@ -90,7 +90,7 @@ class NoteEditor(NoteField):
     def __init__(self, note: Note | None = None) -> None:
         super().__init__(note.text if note else "", "What should be remembered?")
         self.note = note
-        self.kind: Kind = note.kind if note else EDITABLE_KINDS[0]
+        self.kind: NoteKind = note.kind if note else EDITABLE_KINDS[0]
         self._update_border()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

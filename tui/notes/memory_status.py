@@ -6,10 +6,10 @@ from textual.content import Content
 from textual.widget import Widget
 
 from remind.core.text import one_line
-from remind.memory.activity import ActivityEntry, review_of
+from remind.memory.activity import ActivityEntry, parse_review
 from remind.memory.events import (
-    Budget,
     BudgetChanged,
+    BudgetState,
     MemoryEvent,
     MemoryFailed,
     ReminderSettled,
@@ -26,7 +26,7 @@ REMINDER_LABELS: dict[ReminderStatus, str] = {
     "gate": "dropped: an advisory already covered it",
     "muted": "dropped: its note is muted",
 }
-BUDGET_LABELS: dict[Budget, str] = {
+BUDGET_LABELS: dict[BudgetState, str] = {
     "full": "",
     "backed_off": "over budget: reviewing only failures and your messages",
     "stopped": "stopped: budget used up; advisories still work",
@@ -84,9 +84,9 @@ class MemoryAgentStatus(Widget):
         if entry.kind == "reminder":
             self.show(ReminderSettled(0, "delivered"))
         elif entry.kind == "budget":
-            self.show(BudgetChanged(cast(Budget, entry.text)))
+            self.show(BudgetChanged(cast(BudgetState, entry.text)))
         elif entry.kind == "review":
-            self.show(review_of(entry))
+            self.show(parse_review(entry))
 
     def show_store_error(self, message: str) -> None:
         """Show a problem with the store. An empty message clears it."""

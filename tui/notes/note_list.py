@@ -7,7 +7,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from remind.core.text import ago, one_line
-from remind.memory.note import Author, Kind, Note
+from remind.memory.note import Note, NoteAuthor, NoteKind
 from remind.tui.notes.virtual_list import VirtualList, hanging_indent
 from remind.tui.transcript.rows import MUTED
 
@@ -18,7 +18,7 @@ class KindStyle(NamedTuple):
     colour: str
 
 
-KIND_STYLES: dict[Kind, KindStyle] = {
+KIND_STYLES: dict[NoteKind, KindStyle] = {
     "requirement": KindStyle("REQUIREMENTS", "◆", "$text-primary"),
     "preference": KindStyle("PREFERENCES", "◇", "$text-primary"),
     "todo": KindStyle("TO DO", "☐", "$text-warning"),
@@ -28,10 +28,10 @@ KIND_STYLES: dict[Kind, KindStyle] = {
     "failure": KindStyle("FAILURES", "✗", "$text-error"),
 }
 KIND_ORDER = {kind: rank for rank, kind in enumerate(KIND_STYLES)}
-AUTHORS: dict[Author, str] = {"user": "you", "team": "team", "memory": "memory", "gate": "gate"}
+AUTHORS: dict[NoteAuthor, str] = {"user": "you", "team": "team", "memory": "memory", "gate": "gate"}
 HIGHLIGHT_SECONDS = 2.5
 MAX_CHARACTERS = 5_000  # More characters than any pane has room for.
-EMPTY_LEGEND: tuple[tuple[Kind, str], ...] = (
+EMPTY_LEGEND: tuple[tuple[NoteKind, str], ...] = (
     ("requirement", "what you asked for"),
     ("todo", "what is left to do"),
     ("fact", "how this project works"),
@@ -127,7 +127,7 @@ class NoteList(VirtualList[Note]):
         self.filter_text = ""  # The text of the filter.
         self.highlighted: set[str] = set()
         self.all_notes: dict[str, Note] | None = None  # By id, in display order; None until loaded.
-        self._counts: Counter[Kind] = Counter()
+        self._counts: Counter[NoteKind] = Counter()
 
     def put(self, id: str, note: Note | None) -> None:
         """Add or update one note and select it, or remove it if `note` is None."""

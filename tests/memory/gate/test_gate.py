@@ -8,8 +8,10 @@ from remind import Memory
 from remind.config.settings import SandboxSettings
 from remind.core.actions import Action
 from remind.core.paths import state_dir
+from remind.memory.database import FILE_NAME
 from remind.memory.events import MemoryFailed
 from remind.memory.gate.gate import Gate
+from remind.memory.host_session import HostSession
 from remind.memory.workspace import Workspace
 from remind.sandbox.shell.shell import Shell
 
@@ -294,8 +296,8 @@ def test_a_corrupt_store_lets_the_action_through_and_is_reported(repo):
     with Memory(repo) as memory:
         memory.start("")
         assert memory.propose(action).advisory
-        store = memory.db.path
-    assert store.parent == state_dir(repo)
+    store = state_dir(repo) / FILE_NAME
+    assert store.is_file()
     store.write_bytes(os.urandom(8192))
     with Memory(repo, on_event=events.append) as memory:
         memory.start("")
@@ -332,10 +334,10 @@ def test_a_deleted_failure_stays_deleted_until_the_action_fails_again(detached):
 
 
 def test_slow_matching_lets_the_action_through_and_is_reported(repo, monkeypatch):
-    action, events = {"tool": "bash", "command": "make ship"}, []
+    action, events = Action.bash("make ship"), []
     monkeypatch.setattr("remind.memory.gate.gate.MATCH_SECONDS", -1)
-    with Memory(repo, on_event=events.append) as memory:
-        memory.start("")
+    with HostSession(repo, on_event=events.append) as memory:
+        memory.begin_turn("")
         memory.notes.add("Ask first", on_command="make ship")
         assert memory.propose(action).advisory is None
         assert "Matching took over" in str(events)
