@@ -144,6 +144,14 @@ def test_the_command_names_the_legacy_encoding_that_it_assumed(cli, repo, text, 
     assert f'text = "{text}"' in cli("export", "-")[1]
 
 
+def test_trusting_a_team_file_names_the_legacy_encoding_that_was_assumed(cli, repo, capsys):
+    (repo / ".remind").mkdir()
+    (repo / ".remind/notes.toml").write_bytes('[[note]]\ntext = "Не трогай gen/"'.encode("cp1251"))
+    assert main(["trust", "--yes"]) == 0
+    assert "it was read as cp1251" in capsys.readouterr().out
+    assert "Не трогай gen/" in cli("list")[1]
+
+
 def test_an_export_never_writes_into_the_old_file(cli, repo):
     (repo / "notes.toml").write_text(FILE, "utf-8")
     cli("add", "one")

@@ -15,6 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from remind.config import trust
+    from remind.core.files import read_decoded
     from remind.core.text import printable
 
     root = current_root()
@@ -25,6 +26,8 @@ def run(args: Namespace) -> int:
     for path in paths:
         name, text = path.relative_to(root), trust.content(path)
         print(f"── {name} ──\n{printable(text).rstrip()}\n")
+        if notice := read_decoded(path, trust.SIZE_LIMITS[path.name]).encoding_notice(name):
+            print(notice)
         if args.yes or confirm(f"Trust {trust.describe_restricted(path)} in {name}? [y/N] "):
             trust.trust(root, path, text)
             print(f"Trusted {name}.")
