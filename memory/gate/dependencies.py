@@ -1,225 +1,153 @@
-"""What a call depends on. A failure is blamed on a need, and any action with that need matches."""
+"""What a command depends on, and the analyses of a command that several causes share.
+
+A failure is blamed on one dependency, and matches any later action that has the same dependency.
+"""
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
+from remind.bash import effects as fx
 from remind.bash import programs
-from remind.bash.commands import Expansion, ParsedCommand, SimpleCommand
-from remind.bash.effects import family, git_verb, is_test, written
+from remind.bash.commands import Expansion, SimpleCommand
 
-Reader = Callable[[str], str | None]
-SCRIPT = r"[\w./~@-]+\.(py|[cm]?[jt]sx?|sh|rb|pl|go)"
-ELSEWHERE = ("-C", "--directory", "--manifest-path", "--prefix", "--git-dir", "--cwd", "--dir")
-LOCALE = ("LANG", "LC_ALL", "LC_CTYPE", "PYTHONUTF8", "PYTHONIOENCODING")
+Reader = Callable[[str], str | None]  # Returns the text of a file, if that is known.
+
+# Two kinds of dependency that no cause has to find, because `ParsedAction` provides them.
+WHOLE_ACTION = "action"  # Exactly this action.
+MAIN_COMMAND = "wait"  # Its main command, with the same time limit and the same source of input.
+
+SCRIPT_NAME = r"[\w./~@-]+\.(py|[cm]?[jt]sx?|sh|rb|pl|go)"
+DIRECTORY_FLAGS = (
+    "-C",
+    "--directory",
+    "--manifest-path",
+    "--prefix",
+    "--git-dir",
+    "--cwd",
+    "--dir",
+)
+MAX_PATH_LENGTH = 300
+MAX_CODE_LENGTH = 20_000  # Only this much of a script is analysed.
 
 
 class Dependency(NamedTuple):
-    """Two needs are the same if kind, subject and scope agree."""
+    """Something that must be in place for a command to work.
+
+    `kind`, `subject` and `scope` identify it, and are hashed into a stored key (see keys.py).
+    """
 
     kind: str
     name: str  # As an error message would spell it.
-    subject: str
-    scope: object = ""
-    file: str = ""  # Writing a file of this name may meet it.
-    call: SimpleCommand | None = None
+    subject: str  # Its canonical spelling, such as a resolved path.
+    scope: object = ""  # Whatever else must be equal for the same failure to recur.
+    file: str = ""  # Writing a file of this name may satisfy it.
+    command: SimpleCommand | None = None  # Filled in for the cause that finds it.
+
+    def has_name(self, name: str) -> bool:
+        return name == self.name
 
 
-def call_needs(call: SimpleCommand, read: Reader) -> Iterator[Dependency]:
-    if call.words and not isinstance(call.words[0], Expansion):
-        for find in (_programs, _files, _project, _options, _input):
-            yield from (need._replace(call=call) for need in find(call))
-        if family(call) in programs.INTERPRETERS:
-            yield from (need._replace(call=call) for need in _code(call, read))
+def is_script_name(word: str) -> bool:
+    return bool(re.fullmatch(SCRIPT_NAME, word[:MAX_PATH_LENGTH]))
 
 
-def form_needs(command: ParsedCommand) -> Iterator[Dependency]:
-    """Slips in the way that a command is written, which the shell rejects whatever it does."""
-    if command.malformed and "<<" in command.text:
-        if stray := re.search(r"(?m)^(\w+)\n[ \t]*(&&|\|\|?|;)", command.text):
-            yield Dependency("stray operator", stray[2], "")
-        for end in re.findall(r"""(?<!<)<< ?["']?(\w+)""", command.text)[:20]:
-            if f"\n{end}\n" not in f"{command.text}\n":
-                yield Dependency("open here-document", end, "")
+def is_literal_path(word: str) -> bool:
+    """Return whether `word` names one path, with no variable or glob in it."""
+    return bool(word) and not isinstance(word, Expansion) and "[" not in word
 
 
-def file_need(name: str, path: str) -> Dependency:
-    return Dependency("file", name, path, file=posixpath.basename(path))
-
-
-def script_of(call: SimpleCommand) -> str | None:
-    """The file of the project's own that `call` runs."""
-    if not call.words:
+def script_of(command: SimpleCommand) -> str | None:
+    """Return the project's own file that `command` runs, if there is one."""
+    if not command.words:
         return None
-    if (
-        "/" in call.words[0]
-        and "bin/" not in call.words[0]
-        or call.runner
-        and _script(call.words[0])
-    ):
-        return call.words[0]
-    if family(call) not in (*programs.INTERPRETERS, "go") or {"-c", "-e", "-m"} & {
-        *call.words[1:3]
-    }:
+    first = command.words[0]
+    is_local_executable = "/" in first and "bin/" not in first
+    if is_local_executable or (command.runner and is_script_name(first)):
+        return first
+    takes_script = fx.unversioned_name(command) in (*programs.INTERPRETERS, "go")
+    runs_inline_code_or_module = bool({"-c", "-e", "-m"} & {*command.words[1:3]})
+    if not takes_script or runs_inline_code_or_module:
         return None
-    return next(filter(_script, call.operands[:2]), None)
+    return next(filter(is_script_name, command.operands[:2]), None)
 
 
-def runs_code(call: SimpleCommand) -> bool:
-    return bool(script_of(call)) or family(call) in programs.INTERPRETERS
+def runs_code(command: SimpleCommand) -> bool:
+    """Return whether `command` runs a script or an interpreter."""
+    return bool(script_of(command)) or fx.unversioned_name(command) in programs.INTERPRETERS
 
 
-def _script(word: str) -> bool:
-    return bool(re.fullmatch(SCRIPT, word[:300]))
+def source_code(command: SimpleCommand, read: Reader) -> str:
+    """Return the script or inline code that an interpreter runs, or "" if that is not known."""
+    if script := script_of(command):
+        return read(command.context.resolve(script)) or ""
+    flag = "-c" if fx.unversioned_name(command) == "python" else "-e"
+    return command.value_of(flag) or command.stdin or ""
 
 
-def _setting(call: SimpleCommand, *variables: str) -> object:
-    """What decides which program runs, and with what libraries."""
-    values = [call.variables.get(name) for name in ("PATH", *variables)]
-    return (call.place.environment, call.runner, values)
+def python_module_of(command: SimpleCommand) -> str | None:
+    """Return `pytest` for `python -m pytest`, and None for any other form of command."""
+    runs_module = fx.unversioned_name(command) == "python" and "-m" in command.words[1:4]
+    return command.value_of("-m") if runs_module else None
 
 
-def _programs(call: SimpleCommand) -> Iterator[Dependency]:
-    for name in call.launchers[:1]:
-        yield Dependency("program", name, name, call.place.environment, name)
-    name = call.words[0]
-    if "/" in name:
-        path = call.place.resolve(name)
-        yield file_need(name, path)
-        yield Dependency("access", name, path, ("run", call.runner), call.program)
-    elif call.runner or "PATH" in call.variables:
-        yield Dependency("tool", name, name, (_setting(call), call.place.cwd), name)
-    else:
-        yield Dependency("program", name, name, call.place.environment, name)
+def environment_of(command: SimpleCommand, *variables: str) -> object:
+    """Return a scope: whatever selects the program and its libraries, plus `variables`."""
+    values = [command.variables.get(name) for name in ("PATH", *variables)]
+    return (command.context.environment, command.runner, values)
 
 
-def _files(call: SimpleCommand) -> Iterator[Dependency]:
-    names = [target for sign, target in call.redirects if sign == "<"]
-    if call.program in programs.READERS:
-        names += [operand for operand in call.operands if not operand.lstrip("+").isdigit()]
-    elif call.program in ("cp", "mv") and "-t" not in call.flags:
-        names += call.operands[:-1]
-    elif call.program == "rm" and not any("f" in flag for flag in call.flags):
-        names += call.operands
-    elif call.program in ("sed", "awk", "grep", "rg"):
-        names += call.operands[1:][-1:]
-    elif call.program != "go" and is_test(call):
-        names += [o.partition("::")[0] for o in call.operands if "/" in o or _script(o)]
-    if script := script_of(call):
-        names.append(script)
-        path = call.place.resolve(script)
-        scope = (call.words[0], call.flags, _setting(call))
-        yield Dependency("interpreter", script, path, scope, posixpath.basename(path))
-    for how, paths in (("read", names), ("write", written(call))):
-        for name in paths:
-            if name and not isinstance(name, Expansion) and "[" not in name:
-                need = file_need(name, call.place.resolve(name))
-                if how == "read":
-                    yield need._replace(scope="cd") if call.program == "cd" else need
-                if name != call.words[0]:
-                    yield need._replace(kind="access", scope=(how, call.runner))
+class ProjectCommand(NamedTuple):
+    """A command as a build tool or package manager reads it."""
+
+    tool: str  # The program, without its version.
+    folder: str  # Where the tool looks for its project.
+    subcommand: str
+    operands: list[str]  # Includes the subcommand.
+    installs: bool
+    project_file: str  # The usual name of the file that the tool reads, or "" if it reads none.
 
 
-def _project(call: SimpleCommand) -> Iterator[Dependency]:
-    tool, operands = family(call), call.operands
-    place = call.place
-    if tool == "make" and (folder := call.value_of("-C")):
-        place, operands = place.enter(folder), [o for o in operands if o != folder]
-    elif any(flag.startswith(ELSEWHERE) for flag in call.flags):
-        return
-    verb = git_verb(call) or next(iter(operands), "")
-    installs = verb in ("install", "i", "ci", "add") or call.words[1:4] == ["-m", "pip", "install"]
-    if installs:
-        options = [flag for flag in call.flags if flag not in ("-q", "-U", "--quiet", "--upgrade")]
-        yield Dependency(
-            "manager", call.program, call.words[0], (_setting(call), options), "package.json"
-        )
-    if tool not in programs.PROJECT_FILES or {"-f", "-g", "--version", "--help"} & {*call.words}:
-        return
-    marker = programs.PROJECT_FILES[tool][0]
-    anywhere = verb in programs.WORKS_ANYWHERE or installs and len(operands) > 1 and tool != "git"
-    if not anywhere and (verb or tool == "make"):
-        # Only some of what `go` and `uv` do needs a project.
-        yield Dependency("project", tool, place.cwd, (tool, verb * (tool in ("go", "uv"))), marker)
-    if tool in programs.PACKAGE_RUNNERS:
-        others = {"-w", "--workspace", "--filter", "-F", "-r", "--if-present"} & {*call.words}
-        operands = [] if others else operands[verb in ("run", "run-script") :][:1]
-    elif tool not in ("make", "just"):
-        return
-    for target in operands:
-        if "=" not in target and not target.isdigit():
-            yield Dependency("target", target, target, (tool, place.cwd), marker)
+def as_project_command(command: SimpleCommand) -> ProjectCommand | None:
+    """Return `command` as a build tool reads it, or None if a flag selects an unknown project."""
+    tool, context, operands = fx.unversioned_name(command), command.context, command.operands
+    if tool == "make" and (folder := command.value_of("-C")):
+        context = context.enter(folder)
+        operands = [operand for operand in operands if operand != folder]
+    elif any(flag.startswith(DIRECTORY_FLAGS) for flag in command.flags):
+        return None
+    subcommand = fx.git_subcommand(command) or next(iter(operands), "")
+    runs_pip = command.words[1:4] == ["-m", "pip", "install"]
+    installs = runs_pip or subcommand in ("install", "i", "ci", "add")
+    skips_project = bool({"-f", "-g", "--version", "--help"} & {*command.words})
+    files = () if skips_project else programs.PROJECT_FILES.get(tool, ())
+    return ProjectCommand(tool, context.cwd, subcommand, operands, installs, next(iter(files), ""))
 
 
-def _options(call: SimpleCommand) -> Iterator[Dependency]:
-    """Flags and subcommands, each under the words that select the parser which reads it."""
-    head, words = call.words[:1], call.words[1:]
-    if script := script_of(call):
-        head, words = [call.place.resolve(script)], call.words[call.words.index(script) + 1 :]
-    elif words[:1] == ["-m"]:
-        head, words = call.words[:3], words[2:]
-    elif (verb := git_verb(call)) and words[0] in ("-C", "-c", "--no-pager"):
-        words = words[words.index(verb) :]
-    own = "own " if script or _runs_own_code(call) else ""
-    setting = _setting(call)
-    depth = 0 if call.program in programs.LOOKERS else 1 if call.program == "git" else 2
-    for word in words[:depth]:
-        if not re.fullmatch(r"[a-z][a-z:_-]*", word):
-            break
-        head = [*head, word]
-        yield Dependency(f"{own}subcommand", word, " ".join(head), setting)
-    for word in words:
-        if word == "--":
-            head = [*head, word]
-        elif word[:1] == "-" and word.strip("-"):
-            flag = word.partition("=")[0]
-            yield Dependency(f"{own}flag", flag, " ".join([*head, flag]), setting, flag)
+def read_paths(command: SimpleCommand) -> list[str]:
+    """Return the paths that must exist for `command` to work, spelled as in the command."""
+    paths = [target for operator, target in command.redirects if operator == "<"]
+    paths += [*_input_operands(command), script_of(command) or ""]
+    return [path for path in paths if is_literal_path(path)]
 
 
-def _runs_own_code(call: SimpleCommand) -> bool:
-    """Whether any edit might change which arguments it takes."""
-    compiles = call.program in programs.COMPILERS and call.words[1:2] == ["run"]
-    launched = bool(call.runner) or "/" in call.words[0] or call.words[1:2] == ["-m"]
-    return compiles or call.program in programs.TASK_RUNNERS or launched and not is_test(call)
+def path_dependency(kind: str, name: str, path: str, scope: object = "") -> Dependency:
+    """Return a dependency on the resolved `path`, which the command spells as `name`."""
+    return Dependency(kind, name, path, scope, posixpath.basename(path))
 
 
-def _input(call: SimpleCommand) -> Iterator[Dependency]:
-    if call.stdin and (call.program == "patch" or git_verb(call) == "apply"):
-        if call.stdin.lstrip().startswith("*** Begin Patch"):
-            yield Dependency(
-                "patch", "`*** Begin Patch` is not unified diff", "envelope", call.program
-            )
-        elif re.search(r"(?m)^@@(?! -\d)", call.stdin):
-            yield Dependency("patch", "`@@` has no line numbers", "bare hunk", call.program)
-        else:
-            yield Dependency("patch", "it is the same text", call.stdin, call.words)
-
-
-def _code(call: SimpleCommand, read: Reader) -> Iterator[Dependency]:
-    """The modules and encodings that a script or a piece of inline code relies on."""
-    from remind.memory.gate import sources
-
-    python = family(call) == "python"
-    script = script_of(call)
-    path = call.place.resolve(script) if script else ""
-    code = read(path) if script else call.value_of("-c" if python else "-e") or call.stdin
-    folder = posixpath.dirname(path) or "." if script else call.place.cwd
-    scope = (call.words[0], folder, _setting(call, "PYTHONPATH", "NODE_PATH"))
-    if python and "-m" in call.words[1:4] and (module := call.value_of("-m")):
-        modules = dict.fromkeys(sources.packages(f"{module}.__main__"), "")
-    elif not code:
-        return
-    else:
-        modules = sources.python_modules(code) if python else sources.node_modules(code)
-        locale = (call.words[0], _setting(call, *LOCALE))
-        for name in sources.read_in_locale(code) if python else ():
-            yield Dependency(
-                "decoding", name, call.place.resolve(name), locale, posixpath.basename(name)
-            )
-        if python and sources.prints_unicode(code):
-            yield Dependency("encoding", call.program, "", locale)
-    for module, how in modules.items():
-        file = module.rpartition("." if python else "/")[2]
-        # What a setting names is the project's own, so it is missing for any interpreter.
-        yield Dependency("module", module, module, (scope[bool(how) :], how), file)
+def _input_operands(command: SimpleCommand) -> list[str]:
+    program, operands = command.program, command.operands
+    if program in programs.FILE_READERS:
+        return [operand for operand in operands if not operand.lstrip("+").isdigit()]
+    if program in ("cp", "mv") and "-t" not in command.flags:
+        return operands[:-1]
+    if program == "rm" and not any("f" in flag for flag in command.flags):
+        return operands
+    if program in ("sed", "awk", "grep", "rg"):
+        return operands[1:][-1:]
+    if program != "go" and fx.is_test(command):
+        tests = [operand for operand in operands if "/" in operand or is_script_name(operand)]
+        return [test.partition("::")[0] for test in tests]
+    return []

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from remind.core.text import one_line
 from remind.memory.database import Database
 from remind.memory.gate import causes
-from remind.memory.gate.causes import CAUSES
 from remind.memory.notes import Notes
 
 # SQL for the items of a JSON array parameter, to follow `IN`.
@@ -78,11 +77,12 @@ class Failures:
 
         With `can_probe`, most causes that have a probe stay live, for the probe to decide later.
         """
-        cause_names = json.dumps(causes.lifted(effects, can_probe))
+        affected = causes.where(lambda cause: cause.is_invalidated_by(effects, can_probe=can_probe))
+        cause_names = json.dumps([cause.name for cause in affected])
         invalid = self.where(f"live AND cause IN {JSON_ITEMS}", cause_names)
         file_names = json.dumps([effect for effect in effects if not effect.startswith("<")])
         for failure in self.where(f"live AND file IN {JSON_ITEMS}", file_names):
-            probe_decides = can_probe and CAUSES[failure.cause].probe
+            probe_decides = can_probe and causes.named(failure.cause).probe
             is_flag = failure.file.startswith("--")  # No probe sees that an edit added the flag.
             if is_flag or not probe_decides:
                 invalid.append(failure)

@@ -10,9 +10,8 @@ from remind.core.errors import RemindError
 from remind.core.text import one_line
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import Database
-from remind.memory.gate import lookups, wording
+from remind.memory.gate import causes, lookups, wording
 from remind.memory.gate.advisories import REPEAT_ALL_TURN, Advisories, is_binding
-from remind.memory.gate.causes import CAUSES
 from remind.memory.gate.edits.fingerprints import Fingerprint
 from remind.memory.gate.edits.mistakes import Mistakes
 from remind.memory.gate.failures import Failure, Failures
@@ -121,22 +120,22 @@ class Gate:
 
         # This inspects the workspace, which can be slow, so it comes before the write lock.
         learning = Learning(self.failures, self.tracker, action, outcome, step, at)
-        parsed = learning.attempt
+        parsed = learning.parsed
         with self.db.transaction():
             # Update earlier failures first: these steps need the shell's state before the action.
             overridden = self._advisories.record_action(parsed.key)
-            learning.retire(overridden)
-            learning.credit(self._advisories.recent_note_ids(step))
-            learning.lift()
+            learning.resolve_satisfied(overridden)
+            learning.store_workarounds(self._advisories.recent_note_ids(step))
+            learning.invalidate_affected()
 
-            if outcome.ok and not learning.blames:
+            if learning.succeeded:
                 self._mistakes.clear_disproved(self._advisories.overridden_by_user(parsed.key))
-            error = learning.unexplained
+            error = learning.error_implicating_edits
             self._mistakes.record(parsed, step, ok=outcome.ok, error=error, by_user=by_user)
 
             # New failures come last, because each stores the count of changes after the action.
-            self.tracker.advance(parsed, outcome, keep_context=learning.lost)
-            for failure in learning.remember():
+            self.tracker.advance(parsed, outcome, keep_context=learning.failed_to_change_context)
+            for failure in learning.store_failures():
                 if failure.note:
                     self._advisories.confirm(failure.note)
 
@@ -216,7 +215,7 @@ class Gate:
 
     def _still_applies(self, failure: Failure, parsed: ParsedAction) -> bool:
         """Return whether the failure's cause is still present and would make the action fail."""
-        cause, dependency = CAUSES[failure.cause], parsed.dependencies[failure.key]
+        cause, dependency = causes.named(failure.cause), parsed.dependencies[failure.key]
         if not failure.is_active or _action_handles(failure, parsed):
             return False
         if not (self.workspace and cause.probe):
@@ -226,14 +225,14 @@ class Gate:
 
 
 def _action_handles(failure: Failure, parsed: ParsedAction) -> bool:
-    """Return whether the action fixes the cause first, expects the failure, or waits for a file."""
-    cause, dependency = CAUSES[failure.cause], parsed.dependencies[failure.key]
-    command = dependency.call
-    if command is None or dependency.kind == "action":
+    """Return whether the action fixes the cause first, expects the failure, or waits it out."""
+    cause, dependency = causes.named(failure.cause), parsed.dependencies[failure.key]
+    command = dependency.command
+    if command is None or failure.key == parsed.key:
         return False
-    fixes_first = bool(parsed.effects_before(command) & {failure.file, *cause.lifted_by})
-    waits_for_file = cause.need == "file" and parsed.is_polling
-    return fixes_first or waits_for_file or parsed.expects_failure(command)
+    fixes_first = bool(parsed.effects_before(command) & {failure.file, *cause.invalidated_by})
+    waits = cause.awaitable and parsed.is_polling
+    return fixes_first or waits or parsed.expects_failure(command)
 
 
 def _stuck_message(note: Note, times_ignored: int) -> str | None:

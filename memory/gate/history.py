@@ -4,7 +4,6 @@ A history is a sequence of `(session number, step)` pairs in the order in which 
 """
 
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,7 +14,7 @@ from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.memory.advice import Advisory
 from remind.memory.database import FILE_NAME, Database
-from remind.memory.gate.causes import CAUSES
+from remind.memory.gate import causes
 from remind.memory.gate.dependencies import Dependency
 from remind.memory.gate.failures import Failure, Failures
 from remind.memory.gate.gate import Gate
@@ -172,12 +171,12 @@ def _recheck(failure: Failure, dependency: Dependency, workspace: Workspace) -> 
 
     The result has the workspace's current stamp, so that a later change invalidates it as usual.
     """
-    cause = CAUSES[failure.cause]
+    cause = causes.named(failure.cause)
     if not (failure.is_active and os.path.isdir(workspace.path(failure.cwd))):
         return None
     if not cause.probe:
         # Only a cause that no effect invalidates, such as malformed syntax, outlasts a session.
-        return None if cause.lifted_by else failure
+        return None if cause.invalidated_by else failure
     detector = _ChangeDetector(workspace.root, failure)
     if cause.probe(detector, dependency, failure.error) is None or detector.changed:
         return None
@@ -201,9 +200,5 @@ class _ChangeDetector(Workspace):
     def _may_have_fixed_failure(self, path: Path) -> bool:
         if path.stat().st_ctime <= self.failure.at:
             return False
-        if self.failure.cause != "module":
-            return True
-        # Library folders change often, so count only one that now has the missing package.
-        package = re.split(r"[./]", self.failure.name.lstrip("./").lower())[0]
-        names = [os.path.relpath(path, self.root), *(entry.name for entry in path.glob("*"))]
-        return any(package in name.lower() for name in names)
+        may_be_fixed_by = causes.named(self.failure.cause).may_be_fixed_by
+        return may_be_fixed_by is None or may_be_fixed_by(self.failure, path, self)

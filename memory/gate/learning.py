@@ -1,4 +1,4 @@
-"""What one outcome teaches: which failures it ends, which it explains, and which it adds."""
+"""Update the stored failures from one outcome: resolve some, find fixes, and add new ones."""
 
 import json
 import re
@@ -11,184 +11,230 @@ from remind.core.actions import Action, Outcome
 from remind.core.redact import redact
 from remind.core.text import encodable, one_line
 from remind.memory.gate import causes, fixes
-from remind.memory.gate.causes import CAUSES, KNOWN, Cause
-from remind.memory.gate.dependencies import script_of
+from remind.memory.gate.cause import Repeat
 from remind.memory.gate.diagnosis import Blame, diagnose
-from remind.memory.gate.failures import EACH, TURNS, Failure, Failures
+from remind.memory.gate.failures import JSON_ITEMS, TURNS_PER_FAILURE, Failure, Failures
 from remind.memory.gate.shell_tracker import ShellTracker
 
-HABIT_STREAK = 3
-FIX_STEPS = 8  # How long after a failure a success may count as its fix.
-MOVERS = ("cd", "source", ".")
-PREAMBLE = ("cd", "echo", "export", "set", "mkdir", "source", "")
+FIX_STEPS = 8  # How many steps after a failure a success may still count as its fix.
+CONTEXT_PROGRAMS = ("cd", "source", ".")  # These change the shell's directory or environment.
+# These are assumed to succeed, so a command that follows them after `&&` has started.
+SETUP_PROGRAMS = ("cd", "echo", "export", "set", "mkdir", "source", "")
 
 
 class Learning:
-    """Making one probes the workspace, which may be slow: do it outside a transaction."""
+    """The diagnosis of one outcome, and the updates that follow from it, in the order to call them.
+
+    The constructor probes the workspace, which may be slow, so call it outside a transaction. `at`
+    is the time of an action from the past, for which nothing is probed.
+    """
 
     def __init__(
         self,
         failures: Failures,
-        trail: ShellTracker,
+        tracker: ShellTracker,
         action: Action,
         outcome: Outcome,
         step: int,
         at: float | None,
     ) -> None:
-        self.failures, self.trail = failures, trail
+        self.failures, self.tracker = failures, tracker
         self.outcome, self.step, self.at = outcome, step, at
-        self.attempt = trail.attempt(action, ran=True)
-        self.blames = diagnose(self.attempt, outcome)
-        self.stamps = [self._probe(blame) for blame in self.blames]
-        self.ended = outcome.ending == "exited" and outcome.exit_code is not None
-        self.explained = any(blame.cause in KNOWN for blame in self.blames)
-        self.unexplained = next((b.error for b in self.blames if b.cause is causes.UNCHANGED), "")
-        self.lost = any(b.need.call and b.need.call.program in MOVERS for b in self.blames)
+        self.parsed = tracker.parse(action, ran=True)
+        self.blames = diagnose(self.parsed, outcome)
+        self.succeeded = outcome.ok and not self.blames
+        self._stamps = [self._probe(blame) for blame in self.blames]
+        self._exited = outcome.ending == "exited" and outcome.exit_code is not None
+        self._has_specific_cause = any(blame.cause.is_specific for blame in self.blames)
 
-    def retire(self, overridden: set[str]) -> None:
-        """End the failures of the needs that were met, and keep the step that mended each."""
-        for failure in self.failures.find(self._proven()).values():
+    @property
+    def error_implicating_edits(self) -> str:
+        """The error, if it may show that the latest edits were wrong, or else an empty string."""
+        return next((blame.error for blame in self.blames if blame.cause.implicates_edits), "")
+
+    @property
+    def failed_to_change_context(self) -> bool:
+        """Whether a `cd` or `source` is to blame, so that the shell's state is as it was."""
+        blamed = (blame.dependency.command for blame in self.blames)
+        return any(command and command.program in CONTEXT_PROGRAMS for command in blamed)
+
+    def resolve_satisfied(self, overridden: set[str]) -> None:
+        """Resolve the failures whose dependencies worked, and note what fixed each.
+
+        `overridden` has the ids of the notes whose advisories this action ran against.
+        """
+        for failure in self.failures.find(self._satisfied_keys()).values():
             if not failure.streak:
                 continue
-            deleted = failure.note and not self.failures.notes.get(failure.note)
+            deleted_by_user = failure.note and not self.failures.notes.get(failure.note)
             if failure.live and failure.note in overridden:
                 failure = failure._replace(wrong=failure.wrong + 1, relapses=False)
-            elif not deleted and (fix := self._mending_step(failure)) and fix != failure.fix:
-                failure = failure._replace(fix=fix)
-                text = f"{failure.summary.rstrip('.')}. What worked: `{fix}`"
-                self.failures.notes.add(
-                    text,
-                    kind="fix",
-                    author="gate",
-                    fix=fix,
-                    session=failure.session,
-                    step=self.step,
-                )
-            relapses = failure.relapses and failure.cause in causes.INSTALLABLE
+            elif not deleted_by_user:
+                failure = self._note_fix(failure)
+            relapses = failure.relapses and causes.named(failure.cause).installable
             self.failures.save(failure._replace(live=False, streak=0, relapses=relapses))
 
-    def credit(self, advised: list[str]) -> None:
-        """Store the action as the fix of each recent or `advised` failure that it gets around."""
-        attempt = self.attempt
-        if not self.ended or self.explained or not attempt.main:
+    def store_workarounds(self, advised: list[str]) -> None:
+        """Store the action as the fix of each recent or `advised` failure that it works around."""
+        parsed, main = self.parsed, self.parsed.main_command
+        if not self._exited or self._has_specific_cause or not main:
             return
-        recent = self.failures.since(self.trail.session, self.step - FIX_STEPS)
-        for failure in {*recent, *self.failures.where(f"note IN {EACH}", json.dumps(advised))}:
-            if failure.fix or not failure.live or failure.key in attempt.needs:
+        recent = self.failures.since(self.tracker.session, self.step - FIX_STEPS)
+        advised_failures = self.failures.where(f"note IN {JSON_ITEMS}", json.dumps(advised))
+        for failure in {*recent, *advised_failures}:
+            if failure.fix or not failure.live or failure.key in parsed.dependencies:
                 continue
-            unchanged = failure not in recent or self.trail.changes()[0] == failure.changes
-            succeeded = self.outcome.ok and not self.blames
-            if CAUSES[failure.cause] in KNOWN:
-                # Tests that got to run and then failed have still got past the cause.
-                worked = succeeded or self.outcome.exit_code == 1 and fx.is_test(attempt.main)
+            if causes.named(failure.cause).is_specific:
+                # Tests that ran and then failed have still got past the cause.
+                worked = self.succeeded or (self.outcome.exit_code == 1 and fx.is_test(main))
             else:
-                worked = succeeded and unchanged
-            if worked and (fix := fixes.variant(failure, attempt)):
+                # After a change, the change may be the reason for the success.
+                changed = failure in recent and self.tracker.changes().total != failure.changes
+                worked = self.succeeded and not changed
+            if worked and (fix := fixes.replacement_fix(failure, parsed)):
                 self.failures.save(failure._replace(fix=fix))
 
-    def lift(self) -> None:
-        """End the failures that the action may have mended."""
-        effects = {fx.ACTED} | (set() if self._came_to_nothing() else self.attempt.effects)
-        anew = {blame.key for blame in self.blames}
-        self.failures.lift(effects, probing=bool(self.trail.workspace), but=anew)
+    def invalidate_affected(self) -> None:
+        """Deactivate the failures that the action may have fixed."""
+        effects = {fx.ANY_ACTION} | (set() if self._had_no_effect() else self.parsed.effects)
+        failed_again = {blame.key for blame in self.blames}
+        self.failures.invalidate(effects, can_probe=bool(self.tracker.workspace), keep=failed_again)
 
-    def remember(self) -> list[Failure]:
+    def store_failures(self) -> list[Failure]:
+        """Store a failure for each blamed dependency, and return them as stored."""
         known = self.failures.find(blame.key for blame in self.blames)
-        found: list[Failure] = []
-        for blame, stamp in zip(self.blames, self.stamps, strict=True):
-            failure = self._failure(blame, stamp)
-            if old := known.get(blame.key):
-                failure = self._follow(old, failure, blame)
+        stored: list[Failure] = []
+        for blame, stamp in zip(self.blames, self._stamps, strict=True):
+            failure = self._new_failure(blame, stamp)
+            if previous := known.get(blame.key):
+                failure = self._with_history(failure, previous, blame)
             self.failures.save(failure, anew=True)
-            found += self.failures.find([failure.key]).values()
-        return found
+            stored += self.failures.find([failure.key]).values()
+        return stored
 
-    def _came_to_nothing(self) -> bool:
-        """Whether the one thing that it set out to do failed. A probe would see what that left."""
-        attempt = self.attempt
-        acting = [call for call in attempt.every_call if fx.effects(call)]
-        traceless = self.explained and fx.WROTE not in attempt.effects
-        turned_away = acting == [attempt.main] and bool(self.trail.workspace or traceless)
-        return not self.outcome.ok and (attempt.action.is_edit or turned_away)
+    def _had_no_effect(self) -> bool:
+        """Return whether the only part of the action that could change anything failed."""
+        parsed = self.parsed
+        if self.outcome.ok:
+            return False
+        if parsed.action.is_edit:
+            return True
+        effective = [command for command in parsed.all_commands if fx.effects_of(command)]
+        # With a workspace, a probe will notice whatever the failed command left behind.
+        left_nothing = self._has_specific_cause and fx.FILES_WRITTEN not in parsed.effects
+        return effective == [parsed.main_command] and bool(self.tracker.workspace or left_nothing)
 
-    def _failure(self, blame: Blame, stamp: str | None) -> Failure:
-        key, need, cause, error = blame
-        action = one_line(redact(str(self.attempt.action)[:2000]), 300)
-        call = redact(shlex.join(need.call.argv))[:1000] if need.call else ""
-        place = need.call.place if need.call else self.attempt.place
-        texts = (need.name, need.file.lower(), place.cwd, place.environment)
-        name, file, cwd, environment = (redact(encodable(text)) for text in texts)
-        unprovable = bool(self.trail.workspace) and cause.passing and stamp is None
+    def _new_failure(self, blame: Blame, stamp: str | None) -> Failure:
+        key, dependency, cause, error = blame
+        command = dependency.command
+        context = command.context if command else self.parsed.context
+        cannot_be_checked = bool(self.tracker.workspace) and cause.is_transient and stamp is None
         return Failure(
-            *(key, cause.name, name, file, action, call, cwd, environment, error, stamp),
-            *(self.at or time.time(), self.trail.session, self.step, self.trail.changes()[0]),
-            live=not unprovable,
+            key=key,
+            cause=cause.name,
+            name=_storable(dependency.name),
+            file=_storable(dependency.file.lower()),
+            action=one_line(redact(str(self.parsed.action)[:2000]), 300),
+            call=redact(shlex.join(command.argv))[:1000] if command else "",
+            cwd=_storable(context.cwd),
+            environment=_storable(context.environment),
+            error=error,
+            stamp=stamp,
+            at=self.at or time.time(),
+            session=self.tracker.session,
+            step=self.step,
+            changes=self.tracker.changes().total,
+            live=not cannot_be_checked,
         )
 
-    def _follow(self, old: Failure, new: Failure, blame: Blame) -> Failure:
-        """`new` with the track record of its need."""
-        new = new._replace(wrong=old.wrong, note=old.note)
-        if blame.cause not in KNOWN and _gist(old.error) != _gist(new.error):
-            return new._replace(streak=1 + min(old.streak, old.wrong))
-        if old.live and blame.need.call and self.attempt.expects_failure(blame.need.call):
-            new = new._replace(action=old.action, call=old.call)  # This one was only a test of it.
-        back = not old.live and old.session != new.session and old.turns <= TURNS
-        lasting = new.cause in causes.INSTALLABLE or new.cause == "file" and old.streak > 0
-        relapses = old.relapses or back and lasting
-        new = new._replace(streak=old.streak + 1, fix=old.fix, relapses=relapses)
-        if self._is_habit(blame.cause, old):
-            stamp = self._probe(blame._replace(cause=causes.HABIT))
-            return new._replace(cause=causes.HABIT.name, stamp=stamp, live=True)
+    def _with_history(self, new: Failure, previous: Failure, blame: Blame) -> Failure:
+        """Return `new` with what it inherits from the previous failure of its dependency."""
+        cause, command = blame.cause, blame.dependency.command
+        new = new._replace(wrong=previous.wrong, note=previous.note)
+        if not cause.is_specific and _without_numbers(previous.error) != _without_numbers(
+            new.error
+        ):
+            return new._replace(streak=1 + min(previous.streak, previous.wrong))
+        if previous.live and command and self.parsed.expects_failure(command):
+            # This action only tested the dependency, so the earlier one is the better example.
+            new = new._replace(action=previous.action, call=previous.call)
+
+        repeat = Repeat(self.parsed, previous, in_new_session=previous.session != new.session)
+        was_recently_fixed = not previous.live and previous.turns <= TURNS_PER_FAILURE
+        can_relapse = cause.installable or (cause.may_relapse and previous.streak > 0)
+        is_relapse = can_relapse and was_recently_fixed and repeat.in_new_session
+        relapses = previous.relapses or is_relapse
+        new = new._replace(streak=repeat.streak, fix=previous.fix, relapses=relapses)
+
+        if cause.on_repeat and (successor := cause.on_repeat(repeat)):
+            stamp = self._probe(blame._replace(cause=successor))
+            return new._replace(cause=successor.name, stamp=stamp, live=True)
         return new
 
-    def _is_habit(self, cause: Cause, old: Failure) -> bool:
-        """Whether it keeps failing alike though things change. Checks may: that is their job."""
-        main = self.attempt.main
-        # Within one session, a script that is rerun after each edit is a check too.
-        edited = not old.live and not (main and script_of(main))
-        changed = old.cause == causes.HABIT.name or old.session != self.trail.session or edited
-        if cause is causes.SLOW_CHECK:
-            return changed and old.streak > 0
-        exempt = cause is not causes.UNCHANGED or any(map(fx.is_check, self.attempt.calls))
-        return changed and old.streak + 1 >= HABIT_STREAK and not exempt
-
     def _probe(self, blame: Blame) -> str | None:
-        workspace, probe = self.trail.workspace, blame.cause.probe
+        workspace, probe = self.tracker.workspace, blame.cause.probe
         if workspace and probe and not self.at:
-            return probe(workspace, blame.need, blame.error)
+            return probe(workspace, blame.dependency, blame.error)
         return None
 
-    def _proven(self) -> set[str]:
-        """The needs that the outcome shows to be met."""
-        attempt, needs = self.attempt, self.attempt.needs
-        if not self.ended or self.explained:
-            return {attempt.key} if self.ended else set()
-        if self.outcome.ok and not self.blames:
-            return {key for key, need in needs.items() if not _may_hide(need.call)} | {attempt.key}
-        reached = _surely_started(attempt.calls)
-        started = {key for key, need in needs.items() if need.call in reached}
-        return (started | {attempt.key}) - {blame.key for blame in self.blames}
+    def _satisfied_keys(self) -> set[str]:
+        """Return the keys of the dependencies that the outcome shows to be satisfied."""
+        parsed, dependencies = self.parsed, self.parsed.dependencies.items()
+        if not self._exited:
+            return set()
+        if self._has_specific_cause:
+            return {parsed.key}
+        if self.succeeded:
+            keys = {key for key, each in dependencies if not _may_fail_silently(each.command)}
+        else:
+            started = _certainly_started(parsed.commands)
+            keys = {key for key, each in dependencies if each.command in started}
+        return (keys | {parsed.key}) - {blame.key for blame in self.blames}
 
-    def _mending_step(self, failure: Failure) -> str:
-        count, last_change = self.trail.changes()
-        if failure.session != self.trail.session:
+    def _note_fix(self, failure: Failure) -> Failure:
+        """Add a note if this session has found a new fix, and return the failure with that fix."""
+        fix = self._find_fix(failure)
+        if not fix or fix == failure.fix:
+            return failure
+        text = f"{failure.summary.rstrip('.')}. What worked: `{fix}`"
+        self.failures.notes.add(
+            text, kind="fix", author="gate", fix=fix, session=failure.session, step=self.step
+        )
+        return failure._replace(fix=fix)
+
+    def _find_fix(self, failure: Failure) -> str:
+        """Return the command that made the failed dependency work, or an empty string."""
+        if failure.session != self.tracker.session:
             return ""
-        call = self.attempt.needs[failure.key].call
-        if self.attempt.effects_before(call) & {failure.file, fx.INSTALLED}:
-            return fixes.variant(failure, self.attempt)
-        changes = count - failure.changes
-        return fixes.step(failure, last_change, alone=changes == 1) if changes else ""
+        command = self.parsed.dependencies[failure.key].command
+        if self.parsed.effects_before(command) & {failure.file, fx.PACKAGES_INSTALLED}:
+            return fixes.replacement_fix(failure, self.parsed)
+        total, last_change = self.tracker.changes()
+        changes = total - failure.changes
+        if not changes:
+            return ""
+        return fixes.preparation_fix(failure, last_change, is_only_change=changes == 1)
 
 
-def _may_hide(call: SimpleCommand | None) -> bool:
-    """Whether a command can succeed without this call's having run, or having been heard."""
-    return bool(call and (call.optional or ("2>", "/dev/null") in call.redirects))
+def _may_fail_silently(command: SimpleCommand | None) -> bool:
+    """Return whether an action can succeed though `command` did not run or hid its error."""
+    return bool(command and (command.optional or ("2>", "/dev/null") in command.redirects))
 
 
-def _surely_started(calls: list[SimpleCommand]) -> list[SimpleCommand]:
-    stops = (i + 1 for i, c in enumerate(calls) if c.then == "&&" and c.program not in PREAMBLE)
-    return [call for call in calls[: next(stops, None)] if not _may_hide(call)]
+def _certainly_started(commands: list[SimpleCommand]) -> list[SimpleCommand]:
+    """Return the commands of a failed action that ran, up to the first that could have ended it."""
+    started: list[SimpleCommand] = []
+    for command in commands:
+        if not _may_fail_silently(command):
+            started.append(command)
+        if command.next_operator == "&&" and command.program not in SETUP_PROGRAMS:
+            break
+    return started
 
 
-def _gist(error: str) -> str:
+def _without_numbers(error: str) -> str:
     return re.sub(r"0x\w+|\d+", "0", error)
+
+
+def _storable(text: str) -> str:
+    return redact(encodable(text))

@@ -9,12 +9,13 @@ from remind.bash import effects as fx
 from remind.bash.commands import Expansion, ParsedCommand, ShellContext, SimpleCommand
 from remind.core.actions import Action
 from remind.core.redact import redact
+from remind.memory.gate import causes
 from remind.memory.gate.dependencies import (
+    MAIN_COMMAND,
+    MAX_PATH_LENGTH,
+    WHOLE_ACTION,
     Dependency,
     Reader,
-    call_needs,
-    file_need,
-    form_needs,
     script_of,
 )
 from remind.memory.gate.keys import digest
@@ -22,7 +23,6 @@ from remind.memory.gate.tool_names import looks_read_only
 
 MAX_DEPENDENCIES = 500
 MAX_MENTIONED_FLAGS = 100
-MAX_PATH_LENGTH = 300
 # After `||`, these programs only report or discard the failure. They are not an alternative.
 ERROR_HANDLERS = ("echo", "printf", "true", ":", "exit")
 
@@ -70,12 +70,10 @@ class ParsedAction:
     def dependencies(self) -> dict[str, Dependency]:
         """What the action needs to succeed, by stored key. The last is the whole action."""
         action, main = self.action, self.main_command
-        found = list(form_needs(self.command_line))
-        if action.kind == "read" and action.path:
-            found.append(file_need(action.path, self.context.resolve(action.path)))
+        found = list(causes.action_dependencies(self))
         for command in self.commands:
             if command.program not in self.command_line.functions and len(found) < MAX_DEPENDENCIES:
-                found += call_needs(command, self.read)
+                found += causes.command_dependencies(command, self)
         if main and not action.background:
             found.append(self._finishing_in_time(main))
 
@@ -83,7 +81,7 @@ class ParsedAction:
         for each in found:
             key = digest(each.kind, each.subject, each.scope, secret=self._has_secret)
             by_key.setdefault(key, each)
-        whole_action = Dependency("action", "", "", file=_script_name(main), call=main)
+        whole_action = Dependency(WHOLE_ACTION, "", "", file=_script_name(main), command=main)
         return by_key | {self.key: whole_action}
 
     @cached_property
@@ -156,7 +154,7 @@ class ParsedAction:
         has_piped_input = any(command.next_operator == "|" for command in earlier)
         without_operator = _canonical_form(main)[:-1]
         scope = (without_operator, timeout, has_piped_input, outside)
-        return Dependency("wait", "", "", scope, _script_name(main), main)
+        return Dependency(MAIN_COMMAND, "", "", scope, _script_name(main), main)
 
     def _has_fallback(self, command: SimpleCommand) -> bool:
         """Return whether an `||` after `command` shows that its failure is acceptable.

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from remind.core.text import ago, one_line
 from remind.memory.advice import Advisory
-from remind.memory.gate.causes import CAUSES
+from remind.memory.gate import causes
 from remind.memory.gate.failures import Failure
 from remind.memory.note import Note
 from remind.memory.recall import SOURCES
@@ -22,7 +22,8 @@ class Line(NamedTuple):
 
 def failure_advisory(failure: Failure, note: Note, session: str) -> Advisory:
     when = _when(failure.at, failure.step if failure.session == session else None)
-    why = CAUSES[failure.cause].why.format(name=one_line(failure.name, 60), streak=failure.streak)
+    reason = causes.named(failure.cause).reason
+    why = reason.format(name=one_line(failure.name, 60), streak=failure.streak)
     error = failure.error if note.author == "gate" else note.text
     text = _join_within_limit(
         Line(f"Not run: this failed before ({when})."),

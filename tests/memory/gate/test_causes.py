@@ -1,6 +1,11 @@
 import shutil
+import sys
+from importlib import import_module
+from pathlib import Path
 
 import pytest
+
+from remind.memory.gate import causes
 
 PATCH = "git apply <<'P'\n*** Begin Patch\n*** Update File: {}\n*** End Patch\nP"
 READ = "python -c \"print(open('{}').read(){})\""
@@ -62,7 +67,7 @@ def test_a_cause_matches_whatever_depends_on_it(detached, failed, error, depende
     ],
 )
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
-def test_a_cause_outlives_edits_and_sessions_until_it_is_mended(
+def test_a_cause_outlives_edits_and_sessions_until_it_is_fixed(
     agent, monkeypatch, shell, failed, dependent, path, text
 ):
     if not shutil.which(shell):
@@ -96,7 +101,7 @@ def test_an_error_of_a_child_is_not_blamed_on_this_shell(detached, failed, error
     ("command", "exit_code"),
     [("apt-get install -y ripgrep", 0), ("source .venv/bin/activate", 0), ("rg nothing", 1)],
 )
-def test_without_a_workspace_the_actions_show_that_it_is_mended(detached, command, exit_code):
+def test_without_a_workspace_the_actions_show_that_it_is_fixed(detached, command, exit_code):
     detached.saw("rg a", "bash: rg: command not found", 127)
     detached.saw(command, "", exit_code)
     assert detached.propose("rg b") is None
@@ -110,7 +115,7 @@ def test_a_script_that_the_session_wrote_is_read_for_its_imports(detached):
     assert detached.propose("python a.py")
 
 
-def test_a_mend_that_did_not_outlast_its_session_is_not_counted_on(detached):
+def test_a_fix_that_did_not_outlast_its_session_is_not_counted_on(detached):
     for _ in range(2):
         assert detached.propose("rg a") is None
         detached.saw("rg a", "bash: rg: command not found", 127)
@@ -120,7 +125,7 @@ def test_a_mend_that_did_not_outlast_its_session_is_not_counted_on(detached):
     assert detached.propose("rg b").fix == "apt-get install ripgrep"
 
 
-def test_unchecked_belief_in_a_missing_program_runs_out(detached):
+def test_without_a_workspace_a_missing_program_expires(detached):
     detached.saw("rg a", "bash: rg: command not found", 127)
     for _ in range(26):
         detached.gate.new_turn()
@@ -161,3 +166,71 @@ def test_a_file_that_could_not_be_sourced_changes_no_environment(detached):
     detached.saw("rg a", "bash: rg: command not found", 127)
     detached.start()
     assert detached.propose("rg b")
+
+
+@pytest.fixture
+def toy_cause(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("causes")
+    shutil.copy(Path(__file__).with_name("toy_cause.py"), folder / "unknown_stage.py")
+    monkeypatch.setattr(causes, "__path__", [*causes.__path__, str(folder)])
+    causes.by_name.cache_clear()
+    yield
+    causes.by_name.cache_clear()
+    del sys.modules["remind.memory.gate.causes.unknown_stage"]
+
+
+def test_a_cause_in_one_file_advises_learns_its_fix_and_is_invalidated(toy_cause, agent):
+    agent.write("stages.txt", "staging\n")
+    agent.saw("deploy stagin", "deploy: no stage called stagin", 1)
+    agent.saw("deploy staging")
+    agent.edit("stages.txt", "staging", "staging\nproduction")
+    agent.start()
+
+    assert agent.propose("deploy production") is None
+    advisory = agent.propose("deploy stagin --verbose")
+    assert "stages.txt still does not list stagin." in advisory.text
+    assert advisory.fix == "deploy staging"
+
+    agent.write("stages.txt", "stagin\n")
+    agent.start()
+    assert agent.propose("deploy stagin --verbose") is None
+
+
+def test_a_cause_in_one_file_is_invalidated_without_a_workspace(toy_cause, detached):
+    detached.saw("deploy demo", "deploy: no stage called demo", 1)
+    detached.edit("app.py", "1", "2")
+    assert detached.propose("deploy demo --verbose")
+    detached.edit("stages.txt", "staging", "demo")
+    assert detached.propose("deploy demo --quiet") is None
+
+
+def test_no_two_causes_share_a_name():
+    files = Path(causes.__file__).parent.glob("[a-z]*.py")
+    modules = [import_module(f"{causes.__name__}.{file.stem}") for file in files]
+    names = [cause.name for module in modules for cause in module.CAUSES]
+    assert sorted(names) == sorted(causes.by_name())
+
+
+def test_strings_in_an_assigned_list_are_treated_as_modules(detached):
+    script = "{} - <<'E'\nimport django\nsettings.configure({})\nE"
+    failed = script.format("python", "INSTALLED_APPS=['shop.orders']")
+    detached.saw(failed, "ModuleNotFoundError: No module named 'shop'", 1)
+    assert detached.propose(script.format("python", "INSTALLED_APPS=['blog']")) is None
+    assert detached.propose(script.format("python", "LABELS=['shop']")) is None
+    assert detached.propose(script.format("python3", "INSTALLED_APPS=['blog', 'shop']"))
+
+
+def test_a_decoding_error_matches_only_a_read_that_names_no_encoding(detached):
+    error = "UnicodeDecodeError: 'ascii' codec can't decode byte 0xe2"
+    detached.saw(READ.format("a.md", ""), error, 1)
+    assert detached.propose("python -c \"open('a.md', encoding='utf-8').read()\"") is None
+    assert detached.propose("PYTHONUTF8=1 " + READ.format("a.md", "")) is None
+    assert detached.propose("python -c \"Path('a.md').read_text()\"")
+
+
+def test_an_encoding_error_matches_other_code_that_prints_non_ascii_text(detached):
+    error = "UnicodeEncodeError: 'ascii' codec can't encode character"
+    detached.saw("python -c \"print('✓')\"", error, 1)
+    assert detached.propose("python -c \"print('ok')\"") is None
+    detached.saw("PYTHONUTF8=1 python -c \"print('✓')\"")
+    assert detached.propose("python -c \"print('é')\"").fix.startswith("PYTHONUTF8=1 python")
