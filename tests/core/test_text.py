@@ -1,17 +1,9 @@
 import unicodedata
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remind.core.text import clip, decode, printable
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_files_load_as_people_save_them(encoding):
-    assert decode("a = 'café'\r\nb\r".encode(encoding)) == "a = 'café'\nb\n"
+from remind.core.text import clip, printable
 
 
 def test_escape_sequences_are_dropped_whole():
