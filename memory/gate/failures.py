@@ -14,7 +14,6 @@ JSON_ITEMS = "(SELECT value FROM json_each(?))"
 # With no workspace, a missing program or module is assumed to stay missing for this many user turns
 # for each time that it failed.
 TURNS_PER_FAILURE = 25
-EACH, TURNS = JSON_ITEMS, TURNS_PER_FAILURE  # Old names.
 
 
 class Failure(NamedTuple):
@@ -90,18 +89,15 @@ class Failures:
             if failure.key not in keep:
                 self.save(failure._replace(live=False))
 
-    def lift(self, effects: set[str], *, probing: bool, but: Container[str] = ()) -> None:
-        self.invalidate(effects, can_probe=probing, keep=but)  # Old name.
-
-    def save(self, failure: Failure, *, anew: bool = False) -> None:
+    def save(self, failure: Failure, *, new_occurrence: bool = False) -> None:
         """Store the failure, and add, update or remove its note so that only active ones have one.
 
-        A note that the user deleted is restored only with `anew`, which means a new occurrence. A
-        note that is pinned or muted, or that someone else has edited, is never removed.
+        A note that the user deleted is restored only with `new_occurrence`. A note that is pinned
+        or muted, or that someone else has edited, is never removed.
         """
         note = self.notes.get(failure.note) if failure.note else None
         deleted_by_user = failure.note and not note
-        if deleted_by_user and not anew:
+        if deleted_by_user and not new_occurrence:
             self._store(failure._replace(relapses=False))
             return
         if failure.is_active:

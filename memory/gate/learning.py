@@ -108,7 +108,7 @@ class Learning:
             failure = self._new_failure(blame, stamp)
             if previous := known.get(blame.key):
                 failure = self._with_history(failure, previous, blame)
-            self.failures.save(failure, anew=True)
+            self.failures.save(failure, new_occurrence=True)
             stored += self.failures.find([failure.key]).values()
         return stored
 

@@ -168,15 +168,6 @@ class ParsedAction:
                 return current.next_operator == "||" and is_acceptable
         return False
 
-    # Old names.
-    place = property(lambda self: self.context)
-    command = property(lambda self: self.command_line)
-    calls = property(lambda self: self.commands)
-    every_call = property(lambda self: self.all_commands)
-    main = property(lambda self: self.main_command)
-    needs = property(lambda self: self.dependencies)
-    polls = property(lambda self: self.is_polling)
-
 
 def _is_read_only_tool(action: Action) -> bool:
     """Use the action's kind. Guess from the tool's name only if the host declared no kind."""

@@ -52,8 +52,6 @@ class ShellTracker:
         self._last_parsed = ParsedAction(action, context, self.read)
         return self._last_parsed
 
-    attempt = parse  # Old name.
-
     def new_turn(self) -> None:
         """Reset the context on the first turn, because a resumed session has a new shell."""
         if self.workspace and self.workspace.shell and not self._last_parsed:
@@ -133,9 +131,6 @@ def offerable_fix(command: str) -> str:
     """Return `command`, or an empty string if it is too long to show or contains a secret."""
     command = command.strip()
     return command if len(command) <= MAX_FIX_LENGTH and _storable(command) == command else ""
-
-
-runnable = offerable_fix  # Old name.
 
 
 def _without_repeated_cd(action: Action, context: ShellContext) -> ShellContext:

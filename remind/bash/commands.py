@@ -82,15 +82,6 @@ class SimpleCommand:
         self.redirects: list[tuple[str, str]] = []  # Pairs such as ("2>", "/dev/null").
         self.next_operator = ""  # One of OPERATORS, or empty before `;`, a newline or the end.
 
-    # Old names, until the gate has switched.
-    @property
-    def place(self) -> ShellContext:
-        return self.context
-
-    @property
-    def then(self) -> str:
-        return self.next_operator
-
     def value_of(self, *flags: str) -> str | None:
         """Return the word after the first of `flags` that is present, or None."""
         pairs = zip(self.words[1:], self.words[2:], strict=False)
@@ -156,19 +147,6 @@ class ParsedCommand:
                 self._visit(tree, tree.root, optional=False)
             except (RecursionError, OverflowError):
                 self.commands, self.context, self.is_straight_line = [], context, False
-
-    # Old names, until the gate has switched.
-    @property
-    def place(self) -> ShellContext:
-        return self.context
-
-    @property
-    def calls(self) -> list[SimpleCommand]:
-        return self.commands
-
-    @property
-    def plain(self) -> bool:
-        return self.is_straight_line
 
     def _visit(self, tree: SyntaxTree, node: Node, optional: bool) -> None:
         kind = node.type

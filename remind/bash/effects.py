@@ -180,14 +180,3 @@ def _matches(command: SimpleCommand, pattern: str) -> bool:
         return False
     start = " ".join([command.program, *command.words[1:MAX_MATCHED_WORDS]])
     return bool(re.match(pattern, start[:MAX_MATCHED_CHARACTERS]))
-
-
-# Old names, until the gate has switched.
-ACTED, CHANGED, WROTE, SWAPPED = ANY_ACTION, MAYBE_CHANGED, FILES_WRITTEN, UNNAMED_FILES_WRITTEN
-INSTALLED, UNSEEN = PACKAGES_INSTALLED, EXTERNAL_CHANGE
-effects, writing, written, only_looks = effects_of, effects_of_writing, written_paths, is_read_only
-is_probe, git_verb, family = is_predicate, git_subcommand, unversioned_name
-
-
-def matches(_: str, command: SimpleCommand) -> bool:
-    return is_install(command)

@@ -277,7 +277,3 @@ SUBCOMMANDS_WITHOUT_PROJECT = frozenset({
     "init", "clone", "new", "create", "version", "help", "config", "env", "mod", "pip", "tool",
     "view", "ls-remote",
 })  # fmt: skip
-
-# Old names, until the gate has switched.
-LOOKERS, READERS, WORKS_ANYWHERE = READ_ONLY_PROGRAMS, FILE_READERS, SUBCOMMANDS_WITHOUT_PROJECT
-INSTALLS = "install"
