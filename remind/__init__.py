@@ -15,6 +15,6 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'remind' has no attribute {name!r}")
-    from remind.memory import memory
+    from remind.memory import advice, memory
 
-    return getattr(memory, name)
+    return getattr(memory if name == "Memory" else advice, name)

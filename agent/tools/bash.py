@@ -29,7 +29,7 @@ class BashInput:
     ] = False
 
 
-class Bash(Tool[BashInput]):
+class BashTool(Tool[BashInput]):
     name = "bash"
     description = (
         "Run a command in a persistent bash: directory, variables and functions last between "
@@ -60,4 +60,4 @@ def _start_job(shell: Shell, command: str) -> Outcome:
     return started
 
 
-TOOL = Bash()
+TOOL = BashTool()

@@ -21,7 +21,7 @@ from remind.hosts.common.events import (
     HookReply,
     OutcomesReported,
     PromptSubmitted,
-    SessionStarted,
+    SessionOpened,
 )
 from remind.hosts.common.host import Host
 from remind.memory.advice import Advisory
@@ -64,7 +64,7 @@ class EventHandler:
 
     def reply_to(self, event: HookEvent) -> HookReply | None:
         match event:
-            case SessionStarted(after_compaction):
+            case SessionOpened(after_compaction):
                 if after_compaction:  # A compaction happens within a turn.
                     return self._recall(self._memory.recall_after_compaction())
                 return self._recall(self._memory.begin_turn(""))

@@ -24,7 +24,7 @@ from remind.hosts.common.events import (
     HookInput,
     HookReply,
     PromptSubmitted,
-    SessionStarted,
+    SessionOpened,
 )
 from remind.hosts.common.host import Host, JsonObject
 from remind.hosts.common.results import text_of
@@ -76,7 +76,7 @@ class ClaudeStyleHost(Host):
         from_subagent = bool(payload.get("agent_id"))
         match payload["hook_event_name"]:
             case "SessionStart":
-                return SessionStarted(after_compaction=payload.get("source") == "compact")
+                return SessionOpened(after_compaction=payload.get("source") == "compact")
             case "UserPromptSubmit":
                 return PromptSubmitted(text_of(payload.get("prompt")))
             case "PreToolUse" if actions := call_actions(payload, payload):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from remind.core.actions import Action, Outcome
 
 
-class SessionStarted(NamedTuple):
+class SessionOpened(NamedTuple):
     """The model has a new context: a session began or resumed, or its context was compacted."""
 
     after_compaction: bool = False
@@ -53,7 +53,7 @@ class FinishProposed(NamedTuple):
 
 
 HookEvent = (
-    SessionStarted
+    SessionOpened
     | PromptSubmitted
     | CallProposed
     | CallFinished
