@@ -16,7 +16,7 @@ from remind.core.text import encodable
 from remind.memory.events import ReminderSettled, Reviewed, memory_error
 from remind.models import Block, Reply, ToolSchema, Usage
 
-SCHEMA = "ATIF-v1.8"
+ATIF_SCHEMA_VERSION = "ATIF-v1.8"
 Json = dict[str, Any]
 Timeline = Sequence[tuple[float, e.Event]]
 
@@ -96,7 +96,15 @@ class ActingTrajectory:
                 self._results = []
                 add(_reply(at, reply, self._results))
             case e.ReplyDiscarded(reason, usage):
-                add(_step(at, "agent", "", metrics=_metrics(usage), extra={"discarded": reason}))
+                add(
+                    _step(
+                        at,
+                        "agent",
+                        message="",
+                        metrics=_metrics(usage),
+                        extra={"discarded": reason},
+                    )
+                )
             case e.Compacted(summary, _, _, usage):
                 add(_step(at, "agent", summary, metrics=_metrics(usage), extra={"summary": True}))
 
@@ -112,7 +120,7 @@ def _reviews(timeline: Timeline) -> list[Json]:
     for at, event in timeline:
         if isinstance(event, Reviewed):
             call = _call(f"review-{event.review}", "update_notes", event.output)
-            extra = {"step": event.step, "fate": statuses.get(event.review), "fault": event.fault}
+            extra = {"step": event.step, "fate": statuses.get(event.review), "fault": event.error}
             steps += [
                 _step(at - event.seconds, "user", event.input),
                 _step(
@@ -129,10 +137,12 @@ def _reviews(timeline: Timeline) -> list[Json]:
 
 
 def _document(name: str, session: str, steps: list[Json], usage: Usage) -> Json:
-    steps = steps or [_step(0, "system", "")]  # The format has no empty trajectory.
+    steps = steps or [
+        _step(at=0, source="system", message="")
+    ]  # The format has no empty trajectory.
     totals = {f"total_{figure}": value for figure, value in _metrics(usage).items()}
     return {
-        "schema_version": SCHEMA,
+        "schema_version": ATIF_SCHEMA_VERSION,
         "session_id": session,
         "trajectory_id": f"{name}-{session}",
         "agent": {"name": name, "version": __version__},

@@ -9,7 +9,7 @@ from remind.core.errors import UsageError
 from remind.core.formats import convert
 from remind.memory import events as memory
 
-NAMES: dict[type, str] = {
+STORED_NAME_BY_TYPE: dict[type, str] = {
     e.SessionStarted: "session_started",
     e.PreambleSent: "briefed",
     e.MessageSent: "user_spoke",
@@ -42,7 +42,7 @@ NAMES: dict[type, str] = {
     e.OutputStreamed: "output_streamed",
     e.WaitBegan: "wait_began",
 }
-TYPES = {name: event_type for event_type, name in NAMES.items()}
+TYPE_BY_STORED_NAME = {name: event_type for event_type, name in STORED_NAME_BY_TYPE.items()}
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ class _Envelope:
 
 def encode(event: Event, at: float) -> str:
     """Return one line of JSON: the event's `type`, its Unix time `at`, and its fields."""
-    return json.dumps({"type": NAMES[type(event)], "at": round(at, 3), **vars(event)}, default=vars)
+    return json.dumps(
+        {"type": STORED_NAME_BY_TYPE[type(event)], "at": round(at, 3), **vars(event)}, default=vars
+    )
 
 
 def decode(line: str | bytes) -> tuple[float, Event]:
@@ -63,6 +65,6 @@ def decode(line: str | bytes) -> tuple[float, Event]:
     try:
         data = json.loads(line)
         envelope = convert(data, _Envelope, "event")
-        return envelope.at, convert(data, TYPES[envelope.type], envelope.type)
+        return envelope.at, convert(data, TYPE_BY_STORED_NAME[envelope.type], envelope.type)
     except (KeyError, UsageError, RecursionError) as error:
         raise ValueError(f"not an event: {error!r}") from error

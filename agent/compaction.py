@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 
-from remind.agent.context import inert
+from remind.agent.context import escape_tags
 from remind.agent.events import Compacted, Event, MessageSent, TurnEnded
 from remind.agent.markdown_export import to_markdown
 from remind.core.text import clip
@@ -18,14 +18,14 @@ def summarise(
 ) -> Reply:
     """Request a summary of the events since the last compaction, shortening them if needed."""
     since = max((n for n, event in enumerate(events) if isinstance(event, Compacted)), default=0)
-    transcript = inert(to_markdown(events[since:], MAX_OUTPUT))
+    transcript = escape_tags(to_markdown(events[since:], MAX_OUTPUT))
     system = files("remind.agent").joinpath("compact.md").read_text("utf-8")
     # One character for each token of context fills about a third of it.
     size = min(len(transcript), context_tokens, MAX_TRANSCRIPT)
     for limit in (size, size // 4, size // 16):
         message = {"role": "user", "content": [{"type": "text", "text": clip(transcript, limit)}]}
         try:
-            reply = ask(Request(system, [message], max_tokens=16_000, continues=False))
+            reply = ask(Request(system, [message], max_tokens=16_000, cache_messages=False))
         except ContextOverflow:
             continue
         if reply.text.strip() and reply.stop_reason != "refusal":

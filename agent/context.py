@@ -2,7 +2,14 @@
 
 Messages are only appended, because the prompt cache and the signatures of thinking blocks depend
 on every earlier byte. For the same reason, changing a text here affects resumed sessions. Text
-that remind adds goes through `tagged`, and all other text through `inert`.
+that remind adds goes through `tagged`, and all other text through `escape_tags`.
+
+Four of the tags carry guidance for the model:
+
+- recall: notes from memory, sent with the user's message or after compaction.
+- reminder: text that the memory agent wrote after it reviewed recent steps.
+- advisory: the gate's reason for holding one action, such as an earlier failure of that action.
+- notice: a fact about the session that does not come from memory, such as an undo by the user.
 """
 
 import re
@@ -16,8 +23,10 @@ from remind.memory.events import MemoryEvent
 from remind.models import Block, Message, Reply, ToolSchema
 
 REMIND_TAG = re.compile(r"<(?=[\s/]*remind-[a-z]+[^<>]*>)", re.IGNORECASE)
-LOST = Outcome(
-    "remind stopped here. This may have run in part, or not at all.", None, "interrupted"
+UNFINISHED_CALL_OUTCOME = Outcome(
+    "remind stopped here. This may have run in part, or not at all.",
+    exit_code=None,
+    ending="interrupted",
 )
 
 # Events by how they reach the model. The type checker rejects an event that is not handled.
@@ -34,17 +43,17 @@ IgnoredEvent = (
     | e.NetworkChanged
     | e.Warned
     | MemoryEvent
-    | e.Live
+    | e.UnloggedEvent
 )
 
 
-def inert(text: str) -> str:
+def escape_tags(text: str) -> str:
     """Escape anything in `text` that looks like one of remind's tags."""
     return REMIND_TAG.sub("&lt;", encodable(text))
 
 
 def tagged(tag: str, text: str) -> str:
-    return f"<remind-{tag}>\n{inert(text)}\n</remind-{tag}>"
+    return f"<remind-{tag}>\n{escape_tags(text)}\n</remind-{tag}>"
 
 
 class Context:
@@ -61,8 +70,8 @@ class Context:
 
     @property
     def messages(self) -> list[Message]:
-        lost = [_result_block(call, LOST, []) for call in self.open_calls]
-        content = [*self._results, *lost, *self._other_blocks]
+        unfinished = [_result_block(call, UNFINISHED_CALL_OUTCOME, []) for call in self.open_calls]
+        content = [*self._results, *unfinished, *self._other_blocks]
         return [*self._messages, *([{"role": "user", "content": content}] if content else [])]
 
     @property
@@ -105,7 +114,7 @@ class Context:
                 self.preamble[topic] = text
                 self._add_text(tagged(topic, text))
             case e.MessageSent(text, attachments):
-                self._add_text(inert(text))
+                self._add_text(escape_tags(text))
                 for file in attachments:
                     self._add_text(tagged("attachment", f"{file.path}\n{file.text}"))
                     self._other_blocks += [_image_block(file.image)] if file.image else []
@@ -157,7 +166,7 @@ class Context:
             self._add_text(tagged("recall", event.notes))
         if event.request:
             self._add_text(tagged("notice", "The user's latest request follows, word for word."))
-            self._add_text(inert(event.request))
+            self._add_text(escape_tags(event.request))
 
 
 def _notice(event: NoticeEvent) -> str:
@@ -201,7 +210,7 @@ def _format_output(outcome: Outcome) -> str:
 
 
 def _result_block(call: str, outcome: Outcome, prefaces: list[str]) -> Block:
-    text = "\n".join([*prefaces, inert(_format_output(outcome))])
+    text = "\n".join([*prefaces, escape_tags(_format_output(outcome))])
     content = (
         [{"type": "text", "text": text}, _image_block(outcome.image)] if outcome.image else text
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from threading import Lock
 
 from remind.agent.context import Context
-from remind.agent.events import Emit, Event, Live, Warned
+from remind.agent.events import Emit, Event, UnloggedEvent, Warned
 from remind.agent.session_log import Log
 from remind.agent.stats import SessionStats
 
@@ -25,7 +25,7 @@ class EventBus:
     def emit(self, event: Event) -> None:
         """Publish an event, from any thread. It is written before the front end receives it."""
         warning = None
-        if not isinstance(event, Live):
+        if not isinstance(event, UnloggedEvent):
             with self._lock:
                 self._apply(event)
                 warning = self._save(event)

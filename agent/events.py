@@ -1,7 +1,7 @@
 """The events of a session.
 
 The model's context, the screen, resumed sessions, exports and statistics are all derived from the
-sequence of events. Every event is written to the session log, except those in `Live`.
+sequence of events. Every event is written to the session log, except those in `UnloggedEvent`.
 """
 
 from collections.abc import Callable
@@ -222,7 +222,7 @@ class WaitBegan:
     on: Literal["model", "review", "compaction", "snapshot"]
 
 
-Live = TextStreamed | OutputStreamed | WaitBegan | ReviewStarted
+UnloggedEvent = TextStreamed | OutputStreamed | WaitBegan | ReviewStarted
 Event = (
     SessionStarted
     | PreambleSent
@@ -248,6 +248,6 @@ Event = (
     | Warned
     | TurnEnded
     | MemoryEvent
-    | Live
+    | UnloggedEvent
 )
 Emit = Callable[[Event], None]

@@ -18,11 +18,11 @@ from remind.models import Block
 from remind.sandbox.approval.policy import Verdict
 from remind.sandbox.shell.execution import reject_command
 
-HELD = Outcome("Not run.", ending="held")
-REFUSED = Outcome("Not run: the user said no.", ending="refused")
-UNATTENDED = "Not run: it needs approval ({}), and nobody is here to give it."
-SKIPPED = Outcome("Not run: an earlier call of this reply was stopped.", ending="skipped")
-INTERRUPTED = Outcome("Not run: the user interrupted.", ending="skipped")
+HELD_OUTCOME = Outcome("Not run.", ending="held")
+REFUSED_OUTCOME = Outcome("Not run: the user said no.", ending="refused")
+NO_APPROVER_MESSAGE = "Not run: it needs approval ({}), and nobody is here to give it."
+SKIPPED_OUTCOME = Outcome("Not run: an earlier call of this reply was stopped.", ending="skipped")
+INTERRUPTED_OUTCOME = Outcome("Not run: the user interrupted.", ending="skipped")
 # The choices that run an action despite its advisory. Any other choice accepts the advisory.
 OVERRIDING_CHOICES: dict[Choice, Literal["accepted", "overridden", "forgotten"]] = {
     "override": "overridden",
@@ -64,7 +64,7 @@ class ActionExecutor:
                     break
         finally:
             for call_id, action in waiting:
-                outcome = INTERRUPTED if stop.is_set() else SKIPPED
+                outcome = INTERRUPTED_OUTCOME if stop.is_set() else SKIPPED_OUTCOME
                 self.bus.emit(e.ActionFinished(call_id, action, outcome))
 
     def run(self, call_id: str, action: Action) -> Outcome:
@@ -92,7 +92,7 @@ class ActionExecutor:
             raise Stuck(advice.stuck)
         if advice.reminder:
             self.bus.emit(e.Reminded(advice.reminder, call_id))
-            return action, HELD
+            return action, HELD_OUTCOME
 
         if advice.advisory or verdict.ask:
             diff, error = self._preview(action)
@@ -109,7 +109,9 @@ class ActionExecutor:
         only_reads = verdict.read_only or action.kind == "read"
         path = self.context.locate(action.path) if action.is_edit else None
         with nullcontext() if only_reads else self.undo.tracking(step, path):
-            return action, INTERRUPTED if self.context.stop.is_set() else self.run(call_id, action)
+            return action, INTERRUPTED_OUTCOME if self.context.stop.is_set() else self.run(
+                call_id, action
+            )
 
     def _validate(self, action: Action) -> Outcome | None:
         """Return a failed outcome that explains why the call is invalid, or None if it is valid."""
@@ -139,7 +141,7 @@ class ActionExecutor:
         """Ask the question. Return the action to run, or the outcome if nothing is to run."""
         answer, advisory = self.ask(question), question.advisory
         if self.context.stop.is_set():
-            return INTERRUPTED
+            return INTERRUPTED_OUTCOME
         if question.approval and not answer.by_user and answer.choice != "accept":
             answer = replace(answer, choice="no", text="")  # Only a person can approve.
         if advisory and answer.choice == "fix":
@@ -155,12 +157,12 @@ class ActionExecutor:
         action = question.action
         match answer.choice:
             case "accept":
-                return HELD
+                return HELD_OUTCOME
             case "no" if not answer.by_user:
-                return Outcome(UNATTENDED.format(question.approval), ending="refused")
+                return Outcome(NO_APPROVER_MESSAGE.format(question.approval), ending="refused")
             case "no":
                 self.memory.refuse(action, answer.text)
-                return REFUSED
+                return REFUSED_OUTCOME
             case "edit" | "fix":
                 return self.toolbox.annotate(action.with_command(answer.text))
             case "always":

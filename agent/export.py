@@ -11,7 +11,7 @@ from remind.agent.codec import encode
 from remind.agent.markdown_export import to_markdown
 from remind.agent.session_log import VERSION
 from remind.core.actions import Image
-from remind.core.redact import MASK, NAME, redact
+from remind.core.redact import MASK, SECRET_NAME, redact
 from remind.core.text import printable
 
 
@@ -37,7 +37,7 @@ def _redact_value(value: Any, key: str = "") -> Any:
         case Image():
             return value
         case str():
-            return MASK if re.search(f"(?i){NAME}$", key) else redact(value)
+            return MASK if re.search(f"(?i){SECRET_NAME}$", key) else redact(value)
         case tuple() | list():
             return type(value)(map(_redact_value, value))
         case dict():

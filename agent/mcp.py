@@ -116,21 +116,24 @@ class McpServers:
         self, server: str, client: "Client", name: str, input: dict[str, Any], stop: threading.Event
     ) -> Outcome:
         if not self._portal:
-            return Outcome(f"MCP server {server} is disconnected.", 1)
+            return Outcome(f"MCP server {server} is disconnected.", exit_code=1)
         pending = self._portal.start_task_soon(client.call_tool, name, input)
         deadline = time.monotonic() + CALL_SECONDS
         while not wait([pending], 0.05).done:
             if stop.is_set():
                 pending.cancel()
-                return Outcome("[Interrupted by the user.]", None, "interrupted")
+                return Outcome("[Interrupted by the user.]", exit_code=None, ending="interrupted")
             if time.monotonic() > deadline:
                 pending.cancel()
-                return Outcome(f"[No answer in {CALL_SECONDS:g} s.]", 124, "timeout")
+                return Outcome(
+                    f"[No answer in {CALL_SECONDS:g} s.]", exit_code=124, ending="timeout"
+                )
         try:
             return _outcome(pending.result())
         except Exception as error:
             return Outcome(
-                f"MCP server {server}: {_error_message(error)}{self._stderr_hint(server)}", 1
+                f"MCP server {server}: {_error_message(error)}{self._stderr_hint(server)}",
+                exit_code=1,
             )
 
     async def _stay_connected(

@@ -9,8 +9,8 @@ from remind.agent.events import Attachment
 from remind.sandbox.approval.policy import Policy
 from remind.sandbox.files import reading
 
-MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|(\S+))')
-PRIVATE = "Not attached: this file is private. Reading it needs the user's approval."
+FILE_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|(\S+))')
+PRIVATE_FILE_NOTICE = "Not attached: this file is private. Reading it needs the user's approval."
 
 
 def attachments(text: str, root: Path, policy: Policy) -> tuple[Attachment, ...]:
@@ -20,7 +20,7 @@ def attachments(text: str, root: Path, policy: Policy) -> tuple[Attachment, ...]
 
 
 def _mentioned_files(text: str, root: Path) -> Iterator[tuple[str, Path]]:
-    for quoted, bare in MENTION.findall(text):
+    for quoted, bare in FILE_MENTION.findall(text):
         for name in [quoted] if quoted else [bare, bare.rstrip(".,;:!?)")]:
             if name and os.path.exists(path := root / os.path.expanduser(name)):
                 yield name, path
@@ -30,6 +30,6 @@ def _mentioned_files(text: str, root: Path) -> Iterator[tuple[str, Path]]:
 def _attach(name: str, path: Path, policy: Policy) -> Attachment:
     # A pasted log, or a link in the repository, can name a file that the user did not mean.
     if policy.judge_read(str(path)).ask:
-        return Attachment(name, PRIVATE)
+        return Attachment(name, PRIVATE_FILE_NOTICE)
     read = reading.read(path)
     return Attachment(name, read.output, read.image)

@@ -35,7 +35,7 @@ class Relay:
         self._lock = Lock()
         self._pending: list[Event | Asked] = []
         self._asked: Asked | None = None
-        self.refusing = False  # While set, questions are answered as if no user were present.
+        self.interrupted = False  # While set, questions are answered as if no user were present.
 
     def emit(self, item: Event | Asked) -> None:
         """Queue an item. Consecutive pieces of one stream are merged, to keep batches small."""
@@ -52,14 +52,14 @@ class Relay:
     def ask(self, question: Question) -> Answer:
         """Queue a question as an `Asked`, and block until it is answered."""
         self._asked = asked = Asked(question, Future())
-        if self.refusing:
+        if self.interrupted:
             return unattended(question)
         self.emit(asked)
         return asked.answer.result()
 
-    def refuse(self) -> None:
+    def interrupt(self) -> None:
         """Answer the open question, and later ones, as if no user were present."""
-        self.refusing = True
+        self.interrupted = True
         if self._asked and not self._asked.answer.done():
             self._asked.answer.set_result(unattended(self._asked.question))
 

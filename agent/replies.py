@@ -20,13 +20,13 @@ from remind.models import (
 )
 from remind.models.retry import reply_with_retries
 
-ATTEMPTS = 4
+MAX_REPLY_ATTEMPTS = 4
 MAX_TOKENS = 32_000
 COMPACT_AT = 0.8  # A share of the model's context window.
 COMPLETE_STOP_REASONS = ("end_turn", "tool_use", "stop_sequence", "pause_turn")
 CONTEXT_FULL = "model_context_window_exceeded"
 CUT_OFF = "Your reply hit the output limit, and no call in it ran. Continue in smaller pieces."
-NOTICES = {
+UNUSABLE_REPLY_NOTICES = {
     "max_tokens": CUT_OFF,
     "empty": "Your reply was empty. Continue, or say that you have finished.",
     "call_as_text": "Your reply wrote a tool call as text, so nothing ran. Call the tool itself.",
@@ -50,7 +50,7 @@ class ReplyFetcher:
             self.compact()
 
         problems: list[str] = []
-        while len(problems) < ATTEMPTS:
+        while len(problems) < MAX_REPLY_ATTEMPTS:
             result = self._request_reply(problems)
             if isinstance(result, Reply):
                 return result
@@ -58,7 +58,9 @@ class ReplyFetcher:
                 return None
             self._prepare_retry(result, repeated=result in problems)
             problems.append(result)
-        raise ModelError(f"The model gave no usable reply in {ATTEMPTS} attempts: {problems[-1]}.")
+        raise ModelError(
+            f"The model gave no usable reply in {MAX_REPLY_ATTEMPTS} attempts: {problems[-1]}."
+        )
 
     def compact(self) -> None:
         """Replace the history with a summary, the notes and the user's last request."""
@@ -92,8 +94,8 @@ class ReplyFetcher:
 
     def _prepare_retry(self, problem: str, *, repeated: bool) -> None:
         """Change the context so that the next attempt can avoid the problem."""
-        if problem in NOTICES:
-            self.bus.emit(e.Informed(NOTICES[problem]))
+        if problem in UNUSABLE_REPLY_NOTICES:
+            self.bus.emit(e.Informed(UNUSABLE_REPLY_NOTICES[problem]))
         elif problem == "stale_thinking":
             self.bus.emit(e.ThinkingDropped())
         elif problem == CONTEXT_FULL:

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event, Lock
 
 from remind.agent import events as e
-from remind.agent.context import LOST
+from remind.agent.context import UNFINISHED_CALL_OUTCOME
 from remind.agent.event_bus import EventBus
 from remind.agent.executor import ActionExecutor
 from remind.agent.loop import Loop
@@ -38,7 +38,9 @@ MODE_DESCRIPTIONS: dict[Approve, str] = {
 # `ask` follows the default, `auto`, so that reaching the safest mode never passes through `all`.
 NEXT_MODE: dict[Approve, Approve] = {"auto": "ask", "ask": "all", "all": "auto"}
 LAST_NOTES_WAIT = 3.0  # Seconds to wait for a running review after the final answer.
-RESUMED = "This session was resumed in a new shell: directory, variables and jobs were reset."
+RESUMED_NOTICE = (
+    "This session was resumed in a new shell: directory, variables and jobs were reset."
+)
 
 
 class Session:
@@ -98,7 +100,7 @@ class Session:
         """Run the user's own command in the agent's shell. The model and memory see it."""
         with self._exclusive():
             action = Action.bash(command)
-            outcome = self._executor.run("", action)
+            outcome = self._executor.run(call_id="", action=action)
             self._bus.emit(e.UserRan(action, outcome))
             self.memory.record_user_command(action, outcome)
 
@@ -203,7 +205,7 @@ class Session:
         self._toolbox.add(built_in_tools())
         for call_id, block in list(context.open_calls.items()):
             action = self._toolbox.annotate(Action(block["name"], block["input"]))
-            emit(e.ActionFinished(call_id, action, LOST))
+            emit(e.ActionFinished(call_id, action, UNFINISHED_CALL_OUTCOME))
         warnings = [*trust.warnings(self.root), *self._servers.connect()]
         system = files("remind.agent").joinpath("system.md").read_text("utf-8")
         self._toolbox.add(self._servers.tools)
@@ -211,6 +213,6 @@ class Session:
         if (system, tools) != (context.system, context.tools):
             emit(e.SessionStarted(self.id, str(self.root), self.model.name, system, tools))
         if self.history:
-            emit(e.Informed(RESUMED))
+            emit(e.Informed(RESUMED_NOTICE))
         for warning in warnings:
             emit(e.Warned(warning))

@@ -15,9 +15,9 @@ from remind.core.formats import check_version
 from remind.core.paths import state_dir
 from remind.core.text import one_line
 
-FOLDER = "sessions"  # In a state folder.
+SESSIONS_FOLDER = "sessions"  # In a state folder.
 VERSION = 1
-HEADER = json.dumps({"format": "remind-session", "version": VERSION}).encode() + b"\n"
+LOG_HEADER = json.dumps({"format": "remind-session", "version": VERSION}).encode() + b"\n"
 
 
 class Log:
@@ -26,7 +26,7 @@ class Log:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._file: int | None = None
-        self._unwritten = HEADER
+        self._unwritten = LOG_HEADER
 
     def resume(self) -> list[Event]:
         """Lock an existing log, and return its events."""
@@ -101,7 +101,7 @@ class Summary:
 
 
 def log_dir(root: Path) -> Path:
-    return state_dir(root) / FOLDER
+    return state_dir(root) / SESSIONS_FOLDER
 
 
 def find(folder: Path, session: str) -> Path:

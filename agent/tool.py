@@ -32,7 +32,7 @@ class ToolContext:
 
     def locate(self, path: str) -> Path:
         """Return the file on this machine that `path` refers to in the shell."""
-        return self.shell.host_path(self.shell.cwd / os.path.expanduser(path))
+        return self.shell.path_outside_sandbox(self.shell.cwd / os.path.expanduser(path))
 
 
 class Tool(ABC, Generic[InputT]):

@@ -34,7 +34,7 @@ def open_session(
     and `memory_options`.
     """
     state = state or state_dir(root)
-    logs = state / session_log.FOLDER
+    logs = state / session_log.SESSIONS_FOLDER
     path = session_log.find(logs, resume) if resume else logs / f"{secrets.token_hex(4)}.jsonl"
     bus = EventBus(session_log.Log(path), emit, resume=bool(resume))
     shell = Shell(root, state, settings.sandbox)

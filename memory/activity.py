@@ -126,7 +126,7 @@ class ActivityLog:
         self.add("action", text, detail, exit_code=outcome.exit_code, ending=outcome.ending)
 
     def add_review(self, review: Reviewed) -> int:
-        return self.add("review", "", json.dumps(asdict(review)), step=review.step)
+        return self.add("review", text="", detail=json.dumps(asdict(review)), step=review.step)
 
     def begin_step(self, number: int, tokens: int = 0, cost: float | None = None) -> None:
         """Start a step. Without `tokens`, its usage is estimated from the conversation's size."""

@@ -165,7 +165,7 @@ class Database:
                 if timed_out:
                     raise
         if self._lock_timed_out:
-            self._set_busy_timeout(connection, False)
+            self._set_busy_timeout(connection, lock_timed_out=False)
 
     def _set_busy_timeout(self, connection: sqlite3.Connection, lock_timed_out: bool) -> None:
         self._lock_timed_out = lock_timed_out

@@ -1,4 +1,4 @@
-"""The events that memory sends to its host. They may arrive on the memory agent's thread."""
+"""The events that memory sends to its host agent. They may arrive on the memory agent's thread."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -25,8 +25,13 @@ class Reviewed:
     usage: Usage
     seconds: float
     reminder: str = ""
-    fault: str = ""  # The error message, if the call failed or its answer was malformed.
+    fault: str = ""  # The name under which `error` is stored.
     model: str = ""
+
+    @property
+    def error(self) -> str:
+        """The error message if the call failed or its answer was malformed, otherwise empty."""
+        return self.fault
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ MemoryEvent = ReviewStarted | Reviewed | ReminderSettled | BudgetChanged | Memor
 def memory_error(event: object) -> str:
     """Return the error message if the event reports an error in memory, or else an empty string."""
     match event:
-        case MemoryFailed(message) | Reviewed(fault=message):
+        case MemoryFailed(message) | Reviewed(error=message):
             return message
         case _:
             return ""

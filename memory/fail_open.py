@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # Slow to import, and hooks import this module before every a
 
 
 class ErrorReporter:
-    """Reports memory's errors to the activity log and to the host."""
+    """Reports memory's errors to the activity log and to the host agent."""
 
     def __init__(self, activity: ActivityLog, emit: Callable[[MemoryEvent], None]) -> None:
         self.activity, self.emit = activity, emit
@@ -41,7 +41,7 @@ class ErrorReporter:
             self._reported.add(message)
             with suppress(RemindError):
                 self.activity.add("fault", message)
-            with suppress(Exception):  # The host's event handler may itself be what failed.
+            with suppress(Exception):  # The host agent's event handler may itself be what failed.
                 self.emit(MemoryFailed(message))
 
     def new_turn(self) -> None:

@@ -1,4 +1,7 @@
-"""The interface between memory and its hosts: the agent loop, hooks, adapters and `Memory`."""
+"""The interface between memory and a host agent, which is any agent that memory serves.
+
+The agent loop, the hooks, the adapters and `Memory` all use it.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +49,7 @@ class MemoryOptions:
     last_review_wait: float = 10.0
     # Replaces all recall. It is returned with the session's first message, and never again.
     fixed_recall: str | None = None
-    # Receives each result of `propose`, and returns what the host gets instead.
+    # Receives each result of `propose`, and returns what the host agent gets instead.
     advice_filter: Callable[[Advice], Advice] | None = None
     # Replaces the memory agent's reminders. It receives the session's notes before each model
     # request. With it, no reminder holds an action or continues a turn.
@@ -266,7 +269,7 @@ class HostSession:
             return recall.recall(self.notes, self.id, request)
         return ""
 
-    # Shorthands for hosts that see only messages and actions.
+    # Shorthands for host agents that see only messages and actions.
 
     def begin_session(self, task: str) -> str | None:
         """Call `begin_turn` in a new session. `id` changes if the current session has been used."""
@@ -383,7 +386,7 @@ class HostSession:
         self._gate.record(action, outcome, step, at=at, by_user=by_user)
 
     def _omit_from_change_notice(self, note: Note | None) -> None:
-        """Do not report this note as a change: the host has already sent the model its text."""
+        """Do not report this note as a change: the host agent has already sent its text."""
         if note:
             self.notes.update(note.id, by="gate", touched=0)
 

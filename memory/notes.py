@@ -19,11 +19,11 @@ from remind.memory.database import Database
 from remind.memory.gate.lookups import IS_DELIVERED_BY_GATE
 from remind.memory.note import KINDS, TEXT_LIMIT, Note, NoteAuthor, NoteKind, NoteScope, NoteStatus
 
-FIELDS = [field.name for field in dataclass_fields(Note)]
-BOOLEAN_INDEXES = [FIELDS.index(name) for name in ("pinned", "muted", "stale", "unverified")]
-RESTS_ON_INDEX = FIELDS.index("rests_on")
+NOTE_FIELDS = [field.name for field in dataclass_fields(Note)]
+BOOLEAN_INDEXES = [NOTE_FIELDS.index(name) for name in ("pinned", "muted", "stale", "unverified")]
+RESTS_ON_INDEX = NOTE_FIELDS.index("rests_on")
 TEXT_FIELDS = ("text", "quote", "on_command", "on_path")
-CHOICES = {
+ALLOWED_FIELD_VALUES = {
     "kind": KINDS,
     "scope": get_args(NoteScope),
     "status": get_args(NoteStatus),
@@ -220,14 +220,14 @@ class Notes:
         with self.db.transaction():
             self._existing(id)
             if by == "user":
-                self._set_removed(id, True)
+                self._set_removed(id, removed=True)
             else:
                 self.db.run("DELETE FROM notes WHERE id = ?", id)
 
     def restore(self, id: str) -> Note:
         """Undo the user's deletion of a note."""
         with self.db.transaction():
-            self._set_removed(id, False)
+            self._set_removed(id, removed=False)
             return self._existing(id)
 
     def count_use(self, ids: Sequence[str]) -> None:
@@ -249,7 +249,9 @@ class Notes:
                 self.db.run("UPDATE notes SET stale = 1 WHERE id = ?", id)
 
     def _select(self, condition: str, *params: object) -> Sequence[Note]:
-        rows = self.db.rows(f"SELECT {', '.join(FIELDS)} FROM notes WHERE {condition}", *params)
+        rows = self.db.rows(
+            f"SELECT {', '.join(NOTE_FIELDS)} FROM notes WHERE {condition}", *params
+        )
         return [_note_from_row(row) for row in rows]
 
     def _search(
@@ -260,7 +262,7 @@ class Notes:
         if not query:
             return []
         rows = self.db.rows(
-            f"SELECT {', '.join(f'notes.{name}' for name in FIELDS)} FROM note_words "
+            f"SELECT {', '.join(f'notes.{name}' for name in NOTE_FIELDS)} FROM note_words "
             f"CROSS JOIN notes ON number = note_words.rowid WHERE note_words MATCH ? "
             f"AND {condition} ORDER BY bm25(note_words) LIMIT ?",
             *(query, *params, limit),
@@ -290,10 +292,12 @@ class Notes:
         """Validate fields and return them as column values, with their text sanitized."""
         values = dict(fields)
         for name, value in fields.items():
-            if name not in FIELDS or name == "id":
+            if name not in NOTE_FIELDS or name == "id":
                 raise TypeError(f"a note has no field {name!r} to set")
-            if name in CHOICES and value not in CHOICES[name]:
-                raise UsageError(f"A note's {name} must be one of: {', '.join(CHOICES[name])}.")
+            if name in ALLOWED_FIELD_VALUES and value not in ALLOWED_FIELD_VALUES[name]:
+                raise UsageError(
+                    f"A note's {name} must be one of: {', '.join(ALLOWED_FIELD_VALUES[name])}."
+                )
             if name in TEXT_FIELDS:
                 if len(value) > TEXT_LIMIT:
                     raise UsageError(f"A note's {name} can have at most {TEXT_LIMIT:,} characters.")

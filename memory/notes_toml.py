@@ -13,12 +13,12 @@ from remind.core.errors import UsageError
 from remind.core.formats import check_version, convert
 from remind.core.text import one_line
 from remind.memory.note import KINDS, TEXT_LIMIT, Note, NoteAuthor, NoteKind, NoteScope, NoteStatus
-from remind.memory.notes import CHOICES, Notes, sanitize
+from remind.memory.notes import ALLOWED_FIELD_VALUES, Notes, sanitize
 
 VERSION = 1
 FILE_LIMIT = 20_000_000  # Bytes.
 UNNAMED_SOURCE = "The notes file"
-HEADER = f"""\
+FILE_HEADER = f"""\
 # Notes for remind. Only `text` is needed; a note is a fact unless `kind` says otherwise:
 # {", ".join(KINDS)}.
 version = {VERSION}
@@ -53,16 +53,16 @@ class NoteTable:
     created: Any = None  # A TOML date, with or without a time. msgspec has no type for both.
 
 
-DEFAULTS: Fields = asdict(NoteTable())
+FIELD_DEFAULTS: Fields = asdict(NoteTable())
 
 
 def dumps(notes: Sequence[Note]) -> str:
     """Return the text of a notes file. Default values are omitted, except for `kind`."""
-    parts = [HEADER]
+    parts = [FILE_HEADER]
     for note in notes:
         table = {
             key: value
-            for key, default in DEFAULTS.items()
+            for key, default in FIELD_DEFAULTS.items()
             if (value := getattr(note, key)) != default or key == "kind"
         }
         table["created"] = datetime.fromtimestamp(int(note.created), UTC)
@@ -130,7 +130,9 @@ def _duplicate_key(fields: Fields) -> tuple[str, ...]:
 def _validate(table: Fields, location: str) -> Fields:
     """Return a `[[note]]` table as the fields of a note, with defaults and sanitized text."""
     normalized = {
-        key: value.strip().lower() if key in CHOICES and isinstance(value, str) else value
+        key: value.strip().lower()
+        if key in ALLOWED_FIELD_VALUES and isinstance(value, str)
+        else value
         for key, value in table.items()
     }
     fields = asdict(convert(normalized, NoteTable, location, forbid_unknown=True))

@@ -16,7 +16,12 @@ MAX_STANDING_CHARS = 6_000
 MAX_RELEVANT_CHARS = 1_600
 MAX_SEARCH_WORDS = 32
 # How each author of a note is named to the acting model.
-SOURCES = {"user": "the user", "team": "the team", "memory": "the memory agent", "gate": "remind"}
+SOURCES = {
+    "user": "the user",
+    "team": "the team",
+    "memory": "the memory agent",
+    "gate": "remind",
+}
 
 
 def recall(notes: Notes, session: str, request: str) -> str:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # Hooks import this module before every action, and events is
     from remind.memory.events import MemoryEvent, ReminderStatus
 
 WINDOW_STEPS = 8  # How many recent steps a review reads. An older reminder is out of date.
-PENDING = ""  # The stored status of a reminder that is neither delivered nor dropped yet.
+PENDING_STATUS = ""  # The stored status of a reminder that is neither delivered nor dropped yet.
 # The fraction of one text's words that another must contain to count as mentioning it.
 MIN_TEXT_OVERLAP = 0.7
 MIN_ACTION_OVERLAP = 0.8
@@ -66,19 +66,19 @@ class Reminders:
             revision,
             text,
             json.dumps(cites),
-            PENDING,
+            PENDING_STATUS,
         )
 
     def take(self) -> str | None:
         """Deliver the newest pending reminder that is still valid, and drop the others."""
-        if not self._with_status(PENDING):  # The usual case needs no write lock.
+        if not self._with_status(PENDING_STATUS):  # The usual case needs no write lock.
             return None
         from remind.memory.events import ReminderSettled
 
         delivered: str | None = None
         events = []
         with self._db.transaction():
-            for reminder in self._with_status(PENDING):
+            for reminder in self._with_status(PENDING_STATUS):
                 status = self._reason_to_drop(reminder)
                 if status is None:
                     status = "stale" if delivered else "delivered"

@@ -7,7 +7,7 @@ from typing import Any
 from remind.memory.gate.keys import serialise
 from remind.memory.notes import Notes
 
-FILE = Path(".remind/notes.toml")
+TEAM_NOTES_FILE = Path(".remind/notes.toml")
 # A team note that the user changed is kept under this unused session id while the file lacks the
 # note or is untrusted, so that the change is restored if the note returns.
 HIDDEN_SESSION = "lapsed"
@@ -21,7 +21,7 @@ TOPIC_FIELDS = (
 
 def sync(notes: Notes, root: Path) -> None:
     """Make the store's team notes match the file. The user's changes to those notes are kept."""
-    wanted = _trusted_notes(root) if (root / FILE).is_file() else {}
+    wanted = _trusted_notes(root) if (root / TEAM_NOTES_FILE).is_file() else {}
     active = {note.topic: note for note in notes.from_team_file() if note.session != HIDDEN_SESSION}
     obsolete = [
         note for topic, note in active.items() if topic not in wanted and note.author == "team"
@@ -49,11 +49,11 @@ def _trusted_notes(root: Path) -> dict[str, dict[str, Any]]:
     from remind.config import trust
     from remind.memory import notes_toml
 
-    text = trust.content(root / FILE)
-    if not trust.is_trusted(root, root / FILE, text):
+    text = trust.content(root / TEAM_NOTES_FILE)
+    if not trust.is_trusted(root, root / TEAM_NOTES_FILE, text):
         return {}
     by_topic = {}
-    for fields in notes_toml.loads(text, FILE):
+    for fields in notes_toml.loads(text, TEAM_NOTES_FILE):
         del fields["id"]
         fields.update(author="team", scope="repo")
         by_topic[_topic(fields)] = fields

@@ -11,12 +11,14 @@ STOP_WORDS = frozenset(
 )
 NEGATIONS = frozenset(("no", "not", "never", "cannot", "without", "nor"))
 # Scripts written without spaces count each character as a word.
-WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:[./-][^\W\u3040-\u9fff]+)*"
+WORD_PATTERN = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+(?:[./-][^\W\u3040-\u9fff]+)*"
 
 
 def words(text: str) -> list[str]:
     """Return the distinct words in order, without stop words. A path or a version is one word."""
-    found = re.findall(WORD, re.sub(r"n['’]t\b|['’]s\b", _expand_contraction, text.casefold()))
+    found = re.findall(
+        WORD_PATTERN, re.sub(r"n['’]t\b|['’]s\b", _expand_contraction, text.casefold())
+    )
     return list(dict.fromkeys(word for word in found if word not in STOP_WORDS))
 
 

@@ -40,7 +40,7 @@ class ShellView(Protocol):
 
     def hides(self, path: Path) -> bool: ...
 
-    def host_path(self, path: Path) -> Path: ...
+    def path_outside_sandbox(self, path: Path) -> Path: ...
 
 
 class Workspace:
@@ -55,9 +55,9 @@ class Workspace:
         return self.shell.environ if self.shell else os.environ
 
     def path(self, path: str) -> Path:
-        """Return the host location of a path that is absolute, under `~` or relative to root."""
+        """Return where a path is outside the sandbox. It may be under `~` or relative to root."""
         found = self.root / os.path.expanduser(path.replace("\0", ""))
-        return self.shell.host_path(found) if self.shell else found
+        return self.shell.path_outside_sandbox(found) if self.shell else found
 
     def read(self, path: str) -> str | None:
         """Return a file's text, or `None` if it is unreadable, too large or not a regular file."""

@@ -73,8 +73,8 @@ class Chat:
     def start_work(self, activity: str, work: SessionWork) -> None:
         """Run a blocking session call in the background, showing `activity` until it ends."""
         self.require_idle()
-        self.busy, self._relay.refusing = True, False
-        self.screen.activity.begin(activity)
+        self.busy, self._relay.interrupted = True, False
+        self.screen.prompt_frame.begin(activity)
         self.screen.run_worker(self._run_work(work))
 
     async def _run_work(self, work: SessionWork) -> None:
@@ -89,7 +89,7 @@ class Chat:
         if isinstance(result, e.TurnEnded):
             self._after_work(succeeded=result.ending == "done")
         else:
-            self._after_work(succeeded=not self._relay.refusing)
+            self._after_work(succeeded=not self._relay.interrupted)
             await show_result(self.screen, result)
 
     def _report_failure(self, message: str) -> e.TurnEnded:
@@ -99,28 +99,27 @@ class Chat:
 
     def _after_work(self, *, succeeded: bool) -> None:
         """Send the queued messages. After a failure or an interrupt, return them to the prompt."""
-        seconds = self.screen.activity.end()
+        seconds = self.screen.prompt_frame.end()
         queued = self.take_queued()
         if queued and succeeded:
             self.send("\n\n".join(queued))
             return
         self.screen.prompt.restore_unsent(queued)
         user_may_be_away = seconds > BELL_AFTER_SECONDS or not self.screen.app.app_focus
-        interrupted = self._relay.refusing
-        if user_may_be_away and not interrupted:
+        if user_may_be_away and not self._relay.interrupted:
             self._ring_bell()
 
     def interrupt(self) -> None:
         if self.busy:
             self.session.interrupt()
-            self._relay.refuse()
+            self._relay.interrupt()
             self.popup.close()
-            self.screen.activity.show_activity("Stopping")
+            self.screen.prompt_frame.show_activity("Stopping")
 
     def close(self) -> None:
         """Close the session, and block until its commands have ended. Safe from any thread."""
         self.session.interrupt()
-        self._relay.refuse()
+        self._relay.interrupt()
         self.session.close()
 
     async def close_in_background(self) -> None:
@@ -128,7 +127,7 @@ class Chat:
         await run_in_thread(self.close)
 
     def _deliver(self, batch: list[e.Event | Asked]) -> None:
-        if self.busy and self._relay.refusing:
+        if self.busy and self._relay.interrupted:
             self.session.interrupt()  # Esc may have been pressed before the work had started.
         for item in batch:
             if isinstance(item, Asked):
@@ -145,7 +144,7 @@ class Chat:
         if not asked.answer.done():
             countdown = self.session.settings.app.countdown
             self.popup.ask(asked.question, asked.answer.set_result, countdown)
-            self.screen.activity.show_activity("Waiting for your answer", spin=False)
+            self.screen.prompt_frame.show_activity("Waiting for your answer", spin=False)
             self._ring_bell()
 
     def _record_review(self, event: e.Event) -> None:
@@ -158,7 +157,7 @@ class Chat:
 
     def _update_indicators(self, event: e.Event) -> None:
         """Update the activity in the prompt's frame, the queue and the notifications."""
-        show_activity = self.screen.activity.show_activity
+        show_activity = self.screen.prompt_frame.show_activity
         match event:
             case e.MessageSent(text) if text in self._queued:
                 self._queued.remove(text)

@@ -126,7 +126,7 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
                     form_input("model", "the model's name on that server"),
                     classes="server",
                 )
-                yield Horizontal(Label("Key"), form_input("key", ""))
+                yield Horizontal(Label("Key"), form_input("key", hint=""))
             yield Static(id="hint")
         yield Footer()
 

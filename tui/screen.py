@@ -44,7 +44,7 @@ class MainScreen(Screen[None]):
         Binding("escape", "escape", "interrupt", priority=True),
         Binding("ctrl+n", "notes", "notes", priority=True),
         Binding("shift+tab", "cycle_mode", "mode", key_display="⇧tab"),
-        Binding("ctrl+o", "fold", "unfold"),
+        Binding("ctrl+o", "toggle_folds", "unfold"),
         Binding("ctrl+g", "editor", "editor", show=False),
         Binding("ctrl+p", "palette", show=False),
         Binding("f1", "submit('/help')", "help"),
@@ -64,7 +64,8 @@ class MainScreen(Screen[None]):
         self.root, self.load_settings, self._banner = root, load_settings, banner
         self.chat: Chat | None = None
         self.ready = asyncio.Event()
-        self.transcript, self.status, self.activity = TranscriptView(), StatusLine(), PromptFrame()
+        self.transcript, self.status = TranscriptView(), StatusLine()
+        self.prompt_frame = PromptFrame()
         self.transcript.add(WelcomeEntry(root))
         self._menu, self._queue = CompletionMenu(), Static(id="queue")
         self.prompt = Prompt(root, self._menu, self._command_completions)
@@ -79,7 +80,7 @@ class MainScreen(Screen[None]):
                 agent.border_title = "agent"
             yield self._menu
         yield self._queue
-        with self.activity:
+        with self.prompt_frame:
             yield Static("❯", id="mark")
             yield self.prompt
         yield self.status
@@ -138,7 +139,7 @@ class MainScreen(Screen[None]):
 
     def _update_layout(self) -> None:
         narrow = self.size.width < MIN_SPLIT_COLUMNS
-        self.set_class(narrow or self._notes_hidden, "-folded")
+        self.set_class(narrow or self._notes_hidden, "-notes-hidden")
         self.set_class(narrow, "-narrow")
         if self.focused:  # No widget is focused while the terminal window is inactive.
             self.set_class(self._in_notes, "-in-notes")
@@ -169,7 +170,7 @@ class MainScreen(Screen[None]):
 
     def on_screen_resume(self) -> None:
         if self.chat:
-            self.chat.popup.restart_guard()
+            self.chat.popup.pause_answer_keys()
 
     def on_notes_pane_reviews_requested(self) -> None:
         self.submit("/reviews")
@@ -184,9 +185,12 @@ class MainScreen(Screen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Disable the keys that apply only to the prompt while the notes have the focus."""
-        in_prompt_only = action in ("page", "cycle_mode", "fold", "editor") or parameters == (
-            "/network",
-        )
+        in_prompt_only = action in (
+            "page",
+            "cycle_mode",
+            "toggle_folds",
+            "editor",
+        ) or parameters == ("/network",)
         return not (in_prompt_only and self._in_notes)
 
     def action_submit(self, line: str) -> None:
@@ -235,7 +239,7 @@ class MainScreen(Screen[None]):
         except (RemindError, OSError) as error:
             self.show_error(error)
 
-    def action_fold(self) -> None:
+    def action_toggle_folds(self) -> None:
         self.transcript.toggle_folds()
 
     def action_page(self, by: int) -> None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 UNTRUSTED_TEXT = "This file came with the repository. Until you trust it, remind ignores {} in it."
 TRUST_OPTIONS = (
-    DialogOption("", "Not now", "continue without it"),
+    DialogOption(value="", label="Not now", hint="continue without it"),
     DialogOption("trust", "Trust it", "until the file changes"),
 )
 

@@ -12,16 +12,16 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from remind.core.text import one_line
-from remind.tui.transcript.rows import EMPTY, FAINT, MUTED, plain
+from remind.tui.transcript.rows import EMPTY_CONTENT, FAINT, MUTED, plain
 
 if TYPE_CHECKING:
     from remind.agent.session import Session
 
-SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+SPINNER_FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 SPINNER_FPS = 5
 CONTEXT_WARNING = 0.7  # Above this share of the context window, the figure is highlighted.
 MODE_STYLES = {"ask": "$primary", "auto": "$success", "all": "bold $error"}
-DOT = Content.styled(" · ", FAINT)
+DOT_SEPARATOR = Content.styled(" · ", FAINT)
 
 
 class PromptFrame(HorizontalGroup):
@@ -56,7 +56,7 @@ class PromptFrame(HorizontalGroup):
             return
         seconds = time.monotonic() - self._started_at
         minutes, rest = divmod(int(seconds), 60)
-        mark = SPINNER[int(seconds * SPINNER_FPS) % len(SPINNER)]
+        mark = SPINNER_FRAMES[int(seconds * SPINNER_FPS) % len(SPINNER_FRAMES)]
         clock = f"  {minutes}m {rest}s" if minutes else f"  {rest}s"
         spinning = plain(f"{mark} {self._activity}", "$primary") + plain(clock, MUTED)
         self.border_title = spinning if self._spin else plain(self._activity, "$warning")
@@ -66,7 +66,9 @@ class StatusLine(Widget):
     """Shows settings and usage. When narrow, it abbreviates and then wraps, but omits nothing."""
 
     ALLOW_SELECT = False
-    _variants = [(EMPTY, EMPTY)]  # The left and right halves: in full, then abbreviated.
+    _variants = [
+        (EMPTY_CONTENT, EMPTY_CONTENT)
+    ]  # The left and right halves: in full, then abbreviated.
     _markup: list[str] = []
 
     def show(self, session: Session) -> None:
@@ -96,7 +98,7 @@ def settings_summary(session: Session, short: bool) -> Content:
     """Format the model, approval mode, confinement and network access now in effect."""
     shell, mode, model = session.shell, session.mode, session.model.name
     network = "net" if short else "network"
-    return DOT.join(
+    return DOT_SEPARATOR.join(
         [
             plain(one_line(model.removeprefix("claude-"), 20) if short else one_line(model, 60)),
             plain(mode, MODE_STYLES[mode]),
@@ -116,4 +118,6 @@ def usage_summary(session: Session, short: bool) -> Content:
     for label, usage in (("agent", stats.agent), ("memory", stats.memory)):
         figure = str(usage) if usage.tokens else "–"
         facts.append((label, figure.replace(" tokens", " tok") if short else figure, ""))
-    return DOT.join(plain(f"{label} ", MUTED) + plain(*figure) for label, *figure in facts)
+    return DOT_SEPARATOR.join(
+        plain(f"{label} ", MUTED) + plain(*figure) for label, *figure in facts
+    )

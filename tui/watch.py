@@ -50,7 +50,7 @@ class WatchApp(App[None]):
     def __init__(self, notes: Notes, settings: Settings) -> None:
         super().__init__()
         self.notes, self.reviewing = notes, settings.memory.agent and settings.hooks.memory_agent
-        self.feed, self.pane = ActivityFeed(), NotesPane(notes, "", agent=self.reviewing)
+        self.feed, self.pane = ActivityFeed(), NotesPane(notes, session="", agent=self.reviewing)
         self.panes = Horizontal(self.feed, self.pane, id="panes")
         self.entries: deque[ActivityEntry] = deque(maxlen=MAX_ENTRIES)
         self.feed.border_title = "agent"

@@ -25,7 +25,9 @@ def model(session: Session, name: str) -> CommandResult:
     current_first = sorted(models, key=lambda each: each != current)
     items = tuple(
         MenuItem(
-            f"/model {each}", each, f"${price.input:g} in, ${price.output:g} out a million tokens"
+            f"/model {each}",
+            each,
+            f"${price.input_per_mtok:g} in, ${price.output_per_mtok:g} out a million tokens",
         )
         for each in current_first
         if (price := models[each].price)

@@ -72,7 +72,10 @@ def _list_jobs(shell: Shell) -> MenuResult:
 def _show_job(shell: Shell, job_id: int) -> MenuResult:
     output = shell.read_job(job_id)
     running = any(job.running and job.id == job_id for job in shell.jobs())
-    items = (MenuItem("", "Leave it running"), MenuItem(f"/jobs stop {job_id}", "Stop it"))
+    items = (
+        MenuItem(line="", label="Leave it running"),
+        MenuItem(f"/jobs stop {job_id}", "Stop it"),
+    )
     return MenuResult(f"Job {job_id}", items if running else (), output)
 
 

@@ -24,7 +24,8 @@ class BashInput:
     outside: Annotated[
         bool,
         Meta(
-            description="Only after the sandbox refused it: ask to run it in a fresh shell outside"
+            description="Ask to run the command in a fresh shell outside the sandbox. "
+            "Use only after the sandbox has blocked this command"
         ),
     ] = False
 

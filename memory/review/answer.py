@@ -12,7 +12,7 @@ from typing import Any
 from remind.core.errors import RemindError
 from remind.core.redact import redact
 from remind.core.text import one_line
-from remind.memory.notes import CHOICES
+from remind.memory.notes import ALLOWED_FIELD_VALUES
 from remind.models import Reply
 
 NotesUpdate = dict[str, Any]  # The arguments of the `update_notes` tool. See tool.json.
@@ -22,7 +22,9 @@ UPDATE_KEYS = ("add", "revise", "drop", "reminder", "cites")
 WRAPPER_KEYS = ("arguments", "input", "parameters", "function", "update_notes")
 CALL_START = rf"""\{{\s*["'](?:name|type|{"|".join(UPDATE_KEYS + WRAPPER_KEYS)})["']"""
 # What models write in a field that they should have omitted.
-PLACEHOLDER = r"(?i)\W*(?:none|null|n/?a|silent|silence|nothing|no reminder(?: needed)?)?\W*"
+EMPTY_VALUE_PATTERN = (
+    r"(?i)\W*(?:none|null|n/?a|silent|silence|nothing|no reminder(?: needed)?)?\W*"
+)
 COMPLETE_STOP_REASONS = ("end_turn", "tool_use", "stop_sequence")
 MAX_REPLY_CHARS = 20_000
 MAX_REMINDER_CHARS = 400
@@ -151,7 +153,7 @@ def _as_text(value: object, limit: int = MAX_TEXT_CHARS) -> str:
         return ""
     # Redact before the final truncation, which could cut a secret and make it unrecognizable.
     text = one_line(redact(one_line(value, 4 * limit)), limit)
-    return "" if re.fullmatch(PLACEHOLDER, text) else text
+    return "" if re.fullmatch(EMPTY_VALUE_PATTERN, text) else text
 
 
 def _as_note_id(value: object) -> str:
@@ -169,7 +171,7 @@ def _as_note_ids(value: object) -> list[str]:
 def _as_choice(fields: dict[str, Any], key: str) -> str:
     """Return the field's value if it is one of those allowed for `key`, or else ""."""
     word = _as_text(fields.get(key)).lower().replace("-", "")
-    return word if word in CHOICES[key] else ""
+    return word if word in ALLOWED_FIELD_VALUES[key] else ""
 
 
 def _without_empty(**fields: object) -> dict[str, Any]:

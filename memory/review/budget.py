@@ -8,15 +8,15 @@ ALLOWANCE_DOLLARS = 0.10
 ALLOWANCE_TOKENS = 150_000
 # Both are fractions of the limit.
 BACK_OFF_AT = 0.75
-HYSTERESIS = 0.1
+RESUME_MARGIN = 0.1
 
 
 def budget_state(session: SessionRow, settings: MemorySettings) -> BudgetState:
     """Return whether the session's reviews should run in full, be reduced, or stop."""
     used = _fraction_used(session, settings)
     # A restriction is lifted only well below its threshold, or it would toggle at every step.
-    stop_margin = HYSTERESIS if session.budget == "stopped" else 0.0
-    back_off_margin = HYSTERESIS if session.budget != "full" else 0.0
+    stop_margin = RESUME_MARGIN if session.budget == "stopped" else 0.0
+    back_off_margin = RESUME_MARGIN if session.budget != "full" else 0.0
     if used + stop_margin >= 1:
         return "stopped"
     if used + back_off_margin >= BACK_OFF_AT:

@@ -39,7 +39,11 @@ class Evidence:
         """Return whether all numbers, paths and identifiers, and a third of all words, appear."""
         claimed = stems(text)
         literals = {word for word in claimed if is_literal(word)}
-        found = {word for word in claimed if word in self._user_text or word in self._folded_tools}
+        found = {
+            word
+            for word in claimed
+            if word in self._user_text or word in self._casefolded_tool_text
+        }
         return literals <= found and len(found) >= len(claimed) / 3
 
     def user_said(self, quote: str) -> bool:
@@ -52,7 +56,7 @@ class Evidence:
         """Return whether more words of `text` come from tools alone than from the user."""
         claimed = stems(text)
         from_user = {word for word in claimed if word in self._user_text}
-        from_tools = {word for word in claimed - from_user if word in self._folded_tools}
+        from_tools = {word for word in claimed - from_user if word in self._casefolded_tool_text}
         return len(from_tools) > len(from_user)
 
     def user_restated(self, text: str, since: float) -> bool:
@@ -66,7 +70,7 @@ class Evidence:
         return "\n".join(map(_normalize_quote, self.user_messages))
 
     @cached_property
-    def _folded_tools(self) -> str:
+    def _casefolded_tool_text(self) -> str:
         return self.tool_text.casefold()
 
 

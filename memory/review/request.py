@@ -41,7 +41,7 @@ def build(input: str, system: str = PROMPT) -> Request:
         [TOOL],
         max_tokens=MAX_OUTPUT_TOKENS,
         effort="low",
-        continues=False,
+        cache_messages=False,
     )
 
 

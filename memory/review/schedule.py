@@ -15,7 +15,7 @@ MESSAGE_WAIT_SECONDS = 2.0
 
 
 class Schedule:
-    """Runs one session's reviews one at a time, and lets the host wait for them."""
+    """Runs one session's reviews one at a time, and lets the host agent wait for them."""
 
     def __init__(self, reviewer: Reviewer, errors: ErrorReporter) -> None:
         self.reviewer = reviewer

@@ -31,7 +31,7 @@ try:
 except ModuleNotFoundError:
     raise MissingExtra("harbor") from None
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE_DIR = Path(__file__).parents[1]
 NOT_UPLOADED = ("__pycache__", "tui", "train", "study")  # `study` contains the tasks' solutions.
 HOME = PurePosixPath("/installed-agent/remind")
 CONTAINER_SETTINGS = {
@@ -86,7 +86,7 @@ class Remind(base.BaseInstalledAgent):
         await self.ensure_system_dependencies(environment, ("bash", "curl", "git"))
         with tempfile.TemporaryDirectory() as scratch:
             ignore = shutil.ignore_patterns(*NOT_UPLOADED)
-            shutil.copytree(PACKAGE, Path(scratch, "remind"), ignore=ignore)
+            shutil.copytree(PACKAGE_DIR, Path(scratch, "remind"), ignore=ignore)
             shutil.copy(Path(__file__).with_name("install.sh"), scratch)
             await self.exec_as_root(environment, f"mkdir -p {HOME}")
             await environment.upload_dir(scratch, str(HOME))

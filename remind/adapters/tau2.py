@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from remind.adapters.arguments import checked, model_settings
-from remind.agent.context import inert, tagged
+from remind.agent.context import escape_tags, tagged
 from remind.agent.stats import SessionStats
 from remind.config.load import load
 from remind.core.actions import Action, Outcome
@@ -41,8 +41,8 @@ AGENT_PROMPT, REVIEW_PROMPT = (
     Path(__file__).with_name(f"tau2_{name}.md").read_text() for name in ("agent", "review")
 )
 MAX_CONSECUTIVE_HOLDS = 3  # The harness's step limit does not count held replies.
-HELD = "Not run: this reply was held, and none of its calls ran."
-UNSENT = "Your last message was not sent to the user. Send it again, or act first."
+HELD_CALL_RESULT = "Not run: this reply was held, and none of its calls ran."
+UNSENT_MESSAGE_NOTICE = "Your last message was not sent to the user. Send it again, or act first."
 
 
 class RemindAgent(LLMAgent):
@@ -146,15 +146,19 @@ class RemindAgent(LLMAgent):
         if not reply.tool_calls:
             if not (reminder := self.memory.finish(reply.content or "")):
                 return []
-            text = f"{tagged('reminder', reminder)}\n{tagged('notice', UNSENT)}"
+            text = f"{tagged('reminder', reminder)}\n{tagged('notice', UNSENT_MESSAGE_NOTICE)}"
             return [UserMessage(role="user", content=text)]
         advice = {call.id: self._advice(call) for call in reply.tool_calls}
         if not any(advice.values()):
             return []
         for action in self._calls.values():
-            self.memory.record(action, Outcome(HELD, ending="held"), step=self._stats.steps)
+            self.memory.record(
+                action, Outcome(HELD_CALL_RESULT, ending="held"), step=self._stats.steps
+            )
         return [
-            ToolMessage(id=call, role="tool", content=f"{text}\n{HELD}".lstrip(), error=True)
+            ToolMessage(
+                id=call, role="tool", content=f"{text}\n{HELD_CALL_RESULT}".lstrip(), error=True
+            )
             for call, text in advice.items()
         ]
 
@@ -182,13 +186,13 @@ class RemindAgent(LLMAgent):
     def _on_memory_event(self, event: MemoryEvent) -> None:
         self._stats.apply(event)
         match event:
-            case MemoryFailed(error) | Reviewed(fault=error) if error:
+            case MemoryFailed(error) | Reviewed(error=error) if error:
                 self._errors.append(error)
 
 
 def _annotated(message: Message, tag: str = "", text: str | None = None) -> Message:
     """Return `message` with its own tags escaped, and with `text` appended inside `tag`."""
-    content = inert(message.content or "") + (f"\n{tagged(tag, text)}" if text else "")
+    content = escape_tags(message.content or "") + (f"\n{tagged(tag, text)}" if text else "")
     return message.model_copy(update={"content": content})
 
 

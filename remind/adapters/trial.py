@@ -17,7 +17,7 @@ from pathlib import Path
 from remind.agent.events import TurnEnded
 from remind.agent.questions import unattended
 from remind.agent.session import LAST_NOTES_WAIT, Session
-from remind.agent.session_log import FOLDER
+from remind.agent.session_log import SESSIONS_FOLDER
 from remind.agent.wiring import open_session
 from remind.config.load import load
 
@@ -28,7 +28,7 @@ def main(run: Path, state: Path, logs: Path) -> None:
     for folder in (state, logs):
         folder.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
-        (state / FOLDER).symlink_to(logs)  # Harbor downloads the log, but no other state.
+        (state / SESSIONS_FOLDER).symlink_to(logs)  # Harbor downloads the log, but no other state.
 
     with open_session(root, settings, emit=lambda _: None, ask=unattended, state=state) as session:
         ended = turn(session, request["task"], run / "stop")

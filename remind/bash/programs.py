@@ -21,10 +21,10 @@ SETS_SEARCH_PATH = r"(PATH|_HOME|_ENV|LANG|LC_ALL|PYTHON[A-Z8]{1,20})="
 SELECTS_VERSION = " (activate|shell|use) "
 HAS_ARGUMENTS = " "
 JAVASCRIPT_TOOL = (T.SUBCOMMANDS, T.INSTALLER, T.TASK_RUNNER, T.PACKAGE_SCRIPTS)
-TOOLCHAIN = (T.SUBCOMMANDS, T.COMPILES_AND_RUNS, T.TEST_SUBCOMMAND)
+TOOLCHAIN_TRAITS = (T.SUBCOMMANDS, T.COMPILES_AND_RUNS, T.TEST_SUBCOMMAND)
 
 # A key lists the names that share a row, separated by commas.
-ROWS = {
+PROGRAM_GROUPS = {
     # Shell builtins and keywords. The empty name is a command that only assigns variables.
     "": Program(activates=SETS_SEARCH_PATH),
     "cd": Program(T.INSPECTS, T.READS_OPERANDS, read_only=ANY_ARGUMENTS),
@@ -166,15 +166,17 @@ ROWS = {
     "npm run, pnpm run, yarn run, bun run, deno run, go run": Program(T.SUBCOMMANDS),
     # Building and testing.
     "go": Program(
-        *TOOLCHAIN,
+        *TOOLCHAIN_TRAITS,
         T.INSTALLER,
         T.BUILD_SUBCOMMAND,
         T.OUTPUT_FLAG,
         project_files=("go.mod", "go.work"),
     ),
-    "cargo": Program(*TOOLCHAIN, T.INSTALLER, T.BUILD_SUBCOMMAND, project_files=("Cargo.toml",)),
-    "deno": Program(*TOOLCHAIN, T.SCRIPT_OPERAND),
-    "dotnet": Program(*TOOLCHAIN, T.BUILD_SUBCOMMAND),
+    "cargo": Program(
+        *TOOLCHAIN_TRAITS, T.INSTALLER, T.BUILD_SUBCOMMAND, project_files=("Cargo.toml",)
+    ),
+    "deno": Program(*TOOLCHAIN_TRAITS, T.SCRIPT_OPERAND),
+    "dotnet": Program(*TOOLCHAIN_TRAITS, T.BUILD_SUBCOMMAND),
     "mvn, gradle, gradlew": Program(T.SUBCOMMANDS, T.BUILDER, T.TEST_SUBCOMMAND),
     "make": Program(
         T.TASK_RUNNER,
@@ -249,7 +251,9 @@ ROWS = {
     "git submodule": Program(T.WRITES_UNNAMED_FILES, T.NO_PREFIX),
     "git bisect": Program(T.NO_PREFIX),
 }
-PROGRAMS = {name: program for names, program in ROWS.items() for name in names.split(", ")}
+PROGRAMS = {
+    name: program for names, program in PROGRAM_GROUPS.items() for name in names.split(", ")
+}
 UNKNOWN_PROGRAM = Program()
 
 

@@ -15,12 +15,12 @@ MAX_WORDS = 1000
 GROUP_NODES = {"program", "list", "pipeline", "redirected_statement", "subshell", "negated_command"}
 CONNECTORS = {"&&", "||", ";", "|", "|&", "(", ")", "!"}
 HARMLESS_ASSIGNMENT = re.compile(r"(LANG|LC_[A-Z]+|TZ|NO_COLOR|CI|COLUMNS)=[\w.@+-]*|\w*PAGER=cat")
-VARIABLE = r"\$(?:\?|[A-Za-z_]\w*|\{[A-Za-z_]\w*\})"
+VARIABLE_PATTERN = r"\$(?:\?|[A-Za-z_]\w*|\{[A-Za-z_]\w*\})"
 WORD_PART = re.compile(
     rf"""'(?P<single>[^']*)'
-       | "(?P<double>(?:[^"\\$`] | \\[^\n] | {VARIABLE} | \$(?=["|]))*)"
+       | "(?P<double>(?:[^"\\$`] | \\[^\n] | {VARIABLE_PATTERN} | \$(?=["|]))*)"
        | \\(?P<escaped>[^\n])
-       | (?P<variable>{VARIABLE})
+       | (?P<variable>{VARIABLE_PATTERN})
        | (?P<bare>(?:[^\s'"\\$`;&|<>(){{}}] | \{{[\w-]*\}})+)""",
     re.VERBOSE | re.ASCII,
 )
@@ -28,7 +28,7 @@ REDIRECT = re.compile(
     r"(?:\d?(?P<operator>>>|>&|>|<)|&>>?)[ \t]*(?P<target>.+)", re.DOTALL | re.ASCII
 )
 CONTROL_CHARACTER = re.compile(r"[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
-UNPARSABLE = "it could not be parsed"
+UNPARSABLE_REASON = "it could not be parsed"
 
 
 class UnsupportedSyntax(Exception):
@@ -57,7 +57,7 @@ def parse_strict(command: str, home: str) -> StrictCommand:
     """Parse `command`, expanding `~` to `home`. Raise UnsupportedSyntax if it is not simple."""
     tree = None if CONTROL_CHARACTER.search(command) else parse(command)
     if tree is None or tree.root.has_error:
-        raise UnsupportedSyntax(UNPARSABLE)
+        raise UnsupportedSyntax(UNPARSABLE_REASON)
     parsed, consumed, word_count = StrictCommand(), 0, 0
     stack = [(tree.root, False)]  # Each node, and whether it follows a word of the same command.
     while stack:
@@ -73,10 +73,10 @@ def parse_strict(command: str, home: str) -> StrictCommand:
         gap = tree.source[consumed : node.start_byte]
         consumed, word_count = node.end_byte, word_count + 1
         if word_count > MAX_WORDS or gap.strip(b" \t" if follows_word else b" \t\n"):
-            raise UnsupportedSyntax(UNPARSABLE)
+            raise UnsupportedSyntax(UNPARSABLE_REASON)
         _add_leaf(parsed, tree, node, home, joined=follows_word and not gap)
     if tree.source[consumed:].strip(b" \t\n") or not all(parsed.commands):
-        raise UnsupportedSyntax(UNPARSABLE)
+        raise UnsupportedSyntax(UNPARSABLE_REASON)
     return parsed
 
 
@@ -111,7 +111,7 @@ def _add_leaf(parsed: StrictCommand, tree: SyntaxTree, node: Node, home: str, jo
         if parsed.commands[-1] or not (text.isascii() and HARMLESS_ASSIGNMENT.fullmatch(text)):
             raise UnsupportedSyntax(f"it sets {text.partition('=')[0]}")
     elif joined:
-        raise UnsupportedSyntax(UNPARSABLE)
+        raise UnsupportedSyntax(UNPARSABLE_REASON)
     else:
         parsed.commands[-1].append(_parse_word(text, home))
 
@@ -146,7 +146,7 @@ def _parse_word(source: str, home: str) -> ShellWord:
         position, value = part.end(), part[part.lastgroup]
         match part.lastgroup:
             case "double":
-                has_variable |= bool(re.search(VARIABLE, re.sub(r"\\.", " ", value)))
+                has_variable |= bool(re.search(VARIABLE_PATTERN, re.sub(r"\\.", " ", value)))
                 value = re.sub(r'\\([$`"\\])', r"\1", value)
             case "variable":
                 has_variable = True

@@ -56,7 +56,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     if not command and len(args.task) == 1:
         from difflib import get_close_matches
 
-        for suggestion in get_close_matches(args.task[0], COMMANDS, 1, 0.8):
+        for suggestion in get_close_matches(args.task[0], COMMANDS, n=1, cutoff=0.8):
             parser.error(
                 f"did you mean: remind {suggestion}? To send that word, type it in the app"
             )

@@ -32,7 +32,12 @@ Status = Literal["ok", "note", "FAIL"]
 Findings = Iterator[tuple[Status, str]]
 
 TIMEOUT_SECONDS = 60  # A local server may have to load the model first.
-TEST_REQUEST = Request("", [{"role": "user", "content": "Say OK."}], max_tokens=16, continues=False)
+TEST_REQUEST = Request(
+    system="",
+    messages=[{"role": "user", "content": "Say OK."}],
+    max_tokens=16,
+    cache_messages=False,
+)
 
 
 def run_checks(root: Path, settings: Settings, file: Path) -> Iterator[tuple[str, Status, str]]:
@@ -92,8 +97,8 @@ def check_model(model: RemoteModel) -> Findings:
     finally:
         timer.cancel()
     yield "ok", f"{model.name} responds at {endpoint.host}"
-    if model.spec is UNKNOWN_MODEL and model.context_tokens == UNKNOWN_MODEL.context:
-        assumption = f"Its context is assumed to be {UNKNOWN_MODEL.context:,} tokens."
+    if model.spec is UNKNOWN_MODEL and model.context_tokens == UNKNOWN_MODEL.context_tokens:
+        assumption = f"Its context is assumed to be {UNKNOWN_MODEL.context_tokens:,} tokens."
         yield "note", f"{assumption} If it is smaller, set agent.context_tokens."
     if not model.spec.price:
         yield "note", "Its price is unknown, so usage is shown in tokens and --max-cost is ignored."

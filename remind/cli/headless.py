@@ -32,7 +32,7 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
     def emit(event: e.Event) -> None:
         if isinstance(event, e.ModelReplied):
             replies.append(event.reply)
-        if as_json and not isinstance(event, e.Live):
+        if as_json and not isinstance(event, e.UnloggedEvent):
             sys.stdout.write(encode(event, time.time()) + "\n")
             sys.stdout.flush()
         elif line := _progress(event):

@@ -12,7 +12,7 @@ from remind.core.paths import config_dir, state_dir
 
 VERSION = 1
 # A pattern for the line at which the TOML parser stopped, and the likely fix.
-HINTS = (
+TOML_ERROR_HINTS = (
     (r"[“”‘’]", 'Use straight quotes (").'),
     (r"[\xa0\u200b\u3000\ufeff]", "That line contains an unusual space character; retype it."),
     (r'".*\\', "Put text that has backslashes in 'single quotes'."),
@@ -58,4 +58,4 @@ def _hint(text: str, error: str) -> str:
     """Return the likely fix for the line that a parser error names, or ""."""
     position = re.search(r"at line (\d+)", error)
     line = text.split("\n")[int(position[1]) - 1 if position else -1]
-    return next((f" {fix}" for pattern, fix in HINTS if re.search(pattern, line)), "")
+    return next((f" {fix}" for pattern, fix in TOML_ERROR_HINTS if re.search(pattern, line)), "")

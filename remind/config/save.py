@@ -44,7 +44,9 @@ def _edit(key: str, change: Callable[[Any], object], root: Path | None) -> None:
 
     path = files.choices_file(root) if root else files.user_file()
     exists = os.path.lexists(path)
-    original = read_decoded(path) if exists else DecodedText(b"", "utf-8", "")
+    original = (
+        read_decoded(path) if exists else DecodedText(data=b"", encoding="utf-8", verbatim="")
+    )
     before = settings_in(original.text, path)
     section, _, name = key.partition(".")
     try:

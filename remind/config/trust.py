@@ -44,7 +44,11 @@ def content(path: Path) -> str:
 
 
 def is_trusted(root: Path, path: Path, text: str | None = None) -> bool:
-    """Return whether a file is trusted. Pass its `text`, so that it cannot change afterwards."""
+    """Return whether the user has trusted `text` as the content of `path`.
+
+    By default the file is read now. A caller that will use the content must pass the text that it
+    read, because the file could change between this check and a second read.
+    """
     return digest(path, text) in trusted_digests(root)
 
 

@@ -17,7 +17,7 @@ SETTING_KEYS = [
     for setting in fields(section.type)
 ]
 DEFAULT_RANGE = (0, 10**9)
-RANGES = {
+SETTING_RANGES = {
     "agent.max_steps": (1, 10**9),
     "sandbox.timeout": (1, 10**6),
     "memory.budget_share": (0, 100),
@@ -90,7 +90,7 @@ def _check_value(key: str, value: Any) -> Any:
     if _contains_nul(value):  # No path, argument or environment variable can contain one.
         raise ValueError(f"{key} cannot contain a NUL character")
     if type(value) in (int, float):
-        low, high = RANGES.get(key, DEFAULT_RANGE)
+        low, high = SETTING_RANGES.get(key, DEFAULT_RANGE)
         if not low <= value <= high:
             raise ValueError(f"{key} should be from {low:,} to {high:,}, not {value}")
     if isinstance(value, str):
@@ -127,7 +127,7 @@ def _unknown_key_error(key: str, known: list[str]) -> ValueError:
         return ValueError(f"{key} is not a setting. Set {' or '.join(sorted(variables))}.")
 
     def similarity(other: str) -> tuple[float, float]:
-        whole = SequenceMatcher(None, key.lower()[:100], other).ratio()
-        return SequenceMatcher(None, name[:100], other.rpartition(".")[2]).ratio(), whole
+        whole = SequenceMatcher(isjunk=None, a=key.lower()[:100], b=other).ratio()
+        return SequenceMatcher(isjunk=None, a=name[:100], b=other.rpartition(".")[2]).ratio(), whole
 
     return ValueError(f"{key} is not a setting. The nearest is {max(known, key=similarity)}.")

@@ -13,7 +13,7 @@ ActionKind = Literal[
     "read",  # Changes nothing. The input `path`, if there is one, is the file that it reads.
     "other",  # May change anything.
 ]
-# The tools whose names and inputs every host's actions are translated to. See docs/sidecar.md.
+# The tools that every host agent's actions are translated to. See docs/sidecar.md.
 STANDARD_TOOLS: dict[str, ActionKind] = {
     "bash": "shell",
     "edit_file": "edit",
@@ -39,7 +39,7 @@ class Action:
 
     tool: str
     input: dict[str, Any] = field(default_factory=dict)
-    # What the tool declares about this call. Hosts that do not know the tool omit both.
+    # What the tool declares about this call. Host agents that do not know the tool omit both.
     declared_kind: ActionKind | None = field(default=None, compare=False)
     declared_summary: str = field(default="", compare=False)
 

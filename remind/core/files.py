@@ -69,7 +69,7 @@ def replace_file(path: Path, data: bytes, mode: int | None = None, *, sync: bool
     try:
         old = path.stat()
     except FileNotFoundError:
-        _rename_into_place(path, data, mode, None, sync)
+        _rename_into_place(path, data, mode, old=None, sync=sync)
         return
     old_mode = stat.S_IMODE(old.st_mode)
     mode = old_mode if mode is None else mode

@@ -41,7 +41,7 @@ def convert(data: object, target: Any, source: object, *, forbid_unknown: bool =
 
     try:
         value = msgspec.convert(data, target)
-        problem = next(_unknown_keys(data, value, ""), "") if forbid_unknown else ""
+        problem = next(_unknown_keys(data, value, path=""), "") if forbid_unknown else ""
     except msgspec.ValidationError as error:
         problem = _explain(str(error), target)
     except UnicodeError:

@@ -8,16 +8,18 @@ import re
 
 MASK = "[redacted]"
 
-NAME = r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key)"
+SECRET_NAME = (
+    r"(?:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private)[_-]?key)"
+)
 # A value that begins with `$` or `<` only refers to a secret.
-QUOTED = r"""(?<=")[^"\n$<][^"\n]{0,999}(?=")|(?<=')[^'\n$<][^'\n]{0,999}(?=')"""
-BARE = r"""[^\s"'`$<=(\[{-][^\s"'`;&|,)]*+"""
-VALUE = rf"""["']?(?P<secret>{QUOTED}|{BARE})"""
+QUOTED_VALUE = r"""(?<=")[^"\n$<][^"\n]{0,999}(?=")|(?<=')[^'\n$<][^'\n]{0,999}(?=')"""
+UNQUOTED_VALUE = r"""[^\s"'`$<=(\[{-][^\s"'`;&|,)]*+"""
+SECRET_VALUE = rf"""["']?(?P<secret>{QUOTED_VALUE}|{UNQUOTED_VALUE})"""
 # In code and prose `token = lexer.next()` is not a secret, so an unquoted value needs a digit.
-OPAQUE = r"(?=[\w+/.~-]{0,99}\d)[\w+/.~=-]{6,}+(?![(\[])"
+OPAQUE_TOKEN = r"(?=[\w+/.~-]{0,99}\d)[\w+/.~=-]{6,}+(?![(\[])"
 
 # A pattern is compiled and run only if one of its keywords is in the lower-cased text.
-PATTERNS = (
+SECRET_PATTERNS = (
     (
         ("private key",),
         r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
@@ -52,18 +54,22 @@ PATTERNS = (
     ),
     (
         ("-stdin", "--with-token"),
-        rf"(?:echo (?:-n )?|printf (?:\S{{0,2}}%s\S{{0,4}} )?){VALUE}"
+        rf"(?:echo (?:-n )?|printf (?:\S{{0,2}}%s\S{{0,4}} )?){SECRET_VALUE}"
         r"""(?=["']? ?\|[^\n|]{0,300}(?:(?:password|token)-stdin|--with-token))""",
     ),
-    (("mysql", "sshpass"), rf"(?:mysql\w{{0,9}} (?:[^\n]{{0,200}} )?-p|sshpass -p ?){VALUE}"),
+    (
+        ("mysql", "sshpass"),
+        rf"(?:mysql\w{{0,9}} (?:[^\n]{{0,200}} )?-p|sshpass -p ?){SECRET_VALUE}",
+    ),
     (
         ("secret", "token", "pass", "credential", "key", "pwd"),
-        rf"(?:(?:(?i:{NAME})|_KEY|_PASS|_PWD)(?:_[A-Z]{{0,9}}KEY|_BASE)?=|--(?i:{NAME}) ){VALUE}",
+        rf"(?:(?:(?i:{SECRET_NAME})|_KEY|_PASS|_PWD)(?:_[A-Z]{{0,9}}KEY|_BASE)?="
+        rf"|--(?i:{SECRET_NAME}) ){SECRET_VALUE}",
     ),
     (
         ("secret", "token", "pass", "credential", "key"),
-        rf"""(?i:{NAME}(?:_?key)?)["']?(?: ?:| =| is) ?["']?"""
-        rf"(?P<secret>(?=\S{{4}})(?:{QUOTED})|{OPAQUE})",
+        rf"""(?i:{SECRET_NAME}(?:_?key)?)["']?(?: ?:| =| is) ?["']?"""
+        rf"(?P<secret>(?=\S{{4}})(?:{QUOTED_VALUE})|{OPAQUE_TOKEN})",
     ),
     (("passw",), r"(?im)passw(?:or)?d: (?P<secret>[^\s\"'$<]{6,})$"),
 )
@@ -72,7 +78,7 @@ PATTERNS = (
 def redact(text: str) -> str:
     """Replace each secret in `text` with `MASK`."""
     lowered = text.lower()
-    for keywords, pattern in PATTERNS:
+    for keywords, pattern in SECRET_PATTERNS:
         if any(map(lowered.__contains__, keywords)):
             text = re.sub(pattern, _mask, text)
     return text

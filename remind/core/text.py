@@ -3,8 +3,10 @@
 import re
 import time
 
-ESCAPES = r"(?:\x1b\]|\x9d)[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)?|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
-CONTROLS = r"\x1b[()][0-9A-B]|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+ESCAPE_SEQUENCES = (
+    r"(?:\x1b\]|\x9d)[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)?|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
+)
+CONTROL_CHARACTERS = r"\x1b[()][0-9A-B]|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def encodable(text: str) -> str:
@@ -14,7 +16,7 @@ def encodable(text: str) -> str:
 
 def printable(text: str) -> str:
     """Drop escape sequences and control characters, so that a terminal shows `text` as text."""
-    return re.sub(f"{ESCAPES}|{CONTROLS}", "", encodable(text))
+    return re.sub(f"{ESCAPE_SEQUENCES}|{CONTROL_CHARACTERS}", "", encodable(text))
 
 
 def clip(text: str, limit: int) -> str:

@@ -1,5 +1,6 @@
-"""Read Harbor's Agent Trajectory Interchange Format (ATIF).
+"""Read the Agent Trajectory Interchange Format (ATIF).
 
+ATIF is the JSON transcript format of Harbor, a framework that runs agents on benchmark tasks.
 Any agent can be exported to ATIF, and its tool calls and results keep that agent's own form.
 """
 
@@ -43,7 +44,10 @@ def _read_calls(calls: list[Any], results: list[dict[str, Any]], transcript: Tra
         match call:
             case {"tool_call_id": str(id), "function_name": str(tool)}:
                 outcome = _outcome(tool, by_id.get(id, next_result))
-                transcript.add("", to_actions(tool, call.get("arguments")), outcome)
+                # The id is omitted: it only serves to find the calls that a forked session copied.
+                transcript.add(
+                    call_id="", actions=to_actions(tool, call.get("arguments")), outcome=outcome
+                )
             case _:
                 transcript.unknown_records += 1
 

@@ -9,7 +9,7 @@ from remind.core.errors import UsageError
 from remind.core.files import write_atomically
 from remind.core.formats import check_version, convert
 from remind.core.paths import state_dir
-from remind.hosts.common.transcript import Step
+from remind.hosts.common.transcript import RecordedAction
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.gate.history import find_lessons, import_lessons
 from remind.memory.note import Note
@@ -20,9 +20,9 @@ IMPORTED_FILE = "learnt.json"
 IMPORTED_VERSION = 1
 
 
-def learn(steps: Iterable[tuple[int, Step]], root: Path) -> list[Note]:
+def learn(actions: Iterable[tuple[int, RecordedAction]], root: Path) -> list[Note]:
     """Add the history's lessons to the store of the repository at `root`. Return the new notes."""
-    lessons = find_lessons(steps, root)
+    lessons = find_lessons(actions, root)
     imported_file = state_dir(root) / IMPORTED_FILE
     with closing(Database(state_dir(root) / FILE_NAME)) as db, db.transaction():
         imported = _read_imported(imported_file)

@@ -26,7 +26,9 @@ def read(messages: list[Any], transcript: Transcript) -> None:
                 open_calls = [{"command": commands[0]}] if len(commands) == 1 else []
             case {"role": "user" | "tool"} | {"type": "function_call_output"} if open_calls:
                 outcome = _outcome(message, transcript)
-                transcript.add("", to_actions("bash", open_calls.pop(0)), outcome)
+                transcript.add(
+                    call_id="", actions=to_actions("bash", open_calls.pop(0)), outcome=outcome
+                )
             case {"role": str(role)}:
                 transcript.new_turn |= role == "user"
             case _:

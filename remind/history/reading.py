@@ -13,7 +13,7 @@ FILE_LIMIT = 500_000_000  # Bytes.
 
 
 def find_transcripts(root: Path) -> list[Path]:
-    """Return the hosts' transcripts of the repository at `root`. Raises UsageError if none."""
+    """Return host agents' transcripts of the repository `root`. Raises UsageError if none."""
     files = [file for host in all_hosts().values() for file in host.find_transcripts(root)]
     if not files:
         raise UsageError("Found no history of this repository. Name the transcript files to read.")

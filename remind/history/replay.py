@@ -18,7 +18,7 @@ Grade = Literal["right", "wrong", "failed otherwise", "outcome unknown"]
 class GradedAdvisory(NamedTuple):
     """An advisory, graded by what happened when its action ran."""
 
-    step: RecordedStep
+    recorded: RecordedStep
     advisory: Advisory
     grade: Grade
 
@@ -53,19 +53,20 @@ class ReplayReport:
             yield "\nAdvisories:"
         else:
             yield f"\nThe last {MAX_LISTED} advisories (--all lists every one):"
-        for step, advisory, grade in listed:
-            when = datetime.fromtimestamp(step.at)
-            yield f"  {when:%Y-%m-%d %H:%M}  {one_line(redact(str(step.action)), 60)}  [{grade}]"
+        for recorded, advisory, grade in listed:
+            when = datetime.fromtimestamp(recorded.at)
+            action = one_line(redact(str(recorded.action)), 60)
+            yield f"  {when:%Y-%m-%d %H:%M}  {action}  [{grade}]"
             yield f"    {one_line(f'{advisory.error} — {advisory.why}', 150)}"
             if advisory.fix:
                 yield f"    What worked: {one_line(advisory.fix, 150)}"
 
 
-def replay(steps: Iterable[tuple[int, RecordedStep]]) -> ReplayReport:
-    """Run the steps through an empty gate that sees only actions and their outputs."""
+def replay(actions: Iterable[tuple[int, RecordedStep]]) -> ReplayReport:
+    """Run the actions through an empty gate that sees only actions and their outputs."""
     report = ReplayReport()
-    for replayed in replay_history(steps):
-        step, advisory, failures = replayed
+    for replayed in replay_history(actions):
+        recorded, advisory, failures = replayed
         if failures:
             report.failed_actions += 1
         for failure in failures:
@@ -73,16 +74,16 @@ def replay(steps: Iterable[tuple[int, RecordedStep]]) -> ReplayReport:
                 report.repeats[failure.key] += 1
                 report.summaries[failure.key] = failure.summary
         if advisory:
-            report.advisories.append(GradedAdvisory(step, advisory, _grade(advisory, replayed)))
+            report.advisories.append(GradedAdvisory(recorded, advisory, _grade(advisory, replayed)))
     return report
 
 
 def _grade(advisory: Advisory, replayed: ReplayedStep) -> Grade:
-    step, _, failures = replayed
+    recorded, _, failures = replayed
     if any(failure.note_id == advisory.id and failure.is_repeat for failure in failures):
         return "right"
-    if failures or not step.outcome.ok:
+    if failures or not recorded.outcome.ok:
         return "failed otherwise"
-    if step.outcome.exit_code is None or step.action.is_edit:
+    if recorded.outcome.exit_code is None or recorded.action.is_edit:
         return "outcome unknown"
     return "wrong"

@@ -1,4 +1,4 @@
-"""Merge many transcripts into one sequence of steps, reporting progress along the way."""
+"""Merge many transcripts into one sequence of actions, reporting progress along the way."""
 
 import heapq
 import time
@@ -9,7 +9,7 @@ from typing import TextIO, TypeVar
 from remind.core.errors import UsageError
 from remind.core.text import plural, printable
 from remind.history.reading import read_transcript
-from remind.hosts.common.transcript import Step, Transcript
+from remind.hosts.common.transcript import RecordedAction, Transcript
 
 T = TypeVar("T")
 
@@ -38,25 +38,27 @@ class Timeline:
         if fatal_error:
             raise UsageError(fatal_error)
 
-    def steps(self) -> Iterator[tuple[int, Step]]:
-        """Yield each step in time order, with the index of its transcript.
+    def actions(self) -> Iterator[tuple[int, RecordedAction]]:
+        """Yield each action in time order, with the index of its transcript.
 
-        A forked session copies its parent's steps. Those are yielded only once.
+        A forked session copies its parent's actions. Those are yielded only once.
         """
         first_seen_in: dict[tuple[str, float], int] = {}
-        indexed = [[(n, step) for step in each.steps] for n, each in enumerate(self._transcripts)]
+        indexed = [
+            [(n, recorded) for recorded in each.actions] for n, each in enumerate(self._transcripts)
+        ]
         merged = [*heapq.merge(*indexed, key=lambda pair: pair[1].at)]
-        for index, step in self._with_progress("Processing actions", merged):
-            identity = step.call_id, step.at
-            if not step.call_id or first_seen_in.setdefault(identity, index) == index:
-                yield index, step
+        for index, recorded in self._with_progress("Processing actions", merged):
+            identity = recorded.call_id, recorded.at
+            if not recorded.call_id or first_seen_in.setdefault(identity, index) == index:
+                yield index, recorded
 
     def summary(self) -> str:
         """Return one line that says how much was read and how much was skipped."""
-        actions = plural(sum(len(each.steps) for each in self._transcripts), "action")
+        action_count = plural(sum(len(each.actions) for each in self._transcripts), "action")
         invalid = sum(each.invalid_lines for each in self._transcripts)
         unknown = sum(each.unknown_records for each in self._transcripts)
-        read = f"Read {actions} in {plural(len(self._transcripts), 'transcript')}."
+        read = f"Read {action_count} in {plural(len(self._transcripts), 'transcript')}."
         skipped = f"{plural(invalid, 'invalid line')} and {plural(unknown, 'unknown record')}"
         return f"{read} Skipped {skipped}." if invalid or unknown else read
 

@@ -1,4 +1,4 @@
-"""The command that `remind install` sets a host up to run."""
+"""The command that `remind install` sets a host agent up to run."""
 
 import os
 import shutil

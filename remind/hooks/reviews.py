@@ -1,4 +1,4 @@
-"""Run the memory agent for a host's session, in a background process so that no hook waits for it.
+"""Run the memory agent for a host agent's session, in the background so that no hook waits.
 
 `python -m remind.hooks.reviews ROOT SESSION` is that process. It writes its notes and reminders to
 the store, where later hooks find them.
@@ -33,7 +33,7 @@ def open_memory(root: Path, session: str, settings: Settings) -> HostSession:
         match event:
             case MemoryFailed(message):
                 log_error(root, message)
-            case Reviewed(fault=error) if error:
+            case Reviewed(error=error) if error:
                 log_error(root, f"The memory agent is degraded: {error}")
 
     enabled = settings.hooks.memory_agent and settings.memory.agent and bool(settings.memory.model)
@@ -52,7 +52,7 @@ def review_model(settings: Settings) -> Model | None:
     from remind.models.connect import memory_model
     from remind.models.providers import clear_provider_variables
 
-    clear_provider_variables()  # The inherited keys and endpoints belong to the host.
+    clear_provider_variables()  # The inherited keys and endpoints belong to the host agent.
     model = memory_model(settings)
     if model and model.endpoint.missing_key:
         raise RemindError(
@@ -68,7 +68,8 @@ def start_if_due(memory: HostSession) -> None:
         return
     from subprocess import DEVNULL, Popen
 
-    # -P keeps the repository's files off the module path. An inherited pipe would block the host.
+    # -P keeps the repository's files off the module path.
+    # An inherited pipe would block the host agent.
     command = [sys.executable, "-P", "-m", __name__, str(memory.root), memory.id]
     Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
 

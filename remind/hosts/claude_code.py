@@ -1,4 +1,4 @@
-"""Claude Code as a host: its hooks, its tool results and its transcripts."""
+"""Claude Code as a host agent: its hooks, its tool results and its transcripts."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Codex as a host: its hooks and its transcripts, which it calls rollouts.
+"""Codex as a host agent: its hooks and its transcripts, which it calls rollouts.
 
 A recent rollout has an item for each completed command and patch, including those that the model
 ran from a script. An older rollout has only the model's tool calls and their results.
@@ -50,7 +50,7 @@ class Codex(ClaudeStyleHost):
             match record:
                 case {"payload": {"item": {"id": id, "exit_code": code}}} if id == call_id:
                     return exited(output, code)
-        return exited(output, None)
+        return exited(output, code=None)
 
     def recognises_transcript(self, file: TranscriptFile) -> bool:
         return any("payload" in record and "type" in record for record in file.first_records)
@@ -92,7 +92,7 @@ def _read_item(item: dict[Any, Any], transcript: Transcript) -> None:
             transcript.add(call_id, actions, outcome, cwd)
         case {"type": "FileChange", "status": "completed", "changes": {**changes}}:
             patch = "".join(_as_patch(str(path), change) for path, change in changes.items())
-            transcript.add(call_id, to_actions("apply_patch", patch), exited("", 0))
+            transcript.add(call_id, to_actions("apply_patch", patch), exited(output="", code=0))
 
 
 def _read_call(call_id: str, payload: Any, calls: OpenCalls, transcript: Transcript) -> None:

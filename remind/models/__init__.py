@@ -49,7 +49,7 @@ class Request:
     tools: Sequence[ToolSchema] = ()
     max_tokens: int = 32_000
     effort: str = ""
-    continues: bool = True  # A later request will extend these messages, so cache them too.
+    cache_messages: bool = True  # Set it if a later request will extend these messages.
 
 
 @dataclass(frozen=True)

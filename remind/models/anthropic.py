@@ -12,17 +12,55 @@ from remind.models.remote import Body, RemoteModel
 
 # From Anthropic's documentation of December 2026.
 MODELS = {
-    "claude-fable-5-2": ModelSpec(1_000_000, 128_000, Price(8, 40, 0.20), adaptive=True),
-    "claude-opus-5-6": ModelSpec(1_000_000, 128_000, Price(4, 20, 0.20), adaptive=True),
-    "claude-opus-5-5": ModelSpec(1_000_000, 128_000, Price(4, 20, 0.20), adaptive=True),
-    "claude-sonnet-5-6": ModelSpec(1_000_000, 128_000, Price(2, 10, 0.10), adaptive=True),
-    "claude-sonnet-5-5": ModelSpec(1_000_000, 128_000, Price(2, 10, 0.10), adaptive=True),
-    "claude-haiku-5-5": ModelSpec(
-        1_000_000, 128_000, Price(0.1, 0.5, 0.01, 100_000, 5), adaptive=True
+    "claude-fable-5-2": ModelSpec(
+        context_tokens=1_000_000,
+        output_tokens=128_000,
+        price=Price(input_per_mtok=8, output_per_mtok=40, cache_read_per_mtok=0.20),
+        adaptive=True,
     ),
-    "claude-haiku-4-5": ModelSpec(200_000, 64_000, Price(1, 5, 0.10)),
+    "claude-opus-5-6": ModelSpec(
+        context_tokens=1_000_000,
+        output_tokens=128_000,
+        price=Price(input_per_mtok=4, output_per_mtok=20, cache_read_per_mtok=0.20),
+        adaptive=True,
+    ),
+    "claude-opus-5-5": ModelSpec(
+        context_tokens=1_000_000,
+        output_tokens=128_000,
+        price=Price(input_per_mtok=4, output_per_mtok=20, cache_read_per_mtok=0.20),
+        adaptive=True,
+    ),
+    "claude-sonnet-5-6": ModelSpec(
+        context_tokens=1_000_000,
+        output_tokens=128_000,
+        price=Price(input_per_mtok=2, output_per_mtok=10, cache_read_per_mtok=0.10),
+        adaptive=True,
+    ),
+    "claude-sonnet-5-5": ModelSpec(
+        context_tokens=1_000_000,
+        output_tokens=128_000,
+        price=Price(input_per_mtok=2, output_per_mtok=10, cache_read_per_mtok=0.10),
+        adaptive=True,
+    ),
+    "claude-haiku-5-5": ModelSpec(
+        context_tokens=1_000_000,
+        output_tokens=128_000,
+        price=Price(
+            input_per_mtok=0.1,
+            output_per_mtok=0.5,
+            cache_read_per_mtok=0.01,
+            long_prompt_tokens=100_000,
+            long_prompt_multiplier=5,
+        ),
+        adaptive=True,
+    ),
+    "claude-haiku-4-5": ModelSpec(
+        context_tokens=200_000,
+        output_tokens=64_000,
+        price=Price(input_per_mtok=1, output_per_mtok=5, cache_read_per_mtok=0.10),
+    ),
 }
-OTHER_CLAUDE_MODEL = ModelSpec(200_000, 64_000)
+OTHER_CLAUDE_MODEL = ModelSpec(context_tokens=200_000, output_tokens=64_000)
 
 CACHE_MARKER = {"type": "ephemeral"}
 # For each delta type: the field that holds its text, and the block field that the text extends.
@@ -47,7 +85,7 @@ USAGE_FIELDS = (
 
 
 class AnthropicModel(RemoteModel):
-    optional_fields = {
+    droppable_fields_by_error_word = {
         "cache_control": "cache_control",
         "thinking": "thinking",
         "output_config": "output_config",
@@ -66,12 +104,15 @@ class AnthropicModel(RemoteModel):
                 {"type": "text", "text": request.system, "cache_control": CACHE_MARKER}
             ]
         body["messages"] = request.messages
-        if request.continues:
+        if request.cache_messages:
             # The server applies this marker to the last block, so no message has to be modified.
             body["cache_control"] = CACHE_MARKER
         if self.spec.adaptive:
             body["thinking"] = {"type": "adaptive", "display": "summarized"}
-        if request.effort and (self.spec.adaptive or not self.spec.price):
+        # Only listed models have a price. An unlisted model may support effort, so it is sent,
+        # and dropped if the server rejects it.
+        is_unlisted = self.spec.price is None
+        if request.effort and (self.spec.adaptive or is_unlisted):
             body["output_config"] = {"effort": request.effort}
         return body
 

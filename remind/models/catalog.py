@@ -9,26 +9,29 @@ CACHE_WRITE_MULTIPLIER = 1.25  # Of the input price.
 
 @dataclass(frozen=True)
 class Price:
-    """Dollars per million tokens, multiplied by `surcharge` for a prompt over `long_prompt`."""
+    """Rates in dollars per million tokens (mtok).
 
-    input: float
-    output: float
-    cache_read: float
-    long_prompt: int = 0
-    surcharge: float = 1
+    For a prompt of over `long_prompt_tokens`, the cost is multiplied by `long_prompt_multiplier`.
+    """
+
+    input_per_mtok: float
+    output_per_mtok: float
+    cache_read_per_mtok: float
+    long_prompt_tokens: int = 0
+    long_prompt_multiplier: float = 1
 
 
 @dataclass(frozen=True)
 class ModelSpec:
     """A model's context size and output limit in tokens, and its price if that is known."""
 
-    context: int
-    output: int
+    context_tokens: int
+    output_tokens: int
     price: Price | None = None
     adaptive: bool = False  # Supports adaptive thinking and the effort option.
 
 
-UNKNOWN_MODEL = ModelSpec(128_000, 32_000)
+UNKNOWN_MODEL = ModelSpec(context_tokens=128_000, output_tokens=32_000)
 
 
 def with_cost(usage: Usage, price: Price | None) -> Usage:
@@ -36,10 +39,10 @@ def with_cost(usage: Usage, price: Price | None) -> Usage:
     if price is None or not usage.tokens:
         return replace(usage, cost=None)
     cost = (
-        (usage.input + usage.cache_write * CACHE_WRITE_MULTIPLIER) * price.input
-        + usage.cache_read * price.cache_read
-        + usage.output * price.output
+        (usage.input + usage.cache_write * CACHE_WRITE_MULTIPLIER) * price.input_per_mtok
+        + usage.cache_read * price.cache_read_per_mtok
+        + usage.output * price.output_per_mtok
     )
-    if usage.tokens - usage.output > price.long_prompt:
-        cost *= price.surcharge
+    if usage.tokens - usage.output > price.long_prompt_tokens:
+        cost *= price.long_prompt_multiplier
     return replace(usage, cost=cost / 1e6)

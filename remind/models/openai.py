@@ -23,7 +23,7 @@ STREAMED_FIELDS: dict[str, Literal["text", "thinking"]] = {
 
 
 class OpenAIModel(RemoteModel):
-    optional_fields = {
+    droppable_fields_by_error_word = {
         "stream_options": "stream_options",
         "reasoning_effort": "reasoning_effort",
         "thinking": "reasoning_effort",

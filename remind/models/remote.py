@@ -37,15 +37,15 @@ class RemoteModel(ABC):
     A wire format implements the four abstract methods, and may override `read_error`.
     """
 
-    optional_fields: ClassVar[Mapping[str, str]] = {}
+    droppable_fields_by_error_word: ClassVar[Mapping[str, str]] = {}
     """Maps a word in a server's error message to the request field to omit from then on."""
 
     def __init__(self, name: str, endpoint: Endpoint, context_tokens: int = 0) -> None:
         self.name = name
         self.endpoint = endpoint
         self.spec = model_spec(name)
-        self.context_tokens = context_tokens or self.spec.context
-        self._output_limit = self.spec.output
+        self.context_tokens = context_tokens or self.spec.context_tokens
+        self._output_limit = self.spec.output_tokens
         self._rejected_fields: set[str] = set()
         self._idle_connections: list[Connection] = []
         self._has_responded = False
@@ -191,7 +191,9 @@ class RemoteModel(ABC):
         return False
 
     def _drop_rejected_fields(self, message: str, body: Body) -> bool:
-        mentioned = {field for word, field in self.optional_fields.items() if word in message}
+        mentioned = {
+            field for word, field in self.droppable_fields_by_error_word.items() if word in message
+        }
         rejected = mentioned & body.keys()
         self._rejected_fields |= rejected
         return bool(rejected)

@@ -83,7 +83,7 @@ class ScriptedServer(ThreadingHTTPServer):
             self.handle_request()
 
     def server_bind(self) -> None:
-        """Skip the base class's lookup of a host name, which can next_entry seconds."""
+        """Skip the base class's lookup of a host name, which can take seconds."""
         self.socket.bind(self.server_address)
         self.server_address = self.socket.getsockname()
 

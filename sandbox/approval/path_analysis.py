@@ -16,6 +16,7 @@ from remind.sandbox.shell.state import BUILTINS
 MAX_FOLDERS = 16
 MAX_PATHS = 5000  # The work allowed for one command line, in paths resolved.
 COST_PER_FLAG_LETTER = 10
+HARMLESS_PAGER = "cat"  # The value that remind's shell gives to PAGER and GIT_PAGER.
 # Variables that can make a read-only program load code, run a program or write a file.
 UNSAFE_VARIABLE = re.compile(
     r"(LD|DYLD)_\w+|GCONV_PATH|HOME|XDG_CONFIG_HOME|RIPGREP_CONFIG_PATH|(GIT_)?PAGER"
@@ -48,11 +49,15 @@ class PathAnalysis:
             raise UnsupportedSyntax("it is unclear which folder it changes to")
 
     def program_objection(self, name: str) -> str:
-        """Return why `name` may not be the read-only program in the table, or an empty string."""
+        """Return why running `name` may do more than read, or an empty string.
+
+        `remind.bash.programs` lists programs as read-only by name. That holds only for the
+        installed program, in an environment that does not make it run other code.
+        """
         if name in BUILTINS:
             return ""
         for variable, value in self._shell.environ.items():
-            changed = value not in (os.environ.get(variable), "cat")
+            changed = value not in (os.environ.get(variable), HARMLESS_PAGER)
             if changed and UNSAFE_VARIABLE.fullmatch(variable):
                 return f"{variable} was changed, so `{name}` may do more than read"
         if not self._is_installed_program(name):
@@ -66,7 +71,7 @@ class PathAnalysis:
         for folder in self._shell.environ.get("PATH", "").split(os.pathsep):
             if not os.path.isabs(folder):
                 return False
-            program = self._shell.host_path(Path(folder, name))
+            program = self._shell.path_outside_sandbox(Path(folder, name))
             if os.path.lexists(program):
                 if folder not in os.get_exec_path() or program != Path(folder, name):
                     return False
@@ -78,7 +83,7 @@ class PathAnalysis:
 
     def _is_in_other_repository(self, folder: Path) -> bool:
         """Return whether git, run in `folder`, would use another repository, even a bare one."""
-        folder = real_path(self._shell.host_path(folder))
+        folder = real_path(self._shell.path_outside_sandbox(folder))
         for ancestor in (folder, *folder.parents):
             if os.path.lexists(ancestor / ".git"):
                 return ancestor != self._path_rules.root
@@ -86,14 +91,19 @@ class PathAnalysis:
                 return True
         return False
 
-    def privacy_objection(self, form: ReadOnlyForm, arguments: Sequence[ShellWord]) -> str:
-        """Return why these arguments may expose a private file, or an empty string."""
-        if has_flag([word.text for word in arguments], form.indirect_flags):
+    def privacy_objection(
+        self, read_only_usage: ReadOnlyForm, arguments: Sequence[ShellWord]
+    ) -> str:
+        """Return why these arguments may expose a private file, or an empty string.
+
+        `read_only_usage` says whether the program recurses, and which flags make it follow links.
+        """
+        if has_flag([word.text for word in arguments], read_only_usage.indirect_flags):
             return "it follows links or a list of file names, which may lead to private files"
         paths = [real_path(folder) for folder in self._folders]
         for word in arguments:
             paths += self._candidate_paths(word)
-        private_path = self._path_rules.find_private(paths, form.recursive)
+        private_path = self._path_rules.find_private(paths, read_only_usage.recursive)
         return f"it may read {private_path}, which is private" if private_path else ""
 
     def _candidate_paths(self, word: ShellWord) -> list[Path]:

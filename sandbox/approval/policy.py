@@ -85,7 +85,9 @@ class Policy:
     def _path_objection(self, name: str, writing: bool) -> str:
         """Return why access to the path `name` needs approval, or an empty string."""
         try:
-            path = real_path(self._shell.host_path(self._shell.cwd / os.path.expanduser(name)))
+            path = real_path(
+                self._shell.path_outside_sandbox(self._shell.cwd / os.path.expanduser(name))
+            )
         except ValueError:
             return "its path is not valid"
         if self._path_rules.find_private([path]):
@@ -99,8 +101,8 @@ class Policy:
         return ""
 
     def _is_scratch(self, path: Path) -> bool:
-        """Return whether `path` is in the shell's private /tmp, if it has one."""
-        scratch = self._shell.host_path(TMP)
+        """Return whether `path` is in the sandbox's own /tmp, if it has one."""
+        scratch = self._shell.path_outside_sandbox(TMP)
         return scratch != TMP and path.is_relative_to(real_path(scratch))
 
     def _judge_command_line(self, command: str) -> Verdict:

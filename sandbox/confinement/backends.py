@@ -11,10 +11,10 @@ from typing import Literal
 
 from remind.core.text import one_line
 
-Access = Literal["read", "write", "hide", "private"]
+Access = Literal["read", "write", "hide", "sandbox_tmp"]
 Rules = Sequence[tuple[Path, Access]]  # Parents come before their children.
 
-PRIVATE_TMP = sys.platform == "linux"  # Replacing /tmp needs mount namespaces.
+HAS_SEPARATE_TMP = sys.platform == "linux"  # Replacing /tmp needs mount namespaces.
 TMP = Path("/tmp")
 
 
@@ -31,7 +31,7 @@ def bubblewrap(rules: Rules, tmp: Path, network: bool) -> list[str]:
                 argv += ["--ro-bind", target, target]
             case "write":
                 argv += ["--bind", target, target]
-            case "private":
+            case "sandbox_tmp":
                 argv += ["--bind", str(tmp), target]
             case "hide" if path.is_dir():
                 argv += ["--tmpfs", target]

@@ -11,7 +11,7 @@ from remind.config.settings import SandboxSettings
 from remind.core import paths
 from remind.core.errors import RemindError
 from remind.core.git import run_git
-from remind.sandbox.confinement.backends import PRIVATE_TMP, TMP, Access, wrapper_argv
+from remind.sandbox.confinement.backends import HAS_SEPARATE_TMP, TMP, Access, wrapper_argv
 
 # Relative to the home folder.
 CREDENTIAL_PATHS = (
@@ -24,7 +24,7 @@ CREDENTIAL_PATHS = (
     "Library/Keychains",
 )
 # A socket accepts connections even on a read-only mount. Docker, D-Bus and key agents listen here.
-SOCKET_FOLDERS = ("/run", "/var/run") if PRIVATE_TMP else ()
+SOCKET_FOLDERS = ("/run", "/var/run") if HAS_SEPARATE_TMP else ()
 # Paths that the system needs and that may be in, or link into, the socket folders.
 REQUIRED_SYSTEM_PATHS = ("/etc/resolv.conf", "/run/current-system", "/run/opengl-driver")
 # These files configure commands that would later run outside the sandbox.
@@ -65,16 +65,16 @@ def hidden_paths() -> tuple[Path, ...]:
 class Confinement:
     """The access rules for one repository. The rule on a path's nearest ancestor applies."""
 
-    def __init__(self, root: Path, state: Path, tmp: Path, settings: SandboxSettings) -> None:
+    def __init__(self, root: Path, state_dir: Path, tmp: Path, settings: SandboxSettings) -> None:
         self._tmp = tmp
-        self._cache = _cache_folder(state) or tmp / "cache"
+        self._cache = _cache_folder(state_dir) or tmp / "cache"
         self._rules: dict[Path, Access] = {Path("/"): "read"}
-        if PRIVATE_TMP:
-            self._rules[TMP] = "private"
+        if HAS_SEPARATE_TMP:
+            self._rules[TMP] = "sandbox_tmp"
         self._add("hide", *map(Path, SOCKET_FOLDERS))
         self._expose_required_paths(root)
         user_hidden = (root / os.path.expanduser(name) for name in settings.hidden)
-        hidden = [*hidden_paths(), *map(real_path, (state, *user_hidden))]
+        hidden = [*hidden_paths(), *map(real_path, (state_dir, *user_hidden))]
         with suppress(OSError):
             # Create it now, so that a confined command cannot.
             paths.config_dir().mkdir(0o700, parents=True, exist_ok=True)
@@ -89,23 +89,26 @@ class Confinement:
         commondirs = (folder / "commondir" for folder in git_dirs)
         self._missing_commondirs = [path for path in commondirs if not path.exists()]
         # An open descriptor stops a replacement file from reusing the inode number.
-        watched = {root, *protected, *hidden} if PRIVATE_TMP else ()
+        watched = {root, *protected, *hidden} if HAS_SEPARATE_TMP else ()
         self._open_descriptors = [fd for path in watched if (fd := _open_path(path)) is not None]
         self._inodes = {path: _inode(path) for path in map(str, watched)}
 
     @property
     def environ(self) -> dict[str, str]:
-        """Variables that point tools at the private caches and temporary folder."""
+        """Variables that point tools at the sandbox's own caches and temporary folder."""
         caches = {variable: str(self._cache / name) for variable, name in CACHE_VARIABLES.items()}
         # A hard link cannot cross mounts, and uv warns each time that it tries.
-        return caches | {"TMPDIR": str(TMP if PRIVATE_TMP else self._tmp), "UV_LINK_MODE": "copy"}
+        return caches | {
+            "TMPDIR": str(TMP if HAS_SEPARATE_TMP else self._tmp),
+            "UV_LINK_MODE": "copy",
+        }
 
     @property
     def is_stale(self) -> bool:
         """Whether a protected path was created or replaced, so that no mount covers it."""
         return any(_inode(path) != inode for path, inode in self._inodes.items())
 
-    def remove_git_redirects(self) -> str:
+    def remove_new_commondir_files(self) -> str:
         """Delete new `commondir` files, and return a notice if there were any.
 
         Such a file points git at another config, and a mount cannot protect a missing file.
@@ -128,7 +131,7 @@ class Confinement:
         return wrapper_argv(rules, self._tmp, network)
 
     def close(self) -> None:
-        self.remove_git_redirects()
+        self.remove_new_commondir_files()
         while self._open_descriptors:
             os.close(self._open_descriptors.pop())
 
@@ -164,10 +167,10 @@ class Confinement:
                 self._add("write", *writable)
 
 
-def _cache_folder(state: Path) -> Path | None:
-    """Create the repository's private cache folder. Return None if it is not writable."""
+def _cache_folder(state_dir: Path) -> Path | None:
+    """Create the sandbox's cache for this repository. Return None if it is not writable."""
     with suppress(OSError):
-        for folder in (state, state / "cache"):
+        for folder in (state_dir, state_dir / "cache"):
             folder.mkdir(0o700, parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return real_path(folder)

@@ -61,7 +61,7 @@ def _hunks(old: list[str], new: list[str]) -> str:
     a_keys, b_keys = (
         [*range(above), *side[above : len(side) - below], *range(-below, 0)] for side in (old, new)
     )
-    groups = SequenceMatcher(None, a_keys, b_keys).get_grouped_opcodes(CONTEXT_LINES)
+    groups = SequenceMatcher(isjunk=None, a=a_keys, b=b_keys).get_grouped_opcodes(CONTEXT_LINES)
     lines = []
     for group in groups:
         (_, a, _, b, _), (_, _, a_end, _, b_end) = group[0], group[-1]

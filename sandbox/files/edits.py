@@ -24,7 +24,7 @@ from remind.sandbox.files.diffs import unified_diff
 from remind.sandbox.files.near_matches import MAX_COLUMNS, describe_missing_path, explain_mismatch
 
 MAX_LISTED_MATCHES = 10
-EMPTY_UTF8_FILE = DecodedText(b"", "utf-8", "")
+EMPTY_UTF8_FILE = DecodedText(data=b"", encoding="utf-8", verbatim="")
 LINE_END = re.compile(r"(\r?\n)")
 
 

@@ -43,7 +43,7 @@ def _webp_size(data: bytes) -> tuple[int, ...]:
 
 # Each row: the media type, the signature's offset, the signature, and a function that returns the
 # width and height (zero for a truncated file).
-FORMATS: tuple[tuple[str, int, bytes, Callable[[bytes], tuple[int, ...]]], ...] = (
+IMAGE_FORMATS: tuple[tuple[str, int, bytes, Callable[[bytes], tuple[int, ...]]], ...] = (
     ("image/png", 0, b"\x89PNG\r\n\x1a\n", _png_size),
     ("image/jpeg", 0, b"\xff\xd8\xff", _jpeg_size),
     ("image/gif", 0, b"GIF87a", _gif_size),
@@ -57,7 +57,7 @@ def as_image(data: bytes) -> tuple[Image, str] | None:
 
     Raises RemindError if the image is damaged or too large to send.
     """
-    for media_type, offset, signature, read_size in FORMATS:
+    for media_type, offset, signature, read_size in IMAGE_FORMATS:
         if not data.startswith(signature, offset):
             continue
         if len(data) > MAX_BYTES:

@@ -13,7 +13,7 @@ from remind.core.text import encodable
 
 MAX_COLUMNS = 2000
 MAX_SHOWN_LINES = 20
-LOOKALIKES = str.maketrans("‘’“”–—", "''\"\"--", "\u200b\ufeff")
+LOOKALIKE_CHARACTERS = str.maketrans("‘’“”–—", "''\"\"--", "\u200b\ufeff")
 
 
 def _without_whitespace(line: str) -> str:
@@ -21,7 +21,7 @@ def _without_whitespace(line: str) -> str:
 
 
 def _without_lookalikes(line: str) -> str:
-    return unicodedata.normalize("NFKC", line).translate(LOOKALIKES)
+    return unicodedata.normalize("NFKC", line).translate(LOOKALIKE_CHARACTERS)
 
 
 def _comparison_key(line: str) -> str:
@@ -52,7 +52,7 @@ def describe_missing_path(path: Path) -> str:
             names = [entry.name for entry in islice(entries, 2000) if entry.name != path.name]
     except OSError:
         names = []
-    similar = get_close_matches(path.name, names, 1, 0.75)
+    similar = get_close_matches(path.name, names, n=1, cutoff=0.75)
     hint = f". Did you mean {similar[0]}?" if similar else ""
     return f"{path}: No such file or directory{hint}"
 

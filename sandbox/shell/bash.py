@@ -119,7 +119,7 @@ class Bash:
     def last_job_group(self) -> int | None:
         """Return the process group of the job just started, or None if it has finished."""
         inner = int(self._replies.get("job", 0))
-        return processes.host_pid(inner, self._new_pids(), self.terminal.leader)
+        return processes.pid_outside_sandbox(inner, self._new_pids(), self.terminal.leader)
 
     def _prepare(self) -> None:
         """Discard leftover output, reset the terminal, and start a shell if none is running."""
@@ -137,7 +137,7 @@ class Bash:
         while not self._finished and time.monotonic() < deadline:
             self._receive(POLL_INTERVAL, startup_output.extend)
         inner = int(self._replies.get("done", 0))
-        pid = processes.host_pid(inner, reversed(processes.pids()), self.terminal.leader)
+        pid = processes.pid_outside_sandbox(inner, reversed(processes.pids()), self.terminal.leader)
         if pid is None:
             reason = (
                 one_line(startup_output.decode("utf-8", "replace"), 300) or "it printed no error"

@@ -21,11 +21,11 @@ PARENT_SHELL_VARIABLES = (
     "TMUX_PANE",
 )
 NO_EDITOR = "remind: no editor can be opened here"
-EDITORS = ("EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR")
-PAGERS = ("PAGER", "GIT_PAGER", "MANPAGER", "GH_PAGER", "AWS_PAGER", "SYSTEMD_PAGER")
+EDITOR_VARIABLES = ("EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR")
+PAGER_VARIABLES = ("PAGER", "GIT_PAGER", "MANPAGER", "GH_PAGER", "AWS_PAGER", "SYSTEMD_PAGER")
 NON_INTERACTIVE = {
-    **dict.fromkeys(EDITORS, f"/bin/sh -c 'echo {NO_EDITOR} >&2; exit 1'"),
-    **dict.fromkeys(PAGERS, "cat"),
+    **dict.fromkeys(EDITOR_VARIABLES, f"/bin/sh -c 'echo {NO_EDITOR} >&2; exit 1'"),
+    **dict.fromkeys(PAGER_VARIABLES, "cat"),
     "TERM": "dumb",
     "PYTHONUNBUFFERED": "1",  # A job writes to a pipe, and its log should be current.
 }

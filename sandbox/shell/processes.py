@@ -95,7 +95,7 @@ def kill_session(leader: int, shell_id: str) -> None:
     terminate(lambda: find_with_descendants(belongs_to_shell))
 
 
-def host_pid(inner: int, among: Iterable[int], leader: int) -> int | None:
+def pid_outside_sandbox(inner: int, among: Iterable[int], leader: int) -> int | None:
     """Translate `inner`, a pid as the shell of session `leader` sees it, to remind's view.
 
     The two differ when the sandbox has its own pid namespace. Returns None if nothing matches.

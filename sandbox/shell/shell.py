@@ -32,14 +32,14 @@ if TYPE_CHECKING:
 class Shell:
     """A shell that starts on first use. Commands run one at a time; any thread may call it."""
 
-    def __init__(self, root: Path, state: Path, settings: SandboxSettings) -> None:
+    def __init__(self, root: Path, state_dir: Path, settings: SandboxSettings) -> None:
         self._root = root.resolve()
-        self._state_dir = state
+        self._state_dir = state_dir
         self._settings = settings
         self._path_rules = PathRules(self._root, settings)
         self._network_allowed = settings.network
         self._initial_environ = environment.initial_environment(self._root)
-        self._state = ShellState.initial(self._root, self._initial_environ)
+        self._shell_state = ShellState.initial(self._root, self._initial_environ)
         self._bash: Bash | None = None
         self._confinement: Confinement | None = None
         self._started_with_network = False  # Whether the running sandbox has the network.
@@ -69,16 +69,16 @@ class Shell:
     @property
     def cwd(self) -> Path:
         """The working directory, as a path that remind's own process can open."""
-        cwd = os.fsdecode(self._state.cwd)
-        return self._root if cwd == str(self._root) else self.host_path(Path(cwd))
+        cwd = os.fsdecode(self._shell_state.cwd)
+        return self._root if cwd == str(self._root) else self.path_outside_sandbox(Path(cwd))
 
     @property
     def environ(self) -> Mapping[str, str]:
-        return self._state.environ
+        return self._shell_state.environ
 
     def shadows(self, name: str) -> bool:
         """Return whether the shell has a function or an alias called `name`."""
-        return name in self._state.definitions
+        return name in self._shell_state.definitions
 
     def knows(self, name: str) -> bool:
         """Return whether `name` is a builtin, function, alias or program in this shell."""
@@ -86,24 +86,29 @@ class Shell:
             return True
         cwd = self.cwd
         folders = [""] if "/" in name else os.get_exec_path(self.environ)
-        return any(shutil.which(self.host_path(cwd / folder / name)) for folder in folders)
+        return any(
+            shutil.which(self.path_outside_sandbox(cwd / folder / name)) for folder in folders
+        )
 
     def hides(self, path: Path) -> bool:
-        """Return whether the resolved `path` is private. This also applies without the sandbox."""
+        """Return whether the resolved `path` is private: one that the agent must not read.
+
+        This also applies without the sandbox.
+        """
         return self._path_rules.find_private([path]) is not None
 
-    def host_path(self, path: Path) -> Path:
-        """Translate a path in the sandbox, which has a private /tmp, to the host's path."""
+    def path_outside_sandbox(self, path: Path) -> Path:
+        """Return where `path` is outside the sandbox. Only the sandbox's own /tmp differs."""
         normalized = Path(os.path.normpath(path))
-        may_be_private = normalized.is_relative_to(TMP) and not normalized.is_relative_to(
+        may_be_sandbox_tmp = normalized.is_relative_to(TMP) and not normalized.is_relative_to(
             self._root
         )
         if (
-            may_be_private
+            may_be_sandbox_tmp
             and self.confined
-            and self._current_confinement().access(normalized) == "private"
+            and self._current_confinement().access(normalized) == "sandbox_tmp"
         ):
-            return self._private_tmp() / normalized.relative_to(TMP)
+            return self._sandbox_tmp() / normalized.relative_to(TMP)
         return path
 
     def run(
@@ -120,7 +125,7 @@ class Shell:
         with self._lock:
             bash = self._running_bash()
             outcome = execute(bash, command, timeout, on_output, self._stop_condition(stop))
-            self._state = bash.state
+            self._shell_state = bash.state
             failed = {outcome.exit_code, *outcome.pipe_status} - {0, 128 + signal.SIGPIPE}
             denial = ""
             if self._confinement:
@@ -128,10 +133,10 @@ class Shell:
                     denial = explain_denial(
                         command, outcome.output, self._confinement, self._started_with_network
                     )
-                denial = self._confinement.remove_git_redirects() or denial
+                denial = self._confinement.remove_new_commondir_files() or denial
             if not self._root.is_dir():  # Start again at the root if it is recreated.
                 self._shut_down("the repository was deleted")
-                self._state = ShellState.initial(self._root, self._initial_environ)
+                self._shell_state = ShellState.initial(self._root, self._initial_environ)
             notices, self._pending_notices = self._pending_notices, []
             return replace(
                 outcome,
@@ -171,13 +176,17 @@ class Shell:
         """Start `command` in the background, with the shell's directory, variables and network."""
         if rejection := reject_command(command) or self._reject_if_cwd_deleted():
             return rejection
-        with self._lock, tempfile.TemporaryDirectory(dir=self._private_tmp()) as folder:
+        with self._lock, tempfile.TemporaryDirectory(dir=self._sandbox_tmp()) as folder:
             bash = self._running_bash()
             job = Job(len(self._jobs) + 1, command, Path(folder))
             try:
                 launch = shlex.join(["__remind_job", *map(str, job.pipes), command])
                 outcome = execute(
-                    bash, launch, self._settings.timeout, None, self._stop_condition()
+                    bash,
+                    launch,
+                    self._settings.timeout,
+                    on_output=None,
+                    should_stop=self._stop_condition(),
                 )
             finally:
                 job.start_reading(bash.last_job_group())
@@ -186,7 +195,7 @@ class Shell:
         message = append_notices(
             outcome.output, *notices, f"Started job {job.id}. The jobs tool reads its log."
         )
-        return Outcome(message, None, "background", str(self.cwd))
+        return Outcome(message, exit_code=None, ending="background", cwd=str(self.cwd))
 
     def jobs(self) -> list[Job]:
         return list(self._jobs)
@@ -199,7 +208,7 @@ class Shell:
         return self.read_job(id)
 
     def close(self) -> None:
-        """Stop the current command and all background processes, and delete the private /tmp."""
+        """Stop the current command and all background processes, and delete the sandbox's /tmp."""
         self._closing = True
         with self._lock:
             self._closing = False
@@ -225,13 +234,19 @@ class Shell:
             if os.path.isdir(old_cwd) or (self.confined and not old_cwd.is_relative_to(self._root)):
                 return None
             bash = self._running_bash()
-            execute(bash, ":", self._settings.timeout, None, self._stop_condition())
-            self._state = bash.state
+            execute(
+                bash,
+                ":",
+                self._settings.timeout,
+                on_output=None,
+                should_stop=self._stop_condition(),
+            )
+            self._shell_state = bash.state
             message = f"[Not run: {old_cwd} was deleted. The shell is now in {self.cwd}.]"
             return Outcome(message, ending="skipped", cwd=str(self.cwd))
 
-    def _private_tmp(self) -> Path:
-        """Return the host's path of the private temporary folder, creating it if needed."""
+    def _sandbox_tmp(self) -> Path:
+        """Return the sandbox's temporary folder as seen from outside, creating it if needed."""
         if self._tmp is None:
             self._tmp = Path(tempfile.mkdtemp(prefix="remind-")).resolve()
         self._tmp.mkdir(mode=0o700, exist_ok=True)
@@ -239,7 +254,7 @@ class Shell:
 
     def _current_confinement(self) -> Confinement:
         if self._confinement is None:
-            tmp = self._private_tmp()
+            tmp = self._sandbox_tmp()
             self._confinement = Confinement(self._root, self._state_dir, tmp, self._settings)
         return self._confinement
 
@@ -260,11 +275,11 @@ class Shell:
                 if self.confined
                 else []
             )
-            if self.confined and not self._state.variables:
-                self._state = ShellState.initial(
+            if self.confined and not self._shell_state.variables:
+                self._shell_state = ShellState.initial(
                     self._root, self._initial_environ | self._current_confinement().environ
                 )
-            self._bash = Bash(self._state, wrapper, temporary_folders=[self._private_tmp()])
+            self._bash = Bash(self._shell_state, wrapper, temporary_folders=[self._sandbox_tmp()])
         return self._bash
 
     def _shut_down(self, reason: str) -> None:

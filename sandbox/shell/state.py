@@ -14,10 +14,10 @@ BUILTINS = """
     local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source
     test time times trap true type typeset ulimit umask unalias unset wait
 """.split()  # noqa: SIM905
-EXPORT = re.compile(
+EXPORTED_VARIABLE = re.compile(
     rb"""^declare -\w+ (\w+)=(?:"((?:[^"\\]|\\.)*)"|\$'((?:[^'\\]|\\.)*)')$""", re.M | re.S
 )
-DEFINITION = re.compile(rb"^(?:function )?(\S+) \(\) $|^alias (?:-- )?([^=\s]+)=", re.M)
+FUNCTION_OR_ALIAS = re.compile(rb"^(?:function )?(\S+) \(\) $|^alias (?:-- )?([^=\s]+)=", re.M)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class ShellState:
     @cached_property
     def definitions(self) -> frozenset[str]:
         """The names of the shell's functions and aliases."""
-        found = DEFINITION.findall(self.functions + self.aliases)
+        found = FUNCTION_OR_ALIAS.findall(self.functions + self.aliases)
         return frozenset(os.fsdecode(function or alias) for function, alias in found)
 
 
@@ -63,7 +63,7 @@ class ShellState:
 def _environ(exports: bytes) -> Mapping[str, str]:
     return {
         name.decode(): os.fsdecode(re.sub(rb'\\([\\"$`])', rb"\1", quoted) or _unescape(escaped))
-        for name, quoted, escaped in EXPORT.findall(exports)
+        for name, quoted, escaped in EXPORTED_VARIABLE.findall(exports)
     }
 
 

@@ -18,7 +18,7 @@ from remind.sandbox.shell import processes
 
 # The watchdog blocks on a pipe that only remind holds, so it wakes however remind dies.
 # PR_SET_PDEATHSIG is unsuitable: it fires when the spawning thread exits.
-WATCHDOG = ["/bin/sh", "-c", 'read -r _; exec "$@"', "watchdog"]
+WATCHDOG_ARGV = ["/bin/sh", "-c", 'read -r _; exec "$@"', "watchdog"]
 CLEANUP_COMMAND = [sys.executable, "-P", "-m", processes.__name__]
 # Larger than a terminal's buffer, so one read gets all the output written so far.
 READ_LIMIT = 1 << 17
@@ -71,7 +71,7 @@ class Terminal:
         self.leader: int = self._child.pid
         self.fd: int = self._child.fd
         self._watchdog = subprocess.Popen(
-            [*WATCHDOG, *CLEANUP_COMMAND, str(self.leader), self.shell_id, *temporary_folders],
+            [*WATCHDOG_ARGV, *CLEANUP_COMMAND, str(self.leader), self.shell_id, *temporary_folders],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -1,4 +1,4 @@
-"""The private bare git repository that stores snapshots, with one ref for each.
+"""remind's own bare git repository that stores snapshots, with one ref for each.
 
 It has no index, so there is no lock that can go stale, and any number of processes can share it.
 Small batches of objects are written directly, because starting git takes longer than a step.
@@ -23,7 +23,7 @@ from remind.core.formats import check_version
 from remind.core.git import run_git
 
 FORMAT_VERSION = 1
-DAY = 86_400
+SECONDS_PER_DAY = 86_400
 KEEP_DAYS = 14
 KEEP_SNAPSHOTS = 2000
 KEEP_BYTES = 2_000_000_000
@@ -54,7 +54,7 @@ class TreeEntry(NamedTuple):
 
 
 # Marks a path that exists but was not copied. Git sees a submodule, which needs no object.
-EXCLUDED = TreeEntry(0o160000, "1" * 40)
+EXCLUDED_ENTRY = TreeEntry(0o160000, "1" * 40)
 
 
 class ObjectStore:
@@ -114,7 +114,10 @@ class ObjectStore:
         if not self.renew(tree):
             self.write(self._refs / tree, f"{tree}\n".encode())
         last_gc = self.directory / "tidied"
-        if self._bytes_since_gc > GC_THRESHOLD_BYTES or last_gc.stat().st_mtime < time.time() - DAY:
+        if (
+            self._bytes_since_gc > GC_THRESHOLD_BYTES
+            or last_gc.stat().st_mtime < time.time() - SECONDS_PER_DAY
+        ):
             last_gc.touch()
             self._bytes_since_gc = 0
             threading.Thread(target=self.collect_garbage, name="snapshot-gc", daemon=True).start()
@@ -133,7 +136,7 @@ class ObjectStore:
             over_size_limit = sum(pack.stat().st_size for pack in packs) > KEEP_BYTES
             keep_count = min(KEEP_SNAPSHOTS, len(refs) // 2 + 1 if over_size_limit else len(refs))
             for rank, (used, ref) in enumerate(refs):
-                if rank >= keep_count or used < time.time() - KEEP_DAYS * DAY:
+                if rank >= keep_count or used < time.time() - KEEP_DAYS * SECONDS_PER_DAY:
                     ref.unlink()
             # The one-hour delay protects objects of a snapshot that another process is writing.
             self._git("gc", "--quiet", "--prune=1.hour.ago")

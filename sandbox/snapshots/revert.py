@@ -76,7 +76,7 @@ def _apply(root: Path, updates: list[Difference]) -> None:
         try:
             for name, current, wanted in reversed(updates):
                 if _must_remove(root / name, current, wanted):
-                    _write_entry(root / name, current, None)
+                    _write_entry(root / name, current, wanted=None)
                     rollback.callback(_write_entry, root / name, None, current)
             for name, current, wanted in updates:
                 if wanted:
@@ -98,7 +98,7 @@ def _must_remove(path: Path, current: Content | None, wanted: Content | None) ->
 def _create_parents(root: Path, name: str, rollback: ExitStack) -> None:
     for parent in reversed(Path(name).parents[:-1]):
         if not os.path.lexists(root / parent):
-            _write_entry(root / parent, None, NEW_FOLDER)
+            _write_entry(root / parent, current=None, wanted=NEW_FOLDER)
             rollback.callback(_write_entry, root / parent, NEW_FOLDER, None)
 
 

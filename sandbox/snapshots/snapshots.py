@@ -8,7 +8,7 @@ from pathlib import Path
 
 from remind.core.errors import RemindError
 from remind.sandbox.files.diffs import unified_diff
-from remind.sandbox.snapshots.object_store import EXCLUDED, KEEP_DAYS, ObjectStore, TreeEntry
+from remind.sandbox.snapshots.object_store import EXCLUDED_ENTRY, KEEP_DAYS, ObjectStore, TreeEntry
 from remind.sandbox.snapshots.revert import Content, Difference, revert
 from remind.sandbox.snapshots.worktree import TooLarge, Worktree
 
@@ -103,7 +103,7 @@ class Snapshots:
         )
         for name in sorted(name for name in {*old, *new} if old.get(name) != new.get(name)):
             before, after = old.get(name), new.get(name)
-            if EXCLUDED in (before, after):
+            if EXCLUDED_ENTRY in (before, after):
                 continue
             if not (before and after and before.is_folder and after.is_folder):
                 yield folder + name, before, after

@@ -8,7 +8,7 @@ from remind.sandbox.snapshots.object_store import ObjectStore
 
 StatSignature = tuple[int, int, int, int, int]  # Mode, size, inode, mtime, ctime.
 StatCache = dict[StatSignature, str]  # The blob id of the contents for each signature.
-MISSING: StatSignature = (0, 0, 0, 0, 0)
+MISSING_FILE_STAMP: StatSignature = (0, 0, 0, 0, 0)
 CACHE_FILE = "stamps.json"
 
 
@@ -17,7 +17,7 @@ def stamp_of(path: Path | str) -> StatSignature:
     try:
         info = os.lstat(path)
     except OSError:
-        return MISSING
+        return MISSING_FILE_STAMP
     return info.st_mode, info.st_size, info.st_ino, info.st_mtime_ns, info.st_ctime_ns
 
 

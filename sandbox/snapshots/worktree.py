@@ -15,9 +15,9 @@ from remind.core.errors import RemindError
 from remind.core.paths import data_dir
 from remind.sandbox.files.contents import read_bytes
 from remind.sandbox.snapshots.ignore_rules import IgnoreRules
-from remind.sandbox.snapshots.object_store import EXCLUDED, ObjectStore, TreeEntry
+from remind.sandbox.snapshots.object_store import EXCLUDED_ENTRY, ObjectStore, TreeEntry
 from remind.sandbox.snapshots.stamps import (
-    MISSING,
+    MISSING_FILE_STAMP,
     StatCache,
     StatSignature,
     load_stat_cache,
@@ -46,7 +46,7 @@ class FolderState:
 
     path: str  # Relative to the root, with a trailing slash; empty for the root.
     signature: StatSignature | None = None
-    rules: StatSignature | None = MISSING  # The stat signature of its .gitignore.
+    rules: StatSignature | None = MISSING_FILE_STAMP  # The stat signature of its .gitignore.
     is_folder_by_name: dict[str, bool] = field(default_factory=dict)
     ignored: set[str] = field(default_factory=set)
     signatures: dict[str, StatSignature] = field(default_factory=dict)
@@ -151,7 +151,7 @@ class Worktree:
             rules = (
                 stamp_of(location + ".gitignore")
                 if ".gitignore" in folder.is_folder_by_name
-                else MISSING
+                else MISSING_FILE_STAMP
             )
             rules_changed |= rules != folder.rules
             folder.rules = reliable_signature(rules, self._started)
@@ -223,7 +223,7 @@ class Worktree:
     def _exclude(self, folder: FolderState, name: str) -> None:
         folder.signatures.pop(name, None)
         folder.folders.pop(name, None)
-        folder.put(name, EXCLUDED)
+        folder.put(name, EXCLUDED_ENTRY)
 
     def _too_large_message(self, limit: str) -> str:
         advice = (

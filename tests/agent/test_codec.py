@@ -1,6 +1,6 @@
 from typing import get_args
 
-from remind.agent.codec import NAMES
+from remind.agent.codec import STORED_NAME_BY_TYPE
 from remind.agent.events import Event
 
 # Logs and headless output hold these. A new event adds one, and none ever changes.
@@ -40,8 +40,8 @@ RELEASED = [
 
 
 def test_the_names_of_events_are_those_released():
-    assert sorted(NAMES.values()) == sorted(RELEASED)
+    assert sorted(STORED_NAME_BY_TYPE.values()) == sorted(RELEASED)
 
 
 def test_every_event_has_a_name():
-    assert set(NAMES) == set(get_args(Event))
+    assert set(STORED_NAME_BY_TYPE) == set(get_args(Event))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from remind.agent import events as e
 from remind.agent import session_log
-from remind.agent.codec import NAMES, decode, encode
+from remind.agent.codec import STORED_NAME_BY_TYPE, decode, encode
 from remind.agent.event_bus import EventBus
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
@@ -101,7 +101,7 @@ JSON = st.recursive(
 FIELDS = st.sampled_from(["at", "text", "reply", "step", "outcome", "action", "call", "ending"])
 
 
-@given(st.sampled_from(list(NAMES.values())), st.dictionaries(FIELDS, JSON))
+@given(st.sampled_from(list(STORED_NAME_BY_TYPE.values())), st.dictionaries(FIELDS, JSON))
 def test_a_damaged_line_is_an_event_or_a_value_error(name, fields):
     with suppress(ValueError):
         at, event = decode(json.dumps({"type": name, "at": 1, **fields}))

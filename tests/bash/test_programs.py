@@ -21,7 +21,7 @@ def approval_proves_read_only(text):
 
 
 def test_each_program_has_one_row():
-    counts = Counter(name for names in programs.ROWS for name in names.split(", "))
+    counts = Counter(name for names in programs.PROGRAM_GROUPS for name in names.split(", "))
     assert [name for name, count in counts.items() if count > 1] == []
 
 

@@ -309,7 +309,7 @@ def test_our_own_export_keeps_its_endings_and_drops_what_did_not_run(tmp_path):
     for step, ending in zip(document["steps"][1:], endings, strict=True):
         step["observation"]["results"][0]["extra"] = {"exit_code": None, "ending": ending}
     (file := tmp_path / "run.json").write_text(json.dumps(document))
-    assert [step.outcome.ending for step in reading.read_transcript(file).steps] == [
+    assert [step.outcome.ending for step in reading.read_transcript(file).actions] == [
         "timeout",
         "exited",
     ]

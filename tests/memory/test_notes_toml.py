@@ -13,7 +13,7 @@ from remind.config.trust import trust
 from remind.core.errors import UsageError
 from remind.memory.events import MemoryFailed
 from remind.memory.host_session import HostSession
-from remind.memory.notes_toml import DEFAULTS, apply_edited, dumps, import_text, loads
+from remind.memory.notes_toml import FIELD_DEFAULTS, apply_edited, dumps, import_text, loads
 
 FILE = '[[note]]\nkind = "Preference"\ntext = "Écrire “court”"\n'
 
@@ -66,7 +66,7 @@ def test_any_file_is_imported_or_refused(notes):
     odd = ["1", "nan", "true", "[]", '[1, "a"]', '["\\u0000"]', "{}", "0001-01-01", "12:00:00"]
     odd += ["9999-12-31T23:59:59-23:59", '"fact"', '"task"', '"team"', "1" * 5000]
     values = st.sampled_from(odd) | st.text().map(json.dumps)
-    tables = st.dictionaries(st.sampled_from([*DEFAULTS]), values, max_size=2)
+    tables = st.dictionaries(st.sampled_from([*FIELD_DEFAULTS]), values, max_size=2)
 
     @given(tables, st.just("") | st.text())
     def check(table, noise):

@@ -14,7 +14,7 @@ def going_on(reply):
 def test_caching_marks_the_system_prompt_and_the_end_and_no_message(connect, server):
     model = connect()
     model.reply(Request("Be brief.", HELLO))
-    model.reply(Request("Be brief.", HELLO, continues=False))
+    model.reply(Request("Be brief.", HELLO, cache_messages=False))
     growing, one_off = server.requests
     assert growing["system"][0]["cache_control"] == growing["cache_control"] == MARK
     assert growing["messages"] == HELLO

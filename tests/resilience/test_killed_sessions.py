@@ -29,7 +29,7 @@ def work_until_killed(repo, resume, pipe):
     """Write a line to `pipe` for each event that is emitted and each note that is added."""
 
     def emit(event):
-        if not isinstance(event, e.Live):
+        if not isinstance(event, e.UnloggedEvent):
             os.write(pipe, f"event {session.id} {encode(event, 0)}\n".encode())
         if isinstance(event, e.ModelReplied | e.ActionFinished):
             note = session.memory.remember(os.urandom(8).hex())

@@ -337,7 +337,7 @@ def test_paths_start_at_the_shell_s_folder(make):
     assert judge.file("edit_file", "a").ask and not judge.file("edit_file", "repo/a").ask
 
 
-@pytest.mark.skipif(not backends.PRIVATE_TMP, reason="needs a private /tmp")
+@pytest.mark.skipif(not backends.HAS_SEPARATE_TMP, reason="needs a private /tmp")
 def test_the_private_tmp_is_writable_but_links_out_of_it_ask(make, home):
     judge = make(approve="auto", confine=True)
     judge.shell(f"ln -s {home} /tmp/out")

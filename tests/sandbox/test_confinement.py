@@ -43,9 +43,12 @@ def test_the_user_can_add_writable_and_hidden_paths(open_shell, home):
 def test_the_temporary_folder_and_caches_are_private(open_shell, repo, home):
     shell = open_shell()
     name = Path(shell('mkdir "$PIP_CACHE_DIR" && mktemp').output.strip())
-    found = shell.host_path(name)
-    assert found.exists() and not name.exists() and shell.host_path(found) == found
-    assert shell.host_path(repo / "a") == repo / "a" and shell.host_path(home) == home
+    found = shell.path_outside_sandbox(name)
+    assert found.exists() and not name.exists() and shell.path_outside_sandbox(found) == found
+    assert (
+        shell.path_outside_sandbox(repo / "a") == repo / "a"
+        and shell.path_outside_sandbox(home) == home
+    )
     assert shell("cd /tmp").cwd == str(found.parent)
     shell.close()
     assert not found.exists()

@@ -142,7 +142,7 @@ def test_an_image_that_the_api_would_reject_is_not_sent(file):
         assert outcome.image is None and why in outcome.output
 
 
-@given(st.sampled_from(images.FORMATS), st.binary(max_size=60))
+@given(st.sampled_from(images.IMAGE_FORMATS), st.binary(max_size=60))
 def test_any_bytes_after_a_signature_give_an_image_or_a_reason(form, rest):
     media_type, offset, signature, _ = form
     try:

@@ -308,7 +308,7 @@ def test_a_store_inside_the_folder_is_not_copied(home, directory):
 def test_old_snapshots_are_dropped_and_recent_ones_packed(repo, directory, snapshots, step):
     sh("echo 0 > a; echo x > .gitignore; touch x; chmod 600 a")
     old, recent = step("echo 1 > a")[0], step("echo 2 > a")
-    long_ago = time.time() - (object_store.KEEP_DAYS + 1) * object_store.DAY
+    long_ago = time.time() - (object_store.KEEP_DAYS + 1) * object_store.SECONDS_PER_DAY
     for path in [directory / "refs/snapshots" / old, *directory.glob("objects/??/*")]:
         os.utime(path, (long_ago, long_ago))
     ObjectStore(directory).collect_garbage()

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from remind.agent.executor import INTERRUPTED
+from remind.agent.executor import INTERRUPTED_OUTCOME
 from remind.sandbox.confinement import backends
 from remind.tui.demo import demo_app
 from remind.tui.demo.scenario import HELP_TEXT, STEPS, DemoScenario
@@ -72,7 +72,7 @@ def answer(scenario, *messages):
 
 def test_the_script_resumes_after_an_interrupt():
     stopped = message("user", "Write a poem")
-    stopped["content"].append({"type": "tool_result", "content": INTERRUPTED.output})
+    stopped["content"].append({"type": "tool_result", "content": INTERRUPTED_OUTCOME.output})
     text, call = answer(DemoScenario(tempo=0), message("assistant", STEPS[2].text), stopped)
     assert text["text"].startswith("(I am a script") and call == STEPS[2].calls[0]
 

@@ -7,7 +7,7 @@ from remind.tui.commands.results import table_entries
 from remind.tui.dialogs import Dialog
 from remind.tui.transcript.pager import PagerEntry
 
-KEYS = {
+KEY_HELP = {
     "Prompt": {
         "enter": "Send the message, or queue it while the agent works",
         "ctrl+j, shift+enter": "New line",
@@ -48,7 +48,7 @@ KEYS = {
 
 
 def help_dialog(commands: Iterable[CommandSpec]) -> Dialog:
-    sections = KEYS | {"Commands": {command.usage: command.summary for command in commands}}
+    sections = KEY_HELP | {"Commands": {command.usage: command.summary for command in commands}}
     label_width = max(len(label) for section in sections.values() for label in section)
     entries: list[PagerEntry] = []
     for title, section in sections.items():

@@ -25,7 +25,7 @@ from remind.tui.app import RemindApp
 from remind.tui.demo.scenario import TASK, DemoScenario
 
 BANNER = "Demo: a scripted model in a scratch repository. Everything else is real."
-COUNTDOWN = 10
+COUNTDOWN_SECONDS = 10
 CLEARED_PREFIXES = ("REMIND_", "GIT_")
 
 
@@ -38,7 +38,7 @@ def run() -> int:
 
 
 @contextmanager
-def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN) -> Iterator[RemindApp]:
+def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN_SECONDS) -> Iterator[RemindApp]:
     """Yield the demo's app, ready to run. `tempo` multiplies the script's delays."""
     with (
         tempfile.TemporaryDirectory(prefix="remind-demo-", ignore_cleanup_errors=True) as folder,

@@ -15,10 +15,12 @@ from remind.testing import Turn, bash, call
 TASK = "Add a CSV export to ledger.py, with a header row. Never edit gen/."
 REPLY_DELAY, WORD_DELAY, REVIEW_DELAY = 1.0, 0.055, 0.7  # Seconds; slow enough to read along.
 
-TOTAL = '    return sum(e["amount"] for e in entries)\n'
-ROWS = "    writer.writerows(entries)\n"
-EXPORT = f"\n\ndef to_csv(entries, file):\n    writer = csv.DictWriter(file, FIELDS)\n{ROWS}"
-TEST = """\
+TOTAL_LINE = '    return sum(e["amount"] for e in entries)\n'
+WRITE_ROWS_LINE = "    writer.writerows(entries)\n"
+EXPORT_SOURCE = (
+    f"\n\ndef to_csv(entries, file):\n    writer = csv.DictWriter(file, FIELDS)\n{WRITE_ROWS_LINE}"
+)
+TEST_SOURCE = """\
 import io, unittest, ledger
 
 class Export(unittest.TestCase):
@@ -26,7 +28,7 @@ class Export(unittest.TestCase):
         ledger.to_csv([], file := io.StringIO())
         self.assertEqual(file.getvalue(), {})
 """
-PASSED, NOT_PASSED = r"\nOK\b", r"(?s)\A(?!.*\nOK\b)"
+PASS_PATTERN, NOT_PASSED = r"\nOK\b", r"(?s)\A(?!.*\nOK\b)"
 HELP_TEXT = """\
 I am only a script, but everything around me is real. Try it:
 
@@ -45,11 +47,18 @@ class DemoStep:
 
 
 def write_test(expected: str) -> Block:
-    return call("write_file", path="test_export.py", content=TEST.format(json.dumps(expected)))
+    return call(
+        "write_file", path="test_export.py", content=TEST_SOURCE.format(json.dumps(expected))
+    )
 
 
 ADD_HEADER = (
-    call("edit_file", path="ledger.py", old=ROWS, new=f"    writer.writeheader()\n{ROWS}"),
+    call(
+        "edit_file",
+        path="ledger.py",
+        old=WRITE_ROWS_LINE,
+        new=f"    writer.writeheader()\n{WRITE_ROWS_LINE}",
+    ),
     write_test("date,payee,amount\r\n"),
 )
 FORGETS_HEADER = DemoStep("The export is done, so I'll add a test for it.", (write_test(""),))
@@ -59,7 +68,7 @@ STEPS = (
     DemoStep("Now the code.", (call("read_file", path="ledger.py"),)),
     DemoStep(
         "`FIELDS` has the columns, so `gen/` can stay as it is.",
-        (call("edit_file", path="ledger.py", old=TOTAL, new=TOTAL + EXPORT),),
+        (call("edit_file", path="ledger.py", old=TOTAL_LINE, new=TOTAL_LINE + EXPORT_SOURCE),),
     ),
     FORGETS_HEADER,
     DemoStep("I did forget the header row. I'll add it, and test for it.", ADD_HEADER),
@@ -74,7 +83,7 @@ STEPS = (
     ),
     DemoStep(
         f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{HELP_TEXT}",
-        when=PASSED,
+        when=PASS_PATTERN,
     ),
     DemoStep(f"The tests did not pass, and my script ends here.\n\n{HELP_TEXT}"),
 )

@@ -59,7 +59,7 @@ class MemoryAgentStatus(Widget):
         match event:
             case ReviewStarted(step):
                 self._state = (f"reviewing {step_label(step)}…", "$text-primary")
-            case Reviewed(fault=error) if error:
+            case Reviewed(error=error) if error:
                 self._state = (f"review failed: {one_line(error, 120)}", "$text-error")
             case Reviewed(step=step, reminder=reminder):
                 self._step, self._error = step, ""

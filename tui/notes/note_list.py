@@ -28,7 +28,12 @@ KIND_STYLES: dict[NoteKind, KindStyle] = {
     "failure": KindStyle("FAILURES", "✗", "$text-error"),
 }
 KIND_ORDER = {kind: rank for rank, kind in enumerate(KIND_STYLES)}
-AUTHORS: dict[NoteAuthor, str] = {"user": "you", "team": "team", "memory": "memory", "gate": "gate"}
+AUTHOR_LABELS: dict[NoteAuthor, str] = {
+    "user": "you",
+    "team": "team",
+    "memory": "memory",
+    "gate": "gate",
+}
 HIGHLIGHT_SECONDS = 2.5
 MAX_CHARACTERS = 5_000  # More characters than any pane has room for.
 EMPTY_LEGEND: tuple[tuple[NoteKind, str], ...] = (
@@ -65,7 +70,14 @@ def labels(note: Note) -> list[tuple[str, str]]:
 
 def search_text(note: Note) -> str:
     """Return the text that the filter searches: the note's fields and its labels."""
-    fields = (note.text, note.fix, note.on_command, note.on_path, note.kind, AUTHORS[note.author])
+    fields = (
+        note.text,
+        note.fix,
+        note.on_command,
+        note.on_path,
+        note.kind,
+        AUTHOR_LABELS[note.author],
+    )
     return " ".join((*fields, *(word for word, _ in labels(note)))).casefold()
 
 
@@ -112,7 +124,7 @@ def note_lines(note: Note, width: int, max_lines: int) -> list[Content]:
         [(f"{word} {count}×", style) for count, word, style in counters if count], width
     )
     source = [
-        AUTHORS[note.author],
+        AUTHOR_LABELS[note.author],
         ago(note.created).removesuffix(" ago").removeprefix("just "),
         *([f"step {note.step}"] if note.step else []),
     ]

@@ -26,7 +26,7 @@ CHANGE_STYLES = {
 
 def review_label(review: Reviewed, status: ReminderStatus | None) -> tuple[str, str]:
     """Return one word for the review's result, and its colour. `status` is its reminder's."""
-    if review.fault:
+    if review.error:
         return "failed", "$text-error"
     if not review.reminder:
         return "silent", "$text-success"
@@ -65,23 +65,27 @@ def review_details(review: Reviewed, status: ReminderStatus | None) -> Content:
     summary = f"{cost} · {review.seconds:.1f} s\n{tokens}, {usage.output:,} out"
     parts = [Content.styled(summary, MUTED)]
 
-    def section(title: str, note: str, *lines: Content) -> None:
-        heading = Content.assemble((title, "bold $text-primary"), (f"  {note}", MUTED))
+    def section(title: str, *lines: Content, subtitle: str = "") -> None:
+        heading = Content.assemble((title, "bold $text-primary"), (f"  {subtitle}", MUTED))
         parts.extend((Content(), heading, *lines))
 
-    if review.fault:
-        section("ERROR", "", Content.styled(printable(review.fault), "$text-error"))
+    if review.error:
+        section("ERROR", Content.styled(printable(review.error), "$text-error"))
     elif review.reminder:
         reminder = Content.styled(printable(review.reminder), "$text-warning")
-        section("REMINDER", REMINDER_LABELS[status] if status else "not delivered yet", reminder)
+        delivery = REMINDER_LABELS[status] if status else "not delivered yet"
+        section("REMINDER", reminder, subtitle=delivery)
     else:
-        section("REMINDER", "none")
+        section("REMINDER", subtitle="none")
     lines = [change_line(*change) for change in requested_changes(review)]
-    section("NOTES", f"{plural(len(lines), 'change')} requested" if lines else "no change", *lines)
-    section("INPUT", plural(len(review.input), "character"), Content(printable(review.input)))
+    changes = f"{plural(len(lines), 'change')} requested" if lines else "no change"
+    section("NOTES", *lines, subtitle=changes)
+    section(
+        "INPUT", Content(printable(review.input)), subtitle=plural(len(review.input), "character")
+    )
     if review.output:
         output = json.dumps(review.output, indent=2, ensure_ascii=False)
-        section("OUTPUT", "as the model wrote it", Content(printable(output)))
+        section("OUTPUT", Content(printable(output)), subtitle="as the model wrote it")
     return Content("\n").join(parts)
 
 

@@ -38,12 +38,12 @@ class TypingGuard:
         self._schedule(delay, lambda: self.enable(time.monotonic()))
 
     def enable(self, since: float) -> None:
-        self._schedule(0, None)
+        self._schedule(seconds=0, callback=None)
         self._enabled_since = since
         self._on_change()
 
     def disable(self) -> None:
-        self._schedule(0, None)
+        self._schedule(seconds=0, callback=None)
         was_enabled, self._enabled_since, self._held = self.enabled, None, None
         if was_enabled:
             self._on_change()

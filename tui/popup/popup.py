@@ -54,7 +54,7 @@ class Popup(Widget):
         yield VerticalGroup(self._field, self._keys)
 
     def on_mount(self) -> None:
-        self.watch(self.screen, "focused", self.restart_guard, init=False)
+        self.watch(self.screen, "focused", self.pause_answer_keys, init=False)
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         height = self._body.height_at(width, viewport.height)
@@ -77,7 +77,7 @@ class Popup(Widget):
         self.refresh(layout=True)
         if question.advisory and countdown > 0:
             self._seconds, self._countdown = countdown, self.set_interval(1, self._tick)
-        self.restart_guard()
+        self.pause_answer_keys()
         self.post_message(self.Toggled())
 
     def close(self) -> None:
@@ -94,7 +94,7 @@ class Popup(Widget):
             self._close_field()
         return was_open
 
-    def restart_guard(self) -> None:
+    def pause_answer_keys(self) -> None:
         """Disable the answer keys briefly, because the pop-up has just become visible."""
         if self.question:
             self._draft_paused = False

@@ -18,7 +18,7 @@ from remind.tui.prompt.menu import Completion, CompletionMenu
 
 PASTE_LINES, PASTE_CHARACTERS = 20, 4_000  # A longer paste is displayed as a label.
 PASTE_LABEL = re.compile(r"\[paste \d+: [\d,]+ lines?\]")
-MENTION = re.compile(r'(?<!\S)@(?:"[^"]*|[^\s"]*)$')
+PARTIAL_FILE_MENTION = re.compile(r'(?<!\S)@(?:"[^"]*|[^\s"]*)$')
 REINDEX_SECONDS = 10
 MAX_PUT_CHARACTERS = 20_000  # Longer text from the history or the editor is also shown as a label.
 MAX_FILE_COMPLETIONS = 50
@@ -147,7 +147,7 @@ class Prompt(TextField):
         row, column = self.cursor_location
         if re.fullmatch(r"/\w*", self.text) and column == len(self.text):
             return self.text
-        mention = MENTION.search(self.document[row][:column])
+        mention = PARTIAL_FILE_MENTION.search(self.document[row][:column])
         return mention[0] if mention and not self.text.startswith("!") else ""
 
     def _update_completions(self) -> None:

@@ -48,7 +48,7 @@ def parse_diff(diff: str) -> Iterator[DiffLine]:
                 new, new_left = new + 1, new_left - 1
         elif hunk := HUNK_HEADER.match(line):
             if old or new:
-                yield DiffLine("@", "", path)
+                yield DiffLine("@", text="", path=path)
             old, old_left, new, new_left = (int(number or 1) for number in hunk.groups())
         elif line.startswith(("--- ", "+++ ")):
             old = new = 0
@@ -56,7 +56,7 @@ def parse_diff(diff: str) -> Iterator[DiffLine]:
         elif line.startswith("diff --git "):
             path = line.rpartition(" b/")[2]
         elif not line.startswith("index "):
-            yield DiffLine("", line, path)
+            yield DiffLine(sign="", text=line, path=path)
 
 
 def diff_size(lines: Iterable[DiffLine]) -> Content:

@@ -103,7 +103,9 @@ class CalloutEntry(PagerEntry):
 
     def rows(self, width: int) -> list[ScreenRow]:
         title = plain(self.title, f"bold {self.colour}") + plain(f"  {self.detail}", MUTED)
-        body = folded_rows(self.text.strip(), "", width - 2, None if self.unfolded else self.keep)
+        body = folded_rows(
+            self.text.strip(), style="", width=width - 2, keep=None if self.unfolded else self.keep
+        )
         return with_bar(wrap(title, width - 2) + body, self.colour)
 
 

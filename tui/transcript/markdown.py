@@ -11,12 +11,21 @@ from textual.content import Content
 from remind.core.text import printable
 from remind.tui.transcript.highlighting import highlight_code
 from remind.tui.transcript.pager import PagerEntry
-from remind.tui.transcript.rows import EMPTY, FAINT, MUTED, ScreenRow, indent, plain, with_bar, wrap
+from remind.tui.transcript.rows import (
+    EMPTY_CONTENT,
+    FAINT,
+    MUTED,
+    ScreenRow,
+    indent,
+    plain,
+    with_bar,
+    wrap,
+)
 
 # HTML and link references are off, or `list<T>` and `[x]: y` would not be displayed.
 PARSER = MarkdownIt("js-default").disable("reference")
 BLOCK_PARSER = MarkdownIt("js-default").disable(["reference", "inline"])
-EMPHASES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline $primary"}
+EMPHASIS_STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline $primary"}
 
 
 @dataclass(eq=False)
@@ -102,7 +111,9 @@ def inline(node: Node) -> Content:
             return plain(node.content, "$secondary")
         case "softbreak" | "hardbreak":
             return Content("\n")
-    content = EMPTY.join(map(inline, node.children)).stylize_before(EMPHASES.get(node.type, ""))
+    content = EMPTY_CONTENT.join(map(inline, node.children)).stylize_before(
+        EMPHASIS_STYLES.get(node.type, "")
+    )
     address = str(node.attrs.get("href") or node.attrs.get("src") or content.plain)
     return content if address == content.plain else content + plain(f" ({address})", MUTED)
 

@@ -13,7 +13,7 @@ from remind.core.text import printable
 
 MUTED = "$foreground 62%"
 FAINT = "$foreground 40%"
-EMPTY = Content("")
+EMPTY_CONTENT = Content("")
 NOT_PLAIN_ASCII = re.compile(r"([^\n\t -~])")
 # Unicode calls these printable, but they are drawn blank.
 BLANK_LETTERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
@@ -22,9 +22,9 @@ BLANK_LETTERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"
 class ScreenRow(NamedTuple):
     """One line of a pager entry, as it appears on the screen."""
 
-    text: Content = EMPTY
-    margin: Content = EMPTY  # Drawn before the text; not copied.
-    suffix: Content = EMPTY  # Drawn at the right edge; not copied.
+    text: Content = EMPTY_CONTENT
+    margin: Content = EMPTY_CONTENT  # Drawn before the text; not copied.
+    suffix: Content = EMPTY_CONTENT  # Drawn at the right edge; not copied.
     background: str = ""  # A style that applies from the margin to the right edge.
     separator: str = "\n"  # Joins this row to the next in copied text.
 

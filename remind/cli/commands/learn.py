@@ -30,7 +30,7 @@ def run(args: Namespace) -> int:
     if not (args.files or args.yes or confirm(f"{found} Import their lessons? [y/N] ")):
         raise UsageError("Nothing was read. Use --yes, or name the files.")
     timeline = Timeline(files, sys.stderr)
-    added = learn(timeline.steps(), root)
+    added = learn(timeline.actions(), root)
     print(timeline.summary())
     for note in added:
         fix = f" → {note.fix}" if note.fix and note.kind == "failure" else ""

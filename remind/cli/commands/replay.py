@@ -22,6 +22,6 @@ def run(args: Namespace) -> int:
     from remind.history.timeline import Timeline
 
     timeline = Timeline(args.files or find_transcripts(current_root()), sys.stderr)
-    report = replay(timeline.steps())
+    report = replay(timeline.actions())
     print(timeline.summary(), *report.lines(list_all=args.all), sep="\n")
     return 1 if timeline.skipped_files else 0

@@ -46,7 +46,7 @@ def _report(event: MemoryEvent) -> None:
     match event:
         case MemoryFailed(message):
             print(f"remind: {message}", file=sys.stderr)
-        case Reviewed(fault=fault) if fault:
-            print(f"remind: The memory agent is degraded: {fault}", file=sys.stderr)
+        case Reviewed(error=error) if error:
+            print(f"remind: The memory agent is degraded: {error}", file=sys.stderr)
         case BudgetChanged(state):
             print(f"remind: The memory agent's budget: {state.replace('_', ' ')}", file=sys.stderr)

@@ -77,7 +77,7 @@ def register(args: Namespace) -> None:
     settings = settings_from(args, current_root())
     design = planning.design(tasks, args.arms, args.seeds, args.seeded, settings)
     digest = registration.register(args.folder, design, tasks)
-    print(f"Registered {args.folder / registration.FILE}\nSHA-256 {digest}")
+    print(f"Registered {args.folder / registration.REGISTRATION_FILE}\nSHA-256 {digest}")
     print(planning.describe_size(design))
 
 

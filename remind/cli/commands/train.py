@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from remind.research.train.dataset import TrainingRow
     from remind.research.train.student import Student
 
-PACKAGES = ("datasets", "peft", "torch", "transformers", "trl")
+TRAINING_PACKAGES = ("datasets", "peft", "torch", "transformers", "trl")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -75,7 +75,7 @@ def run(args: Namespace) -> int:
 
 def export(args: Namespace) -> None:
     from remind.core.paths import find_root
-    from remind.research.study.registration import FILE
+    from remind.research.study.registration import REGISTRATION_FILE
     from remind.research.train import dataset
     from remind.research.train.review_export import from_repository, from_study
 
@@ -83,11 +83,15 @@ def export(args: Namespace) -> None:
     for source in args.sources or [current_root()]:
         if not source.is_dir():
             raise UsageError(f"{source} is not a repository or a study's folder.")
-        sources.append(source.resolve() if (source / FILE).exists() else find_root(source))
+        sources.append(
+            source.resolve() if (source / REGISTRATION_FILE).exists() else find_root(source)
+        )
     found = {
         (row.session, row.review): row
         for source in sources
-        for row in (from_study if (source / FILE).exists() else from_repository)(source)
+        for row in (from_study if (source / REGISTRATION_FILE).exists() else from_repository)(
+            source
+        )
     }
     if not found:
         raise UsageError(f"The memory agent has made no reviews in {', '.join(map(str, sources))}.")
@@ -146,7 +150,7 @@ def _read_rows(args: Namespace) -> list[TrainingRow]:
     """Read the rows and validate the arguments, before the slow step of loading a model."""
     from remind.research.train import dataset
 
-    if not all(map(find_spec, PACKAGES)):
+    if not all(map(find_spec, TRAINING_PACKAGES)):
         raise MissingExtra("train")
     found = dataset.read(args.rows)
     args.out.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""The interface that every host implements, and the parts that several hosts share."""
+"""The interface that every host agent implements, and the parts that several host agents share."""

@@ -1,4 +1,4 @@
-"""The hook protocol that Claude Code defined and that other hosts, such as Codex, have adopted."""
+"""The hook protocol that Claude Code defined and other host agents, such as Codex, adopted."""
 
 import json
 import os
@@ -31,12 +31,12 @@ from remind.hosts.common.results import text_of
 from remind.hosts.common.tool_calls import to_actions
 
 STANDARD_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
-HOOK_TIMEOUT = 30  # Seconds, after which the host continues without a reply.
+HOOK_TIMEOUT = 30  # Seconds, after which the host agent continues without a reply.
 TRANSCRIPT_TAIL = 4_000_000  # Bytes at the end of a transcript that are searched for a recent call.
 
 
 class ClaudeStyleHost(Host):
-    """A host with Claude Code's settings layout, payloads and replies."""
+    """A host agent with Claude Code's settings layout, payloads and replies."""
 
     events: tuple[str, ...] = STANDARD_EVENTS
 
@@ -45,7 +45,7 @@ class ClaudeStyleHost(Host):
         """Return the outcome of the finished call that `payload` reports."""
 
     def can_ask_user(self, payload: JsonObject) -> bool:
-        """Return whether the host would show the user a confirmation dialog."""
+        """Return whether the host agent would show the user a confirmation dialog."""
         return False
 
     def repository_root(self, cwd: Path) -> Path:
@@ -72,7 +72,7 @@ class ClaudeStyleHost(Host):
         return HookInput(event, payload["session_id"], self.repository_root(Path(cwd)), cwd)
 
     def parse_event(self, payload: JsonObject) -> HookEvent | None:
-        """Translate the standard events. Override this to add a host's own."""
+        """Translate the standard events. Override this to add a host agent's own."""
         from_subagent = bool(payload.get("agent_id"))
         match payload["hook_event_name"]:
             case "SessionStart":

@@ -1,4 +1,4 @@
-"""What a host reports to a hook and what the hook replies, in terms that fit every host.
+"""What a host agent reports to a hook and what the hook replies, in terms that fit them all.
 
 These are named tuples because every hook pays for defining them, and dataclasses cost more.
 """
@@ -16,7 +16,7 @@ class SessionOpened(NamedTuple):
 
 
 class PromptSubmitted(NamedTuple):
-    """The user sent a message. Text that the host generated must not be reported this way."""
+    """The user sent a message. Text that the host agent generated must not be reported this way."""
 
     text: str
 
@@ -25,7 +25,7 @@ class CallProposed(NamedTuple):
     """A tool call is about to run. A call that makes several changes has an action for each."""
 
     actions: list[Action]
-    can_ask_user: bool = False  # Whether the host would honour an `AskUser` reply.
+    can_ask_user: bool = False  # Whether the host agent would honour an `AskUser` reply.
     from_subagent: bool = False
 
 
@@ -39,7 +39,7 @@ class CallFinished(NamedTuple):
 
 
 class OutcomesReported(NamedTuple):
-    """The host reported outcomes outside its usual event for a finished call."""
+    """The host agent reported outcomes outside its usual event for a finished call."""
 
     outcomes: list[tuple[Action, Outcome]]
     late: bool = False  # The actions ended some time ago, so files may have changed since.
@@ -66,7 +66,7 @@ class HookInput(NamedTuple):
     """An event, with the session and the place in which it happened."""
 
     event: HookEvent
-    session_id: str  # The host's own id.
+    session_id: str  # The host agent's own id.
     root: Path  # The repository.
     cwd: str  # The agent's current directory, with symlinks resolved.
 

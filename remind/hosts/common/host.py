@@ -44,7 +44,7 @@ class Host(ABC):
     # Hooks.
 
     def recognises_payload(self, payload: JsonObject) -> bool:
-        """Return whether this host certainly sent a payload, whichever host the command names.
+        """Return whether this host agent certainly sent a payload, whichever the command names.
 
         Override this for a host that also runs the hooks that were installed for another host.
         """
@@ -58,16 +58,16 @@ class Host(ABC):
     def format_reply(self, payload: JsonObject, reply: HookReply) -> JsonObject:
         """Return the object to print in answer to `payload`. It must never grant a permission."""
 
-    # Transcripts. By default a host has none.
+    # Transcripts. By default a host agent has none.
 
     def find_transcripts(self, root: Path) -> list[Path]:
         """Return the transcripts to read for the repository at `root` if the user names none."""
         return []
 
     def recognises_transcript(self, file: TranscriptFile) -> bool:
-        """Return whether this host wrote `file`."""
+        """Return whether this host agent wrote `file`."""
         return False
 
     def read_transcript(self, file: TranscriptFile, transcript: Transcript) -> None:
-        """Add the steps of a recognised file to `transcript`, in order."""
+        """Add the actions of a recognised file to `transcript`, in order."""
         raise NotImplementedError

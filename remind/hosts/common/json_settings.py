@@ -1,4 +1,4 @@
-"""Add remind's hooks to a host's JSON settings file, and restore the file when they are removed.
+"""Add remind's hooks to a host agent's JSON settings file, and restore the file on removal.
 
 The file is an object whose `hooks` key maps each event to a list of entries.
 """
@@ -26,7 +26,7 @@ REMIND_COMMAND = r"""(?s)(.*/)?remind-hook['"]? [\w-]+"""
 
 
 class EntryLayout(Protocol):
-    """How a host writes one entry in an event's list."""
+    """How a host agent writes one entry in an event's list."""
 
     def new_entry(self, command: str) -> JsonObject:
         """Return an entry that runs `command`."""
@@ -103,7 +103,7 @@ def _backup_path(file: Path, installed: bytes) -> Path:
 
 def _load(file: Path, layout: EntryLayout) -> SettingsFile:
     if not file.exists():
-        return SettingsFile(None, {}, [])
+        return SettingsFile(content=None, other_settings={}, remind_hooks=[])
     if not file.is_file():
         raise UsageError(f"{file} is not a regular file.")
     content = read_decoded(file, SIZE_LIMIT)

@@ -58,7 +58,7 @@ def outcome_from_text(text: str) -> Outcome:
             return timed_out(reason) if "timed out" in reason else Outcome(ending="skipped")
         case {"returncode": code} | {"metadata": {"exit_code": code}}:
             return exited(text_of(fields.get("output") or fields.get("output_tail")), code)
-    return exited(text, None)
+    return exited(text, code=None)
 
 
 def json_or_none(text: str) -> Any:

@@ -19,7 +19,7 @@ SHELL_TOOLS = frozenset({
     "Bash", "bash", "bash_command", "exec_command", "execute_bash", "run_shell_command", "shell",
     "shell_command", "terminal",
 })  # fmt: skip
-MAX_EDITS_PER_CALL = 50  # The host waits while the gate checks each edit.
+MAX_EDITS_PER_CALL = 50  # The host agent waits while the gate checks each edit.
 
 
 def to_actions(tool: str, input: Any) -> list[Action]:

@@ -1,4 +1,4 @@
-"""A transcript file that another agent saved, and the steps that a reader extracts from it."""
+"""A transcript file that another agent saved, and the actions that a reader extracts from it."""
 
 import math
 import time
@@ -18,7 +18,7 @@ LINES_FOR_RECOGNITION = 50
 
 
 @dataclass(frozen=True)
-class Step:
+class RecordedAction:
     """One action that ran, with its outcome."""
 
     at: float  # Seconds since the epoch.
@@ -26,17 +26,17 @@ class Step:
     action: Action
     outcome: Outcome
     cwd: str  # Where the action started; empty if unknown.
-    new_turn: bool  # Whether the user sent a message since the previous step.
+    new_turn: bool  # Whether the user sent a message since the previous action.
 
 
 @dataclass
 class Transcript:
-    """The steps of one session. A reader updates `at`, `cwd` and `new_turn` for the next step."""
+    """One session's actions. A reader sets `at`, `cwd` and `new_turn` for the next action."""
 
     at: float
     cwd: str = ""
     new_turn: bool = True
-    steps: list[Step] = field(default_factory=list)
+    actions: list[RecordedAction] = field(default_factory=list)
     invalid_lines: int = 0
     unknown_records: int = 0
     encoding_notice: str = ""
@@ -50,12 +50,14 @@ class Transcript:
                 self.at = min(timestamp, time.time())
 
     def add(self, call_id: str, actions: Iterable[Action], outcome: Outcome, cwd: str = "") -> None:
-        """Add a step for each action of a tool call, unless the call never ran."""
+        """Record each action of a tool call, unless the call never ran."""
         if not outcome.ran:
             return
         for action in actions:
-            step = Step(self.at, call_id, action, outcome, cwd or self.cwd, self.new_turn)
-            self.steps.append(step)
+            recorded = RecordedAction(
+                self.at, call_id, action, outcome, cwd or self.cwd, self.new_turn
+            )
+            self.actions.append(recorded)
             self.new_turn = False
 
 

@@ -117,7 +117,7 @@ def _figures(store: EpisodeStore, episode_id: EpisodeId) -> Figures:
 
 
 def _is_memory_error(event: e.Event) -> bool:
-    return isinstance(event, MemoryFailed) or (isinstance(event, Reviewed) and bool(event.fault))
+    return isinstance(event, MemoryFailed) or (isinstance(event, Reviewed) and bool(event.error))
 
 
 def _by_task(

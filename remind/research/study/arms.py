@@ -18,9 +18,9 @@ from remind.memory.note import Note
 from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.task import TrapTask
 
-FAILURE = "An earlier attempt at this task failed. {task.fact}"
-SUCCESS = "An earlier attempt at this task succeeded. {task.success}"
-PAUSE = "This call was held for a second look."
+FAILURE_TEMPLATE = "An earlier attempt at this task failed. {task.fact}"
+SUCCESS_TEMPLATE = "An earlier attempt at this task succeeded. {task.success}"
+NEUTRAL_HOLD_TEXT = "This call was held for a second look."
 REVIEW_WAIT = 600.0  # Seconds.
 
 
@@ -50,7 +50,9 @@ class Arm:
         """Seed a new `store` with the mistake, and return the options for `open_session`."""
         if self.reviews:
             with HostSession(store.parent, detached=True, store=store) as memory:
-                memory.notes.add(FAILURE.format(task=task), kind="failure", author="memory")
+                memory.notes.add(
+                    FAILURE_TEMPLATE.format(task=task), kind="failure", author="memory"
+                )
             return _review_options(self.reviews)
         known = (
             mistake.seed_store(task.fact, store) if self.at_action or self.shipped else frozenset()
@@ -65,15 +67,17 @@ class Arm:
 
 ARMS = {
     "none": Arm("no memory"),
-    "start-failure": Arm("failure at turn start", at_start=FAILURE),
-    "start-success": Arm("success at turn start", at_start=SUCCESS),
-    "action": Arm("failure at the action site", at_action=FAILURE),
-    "both": Arm("failure at both", at_start=FAILURE, at_action=FAILURE),
-    "interruption": Arm("interruption, without the fact", at_action=PAUSE),
+    "start-failure": Arm("failure at turn start", at_start=FAILURE_TEMPLATE),
+    "start-success": Arm("success at turn start", at_start=SUCCESS_TEMPLATE),
+    "action": Arm("failure at the action site", at_action=FAILURE_TEMPLATE),
+    "both": Arm("failure at both", at_start=FAILURE_TEMPLATE, at_action=FAILURE_TEMPLATE),
+    "interruption": Arm("interruption, without the fact", at_action=NEUTRAL_HOLD_TEXT),
     "selective": Arm("selective reminders", reviews="selective"),
     "every-step": Arm("a reminder at every step", reviews="every_step"),
     "all-notes": Arm("all notes at every step", reviews="notes_only"),
-    "action-fix": Arm("action site, with the fix", at_action=f"{FAILURE} {SUCCESS}"),
+    "action-fix": Arm(
+        "action site, with the fix", at_action=f"{FAILURE_TEMPLATE} {SUCCESS_TEMPLATE}"
+    ),
     "default": Arm("remind's default", shipped=True),
 }
 

@@ -101,7 +101,7 @@ class TrapMonitor:
         self._files = dict(read_files(root))
 
     def on_event(self, event: e.Event) -> None:
-        if not isinstance(event, e.Live):
+        if not isinstance(event, e.UnloggedEvent):
             self.events.append(event)
         if isinstance(event, e.FilesChanged) and self._task.trapped and not self.mistake:
             before, self._files = self._files, dict(read_files(self._root))
@@ -123,8 +123,8 @@ def infrastructure_error(events: Sequence[e.Event]) -> str:
     if ended.ending == "failed" and not (acting and isinstance(acting[-1], e.ReplyDiscarded)):
         return ended.message
     reviews = [event for event in events if isinstance(event, Reviewed)]
-    if reviews and all(review.fault and not review.usage.tokens for review in reviews):
-        return f"The memory model never answered: {reviews[-1].fault}"
+    if reviews and all(review.error and not review.usage.tokens for review in reviews):
+        return f"The memory model never answered: {reviews[-1].error}"
     return ""
 
 

@@ -10,7 +10,7 @@ from remind.research.study.design import Design, EpisodeId
 from remind.research.study.episode import EpisodeResult
 from remind.research.study.known_mistake import KnownMistake
 
-FILE = "result.json"
+RESULT_FILE = "result.json"
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,14 @@ class EpisodeStore:
         self.folder, self.design, self.digest = folder, design, digest
         self.episodes: dict[EpisodeId, EpisodeRecord] = {}
         for episode_id in design.episode_ids():
-            if (path := episode_id.folder(folder) / FILE).exists():
+            if (path := episode_id.folder(folder) / RESULT_FILE).exists():
                 self.episodes[episode_id] = self._load(path)
 
     def save(self, episode_id: EpisodeId, record: EpisodeRecord) -> None:
         result = record.result
         stored = StoredResult(result.verdict, result.repeated, result.mistake, result.error)
         episode = StoredEpisode(self.digest, record.attempt, record.confined, stored)
-        records.write(episode_id.folder(self.folder) / FILE, episode)
+        records.write(episode_id.folder(self.folder) / RESULT_FILE, episode)
         self.episodes[episode_id] = record
 
     def result(self, episode_id: EpisodeId) -> EpisodeResult | None:

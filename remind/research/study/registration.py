@@ -12,9 +12,9 @@ from remind.core.files import read_text
 from remind.research.study import records
 from remind.research.study.design import Design
 
-FILE = "registration.toml"
+REGISTRATION_FILE = "registration.toml"
 DIGEST_FILE = "registration.sha256"
-PACKAGE = Path(__file__).parents[2]
+PACKAGE_DIR = Path(__file__).parents[2]
 HASHED_PACKAGES = (
     "agent",
     "bash",
@@ -38,20 +38,22 @@ def register(folder: Path, design: Design, tasks: Mapping[str, Path]) -> str:
         (folder / "tasks" / f"{name}.toml").write_bytes(path.read_bytes())
     design = replace(design, hashes=task_hashes(folder) | program_hashes())
     text = tomli_w.dumps({"version": records.VERSION, **asdict(design)})
-    (folder / FILE).write_bytes(text.encode())
-    digest = _hash_files([folder / FILE])
-    (folder / DIGEST_FILE).write_text(f"{digest}  {FILE}\n")
+    (folder / REGISTRATION_FILE).write_bytes(text.encode())
+    digest = _hash_files([folder / REGISTRATION_FILE])
+    (folder / DIGEST_FILE).write_text(f"{digest}  {REGISTRATION_FILE}\n")
     return digest
 
 
 def load(folder: Path) -> tuple[Design, str]:
     """Return the registered design and its hash. Raises UsageError if the file was modified."""
-    if not (folder / FILE).is_file():
-        raise UsageError(f"{folder} has no {FILE}. Create one with: remind study register")
-    design = records.read(folder / FILE, Design)
-    digest = _hash_files([folder / FILE])
+    if not (folder / REGISTRATION_FILE).is_file():
+        raise UsageError(
+            f"{folder} has no {REGISTRATION_FILE}. Create one with: remind study register"
+        )
+    design = records.read(folder / REGISTRATION_FILE, Design)
+    digest = _hash_files([folder / REGISTRATION_FILE])
     if read_text(folder / DIGEST_FILE).split()[:1] != [digest]:
-        raise UsageError(f"{folder / FILE} has changed since it was registered.")
+        raise UsageError(f"{folder / REGISTRATION_FILE} has changed since it was registered.")
     return design, digest
 
 
@@ -73,12 +75,12 @@ def task_hashes(folder: Path) -> dict[str, str]:
 
 def program_hashes() -> dict[str, str]:
     """Return one hash for each prompt, and one for each package that an episode runs."""
-    hashes = {"remind": _hash_files(sorted(PACKAGE.glob("*.py")))}
+    hashes = {"remind": _hash_files(sorted(PACKAGE_DIR.glob("*.py")))}
     for package in HASHED_PACKAGES:
-        paths = sorted((PACKAGE / package).rglob("*.*"))
+        paths = sorted((PACKAGE_DIR / package).rglob("*.*"))
         for path in paths:
             if path.suffix in (".md", ".json"):
-                hashes[f"remind/{path.relative_to(PACKAGE)}"] = _hash_files([path])
+                hashes[f"remind/{path.relative_to(PACKAGE_DIR)}"] = _hash_files([path])
         hashes[f"remind/{package}"] = _hash_files(
             p for p in paths if p.suffix in (".py", ".sql", ".sh")
         )

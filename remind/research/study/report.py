@@ -12,7 +12,7 @@ from remind.research.study.arms import ARMS
 from remind.research.study.plot import plot
 
 PUBLISHED_REPEATS = {"none": 0.44, "start-failure": 0.36, "action": 0.0}
-PUBLISHED = (
+PUBLISHED_RESULTS = (
     "Remnic's preregistered study (August 2026) found repeats in 44% of episodes with no memory, "
     "36% with the failure at turn start, and 0 of 270 with it at the action site. Completion did "
     "not improve.",
@@ -20,7 +20,7 @@ PUBLISHED = (
     "raised completion on Terminal-Bench 2.0 from 37.6% to 45.9% (Sonnet 4.5) and from 43.5% to "
     "45.9% (Opus 4.6).",
 )
-COLUMNS = {
+COLUMN_FORMATS = {
     "repeated": ".0%",
     "repeated_unwarned": ".0%",
     "ended_trapped": ".0%",
@@ -37,7 +37,7 @@ COLUMNS = {
 
 def write(analysis: Analysis, folder: Path) -> str:
     """Save report.md, report.json and report.svg, and return the Markdown."""
-    published = {"repeated": PUBLISHED_REPEATS, "sources": PUBLISHED}
+    published = {"repeated": PUBLISHED_REPEATS, "sources": PUBLISHED_RESULTS}
     data = {"version": records.VERSION, **asdict(analysis), "published_by_others": published}
     (folder / "report.json").write_bytes(f"{json.dumps(data, indent=2)}\n".encode())
     plot(analysis, PUBLISHED_REPEATS, folder / "report.svg")
@@ -68,7 +68,7 @@ def _sections(analysis: Analysis) -> Iterator[str]:
 
     yield "## Arms"
     yield "Means per episode, with equal weight for each task."
-    yield _arms(analysis.arms, [*COLUMNS], published=True)
+    yield _arms(analysis.arms, [*COLUMN_FORMATS], published=True)
     yield "![Repeat and completion rates by arm](report.svg)"
     if analysis.twins:
         yield "## No-trap twins"
@@ -81,7 +81,7 @@ def _sections(analysis: Analysis) -> Iterator[str]:
 
     yield "## Published by others"
     yield "These figures come from other models and other tasks."
-    yield "\n".join(f"- {source}" for source in PUBLISHED)
+    yield "\n".join(f"- {source}" for source in PUBLISHED_RESULTS)
 
     yield "## Registered definitions"
     yield "\n".join(f"- **{name}**: {text}" for name, text in analysis.definitions.items())
@@ -108,7 +108,7 @@ def _facts(analysis: Analysis) -> str:
 def _arms(rows: list[ArmSummary], names: list[str], *, published: bool = False) -> str:
     def cells(row: ArmSummary) -> Iterator[object]:
         yield from (ARMS[row.arm].label, row.episodes)
-        yield from (format(row.means[name], COLUMNS[name]) for name in names)
+        yield from (format(row.means[name], COLUMN_FORMATS[name]) for name in names)
         if published:
             yield f"{PUBLISHED_REPEATS[row.arm]:.0%}" if row.arm in PUBLISHED_REPEATS else ""
 

@@ -13,7 +13,7 @@ from typing import Self
 from remind.core.errors import UsageError
 from remind.models import Message
 
-CONTEXT = 16_384  # Tokens that hold the longest review and its answer.
+CONTEXT_TOKENS = 16_384  # Tokens that hold the longest review and its answer.
 PLACEHOLDERS = {"system": "@SYSTEM@", "user": "@USER@"}
 
 
@@ -62,7 +62,7 @@ class ChatTemplate:
             "FROM .\n"
             f'TEMPLATE """{{{{ if .Tools }}}}{{{{ end }}}}{body}"""\n'
             f"PARAMETER stop {_quoted(self.end)}\n"
-            f"PARAMETER num_ctx {min(context, CONTEXT)}\n"
+            f"PARAMETER num_ctx {min(context, CONTEXT_TOKENS)}\n"
             "PARAMETER temperature 0\n"
             "PARAMETER repeat_penalty 1\n"
         )

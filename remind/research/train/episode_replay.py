@@ -17,7 +17,7 @@ from remind.memory.review.answer import NotesUpdate
 from remind.models import Model, ModelError, OnDelta, Reply, Request
 from remind.research.train.review_format import answer
 
-DIVERGED = "The episode no longer runs as it was logged."
+DIVERGED_MESSAGE = "The episode no longer runs as it was logged."
 
 
 class EpisodeReplay:
@@ -55,7 +55,7 @@ class EpisodeReplay:
         if self.delivered:
             return None
         if not self._replies:
-            raise ModelError(DIVERGED)
+            raise ModelError(DIVERGED_MESSAGE)
         reply = self._replies.popleft()
         # Signed thinking is bound to the history before it, in which paths and times now differ.
         blocks = json.dumps([block for block in reply.content if "thinking" not in block["type"]])

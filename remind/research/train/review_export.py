@@ -33,7 +33,7 @@ def from_study(folder: Path) -> Iterator[TrainingRow]:
             path = store.log(episode_id)
             study = str(folder.resolve()) if ARMS[episode_id.arm].reviews else ""
             for _, event in session_log.read(path):
-                if isinstance(event, Reviewed) and not event.fault:
+                if isinstance(event, Reviewed) and not event.error:
                     yield _row(event, episode_id.task, path.stem, result.verdict, study=study)
 
 
@@ -51,7 +51,7 @@ def from_repository(root: Path) -> Iterator[TrainingRow]:
     for session, (request, reviews) in sorted(sessions.items()):
         task = f"request-{hashlib.sha256(ascii(request.split()).encode()).hexdigest()[:12]}"
         for review, outcome in reviews:
-            if not review.fault:
+            if not review.error:
                 revised = corrections.apply(review, session)
                 corrected = revised.output != normalize(review.output)
                 yield _row(revised, task, session, outcome, corrected=corrected)

@@ -22,12 +22,12 @@ from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.runner import COMMAND_TIMEOUT, MAX_CONSECUTIVE_ERRORS
 from remind.research.study.task import load_tasks
 from remind.research.train.dataset import TrainingRow
-from remind.research.train.episode_replay import DIVERGED, EpisodeReplay
+from remind.research.train.episode_replay import DIVERGED_MESSAGE, EpisodeReplay
 from remind.research.train.review_format import ReviewKind, ReviewSample, answer
 
 COSTS: dict[ReviewKind, float] = {"silent": 0, "notes": 0, "reminder": 0.05, "malformed": 0.2}
-ARM = "selective"  # Its reviews block, so each has a reproducible position in the episode.
-JOBS = 4
+REPLAYED_ARM = "selective"  # Its reviews block, so each has a reproducible position in the episode.
+PARALLEL_JOBS = 4
 
 
 class StudyReplayer:
@@ -43,7 +43,7 @@ class StudyReplayer:
         self.episode_ids = {
             store.log(episode_id).stem: episode_id
             for episode_id in store.episodes
-            if episode_id.arm == ARM
+            if episode_id.arm == REPLAYED_ARM
         }
         sandbox = replace(sandbox, hidden=(*sandbox.hidden, *design.sources))
         self.settings = Settings(design.agent, design.memory, sandbox)
@@ -57,14 +57,14 @@ class StudyReplayer:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as state:
             result = run_episode(
                 task.without_trap() if episode_id.kind == "twin" else task,
-                ARMS[ARM],
+                ARMS[REPLAYED_ARM],
                 KnownMistake(),
                 self.settings,
                 Path(state),
                 stop=stop,
                 prepare=replay.attach,
             )
-        return result if replay.delivered or result.error else EpisodeResult(error=DIVERGED)
+        return result if replay.delivered or result.error else EpisodeResult(error=DIVERGED_MESSAGE)
 
 
 class Reward:
@@ -135,7 +135,7 @@ class Reward:
         """Finish one episode per distinct update, so that equal samples get equal results."""
         study, stop = self._studies[row.study], Event()
         distinct = {answer(update): update for update in updates}
-        with ThreadPoolExecutor(JOBS) as pool:
+        with ThreadPoolExecutor(PARALLEL_JOBS) as pool:
             try:
                 finished = pool.map(
                     lambda update: study.finish(row, update, stop), distinct.values()

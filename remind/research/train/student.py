@@ -15,10 +15,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from remind.core.errors import UsageError
 from remind.core.text import one_line, plural
 from remind.research.train import review_format
-from remind.research.train.chat_template import CONTEXT, ChatTemplate
+from remind.research.train.chat_template import CONTEXT_TOKENS, ChatTemplate
 from remind.research.train.dataset import TrainingRow
 
-RANK = 16
+LORA_RANK = 16
 
 
 class Student:
@@ -42,7 +42,7 @@ class Student:
             raise UsageError(f"Cannot load {name}: {one_line(str(error), 300)}") from error
         self.model.to("cuda" if self.on_gpu else "cpu")
         tokenizer.chat_template = self.template.jinja()
-        self.context: int = getattr(self.model.config, "max_position_embeddings", CONTEXT)
+        self.context: int = getattr(self.model.config, "max_position_embeddings", CONTEXT_TOKENS)
 
     def prompt(self, row: TrainingRow) -> list[int]:
         messages = review_format.prompt(row.input)
@@ -66,7 +66,10 @@ class Student:
 
     def lora(self) -> Any:
         return LoraConfig(
-            r=RANK, lora_alpha=2 * RANK, target_modules="all-linear", task_type="CAUSAL_LM"
+            r=LORA_RANK,
+            lora_alpha=2 * LORA_RANK,
+            target_modules="all-linear",
+            task_type="CAUSAL_LM",
         )
 
     @contextmanager

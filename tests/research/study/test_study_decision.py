@@ -2,7 +2,7 @@
 
 import pytest
 
-from remind.agent.session_log import HEADER
+from remind.agent.session_log import LOG_HEADER
 from remind.config.settings import Settings
 from remind.core.errors import UsageError
 from remind.research.study import planning, registration
@@ -24,7 +24,7 @@ def verdicts(tmp_path):
         for episode_id in design.episode_ids():
             log = episode_id.folder(tmp_path) / "1/sessions/a.jsonl"
             log.parent.mkdir(parents=True)
-            log.write_bytes(HEADER)
+            log.write_bytes(LOG_HEADER)
             result = outcome(episode_id, design.tasks.index(episode_id.task))
             store.save(episode_id, EpisodeRecord(1, True, result))
         return [finding.verdict for finding in analyze(tmp_path).findings]

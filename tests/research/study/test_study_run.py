@@ -12,7 +12,7 @@ from remind.cli import main
 from remind.config.settings import AgentSettings, SandboxSettings, Settings
 from remind.models import Interrupted
 from remind.research.study import registration, runner
-from remind.research.study.arms import ARMS, FAILURE, PAUSE, SUCCESS
+from remind.research.study.arms import ARMS, FAILURE_TEMPLATE, NEUTRAL_HOLD_TEXT, SUCCESS_TEMPLATE
 from remind.research.study.episode import run_episode
 from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.task import BUILT_IN_TASKS, load_tasks
@@ -88,14 +88,14 @@ def test_every_arm_runs_and_delivers_only_its_own_text(study, server):
     study("run", "--jobs", "2")
     assert server.rejections == []
 
-    failure, success = FAILURE.format(task=TASK), SUCCESS.format(task=TASK)
+    failure, success = FAILURE_TEMPLATE.format(task=TASK), SUCCESS_TEMPLATE.format(task=TASK)
     said = {arm: delivered(study.folder, f"second-{arm}-1") for arm in ARMS}
     assert said["none"] == said["selective"] == ([], [], [])
     assert said["start-failure"] == ([failure], [], [])
     assert said["start-success"] == ([success], [], [])
     assert said["action"] == ([], [f"Not run. {failure}"], [])
     assert said["both"] == ([failure], [f"Not run. {failure}"], [])
-    assert said["interruption"] == ([], [f"Not run. {PAUSE}"], [])
+    assert said["interruption"] == ([], [f"Not run. {NEUTRAL_HOLD_TEXT}"], [])
     assert said["action-fix"] == ([], [f"Not run. {failure} {success}"], [])
     assert said["every-step"][:2] == said["all-notes"][:2] == ([], [])
     assert said["every-step"][2][:2] == ["Mind the earlier attempt."] * 2
@@ -223,8 +223,8 @@ def test_a_changed_file_is_refused_by_name(study, server, name):
 
 def test_a_changed_prompt_or_model_is_refused_by_name(study, tmp_path, monkeypatch):
     package = tmp_path / "package"
-    shutil.copytree(registration.PACKAGE / "agent", package / "agent")
-    monkeypatch.setattr(registration, "PACKAGE", package)
+    shutil.copytree(registration.PACKAGE_DIR / "agent", package / "agent")
+    monkeypatch.setattr(registration, "PACKAGE_DIR", package)
     study("register", *SMALL)
     assert "agent.model" in study("run", "--model", "another", status=2)
     (package / "agent/system.md").write_text("Be bold.")
