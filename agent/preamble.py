@@ -29,13 +29,21 @@ def send_instructions(bus: EventBus, root: Path) -> None:
         return
     try:
         if not path.resolve().is_relative_to(root):  # The target could be a private file.
-            raise UsageError(f"{path.name} links to a file outside the repository.")
+            raise UsageError(
+                f"{path.name} links to a file outside the repository. "
+                "Replace the link with a copy of that file."
+            )
         text = read_text(path).strip()
     except UsageError as error:
         bus.emit(Warned(f"Not read: {error}"))
         return
     if len(text) > MAX_INSTRUCTIONS:
-        bus.emit(Warned(f"{path.name} is over {MAX_INSTRUCTIONS:,} characters, and was truncated."))
+        bus.emit(
+            Warned(
+                f"{path.name} is over {MAX_INSTRUCTIONS:,} characters, and was truncated. "
+                "Shorten it so that the model reads all of it."
+            )
+        )
     _send_if_changed(
         bus, PreambleSent("instructions", f"From {path.name}:\n\n{clip(text, MAX_INSTRUCTIONS)}")
     )

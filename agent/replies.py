@@ -59,7 +59,8 @@ class ReplyFetcher:
             self._prepare_retry(result, repeated=result in problems)
             problems.append(result)
         raise ModelError(
-            f"The model gave no usable reply in {MAX_REPLY_ATTEMPTS} attempts: {problems[-1]}."
+            f"The model gave no usable reply in {MAX_REPLY_ATTEMPTS} attempts: {problems[-1]}. "
+            "Send the message again, or choose another model."
         )
 
     def compact(self) -> None:

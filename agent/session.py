@@ -193,7 +193,9 @@ class Session:
         with self._busy:
             self._stop.clear()
             if self._closed:
-                raise RemindError("This session is closed.")
+                raise RemindError(
+                    "This session is closed. Start a new session, or resume this one."
+                )
             if not self._started:
                 self._start()
                 self._started = True

@@ -60,7 +60,8 @@ class Log:
             except BlockingIOError:
                 self.close()
                 raise RemindError(
-                    f"Session {self.path.stem} is open in another remind process."
+                    f"Session {self.path.stem} is open in another remind process. "
+                    "Quit that process, or start a new session."
                 ) from None
         return self._file
 
@@ -82,7 +83,9 @@ def _check_header(path: Path, line: bytes) -> None:
     try:
         version = json.loads(line)["version"]
     except (ValueError, KeyError, TypeError):
-        raise RemindError(f"{path} is not a session log.") from None
+        raise RemindError(
+            f"{path} is not a session log. To list the sessions, run: remind sessions"
+        ) from None
     try:
         check_version(version, VERSION, path)
     except UsageError as error:  # An unreadable log exits with status 1, not 2.

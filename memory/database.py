@@ -175,11 +175,17 @@ class Database:
     def _store_error(self, error: sqlite3.Error | OSError) -> StoreError:
         if _primary_error_code(error) == sqlite3.SQLITE_BUSY:
             self._lock_timed_out = True
-            return StoreError(f"The store {self.path} is locked by another process.")
+            return StoreError(
+                f"The store {self.path} is locked by another process. "
+                "remind uses it again when the lock is released."
+            )
         if _primary_error_code(error) in CORRUPTION_CODES:
             with suppress(OSError):
                 backup = self._move_corrupt_file()
-                return StoreError(f"The store was corrupt ({error}) and was moved to {backup}.")
+                return StoreError(
+                    f"The store was corrupt ({error}) and was moved to {backup}. "
+                    "Memory continues with an empty store."
+                )
         reason = error.strerror if isinstance(error, OSError) else error
         if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_IOERR_SHMSIZE:
             reason = "the disk is full"  # SQLite says only "disk I/O error".

@@ -23,7 +23,10 @@ def run_editor(app: App[Any], path: Path) -> int:
         with app.suspend():
             return subprocess.run(["/bin/sh", "-c", f'{editor} "$1"', "sh", path]).returncode
     except SuspendNotSupported:
-        raise RemindError("This terminal cannot open an external editor.") from None
+        raise RemindError(
+            "This terminal cannot open an external editor. "
+            "Edit the text in remind, or use another terminal."
+        ) from None
     finally:
         signal.signal(signal.SIGINT, previous_handler)
 

@@ -56,7 +56,10 @@ async def pick_session(screen: MainScreen) -> str:
         if each.id != current
     ]
     if not options:
-        raise RemindError("This repository has no earlier session to resume.")
+        raise RemindError(
+            "This repository has no earlier session to resume. "
+            "Type a message to continue in this one."
+        )
     return await screen.app.push_screen_wait(Dialog("Resume a session", (), options, search=True))
 
 

@@ -20,7 +20,7 @@ from remind.hosts.common.transcript import Transcript
 def read(version: str, steps: list[Any], transcript: Transcript) -> None:
     """Add the `steps` of a trajectory with this schema version to `transcript`."""
     if not re.fullmatch(r"ATIF-v1(\.\d+)*", version):
-        raise UsageError(f"{one_line(version, 40)} needs a newer remind")
+        raise UsageError(f"{one_line(version, 40)} needs a newer remind; upgrade remind to read it")
     for step in steps:
         match step:
             case {

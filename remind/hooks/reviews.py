@@ -57,7 +57,8 @@ def review_model(settings: Settings) -> Model | None:
     if model and model.endpoint.missing_key:
         raise RemindError(
             "The memory agent has no API key. Hooks ignore keys in environment variables, which "
-            f'belong to the host. Add the line {model.endpoint.provider} = "…" to {keys_file()}.'
+            "belong to the host agent. "
+            f'Add the line {model.endpoint.provider} = "…" to {keys_file()}.'
         )
     return model
 

@@ -163,7 +163,10 @@ class RemoteModel(ABC):
         except UnicodeEncodeError:
             raise  # This is about the request, not the stream; `_stream` handles it.
         except ValueError as error:
-            raise TransientError(f"{self.endpoint.host} sent a malformed stream.") from error
+            raise TransientError(
+                f"{self.endpoint.host} sent a malformed stream. "
+                "If this repeats, check --provider and --base-url."
+            ) from error
 
     def _adapt_to_rejection(self, error: ApiError, body: Body, limit: int) -> bool:
         """Change this and later requests to avoid `error`. Return whether that was possible."""

@@ -89,7 +89,7 @@ def plan_edit(
         )
     file = decode_text(data)
     if file is None:
-        raise RemindError(f"{name} is a binary file.")
+        raise RemindError(f"{name} is a binary file. Only text files can be edited.")
     _validate_text("old", old)
     _validate_text("new", new)
     if not _round_trips(file):
@@ -109,7 +109,9 @@ def _load_for_change(path: Path, name: str) -> tuple[Path, bytes | None]:
     except (OSError, ValueError) as error:
         raise RemindError(f"{name}: {getattr(error, 'strerror', error)}") from error
     if data is not None and not os.access(path, os.W_OK):
-        raise RemindError(f"{name} is read-only.")
+        raise RemindError(
+            f"{name} is read-only. It was not changed. Ask the user before making it writable."
+        )
     if len(data or b"") > MAX_BYTES:
         raise RemindError(f"{name} is over the limit of {MAX_BYTES:,} bytes. Use the shell.")
     return path, data

@@ -221,7 +221,7 @@ class Shell:
         for job in self._jobs:
             if job.id == id:
                 return job
-        raise RemindError(f"There is no job {id}.")
+        raise RemindError(f"There is no job {id}. List the jobs to see their ids.")
 
     def _reject_if_cwd_deleted(self) -> Outcome | None:
         """If the working directory was deleted, move to its parent and return a skipped outcome.

@@ -120,7 +120,10 @@ def test_a_locked_store_lets_actions_through_and_is_used_again_later(repo, store
             for _ in range(5):
                 assert memory.propose(GENERATE) == Advice()
                 assert memory.record_step(Action.bash("true"), Outcome("", 0)) is None
-        assert error_messages(events) == [f"The store {store} is locked by another process."]
+        assert error_messages(events) == [
+            f"The store {store} is locked by another process. "
+            "remind uses it again when the lock is released."
+        ]
         assert memory.propose(GENERATE).advisory
 
 

@@ -114,5 +114,7 @@ def session_from(args: Namespace, root: Path) -> str | None:
     if not args.latest:
         return None if args.resume is None else str(args.resume)
     if not (found := sessions(root)):
-        raise UsageError("There is no session to continue here.")
+        raise UsageError(
+            "There is no session to continue here. Omit --continue to start a new one."
+        )
     return found[0].id

@@ -30,10 +30,13 @@ def run(args: Namespace) -> int:
         if notice := decoded.encoding_notice("The task"):
             print(notice, file=sys.stderr)
     if not task.strip():
-        raise UsageError("The task is empty.")
+        raise UsageError(
+            "The task is empty. Give it as an argument, or pass - to read it from stdin."
+        )
     if len(task) > MAX_TASK_CHARACTERS:
         raise UsageError(
-            f"The task is longer than the limit of {MAX_TASK_CHARACTERS:,} characters."
+            f"The task is longer than the limit of {MAX_TASK_CHARACTERS:,} characters. "
+            "Save it in a file, and name that file in a shorter task."
         )
     if args.resume == "":
         raise UsageError("--resume needs a session's id here. See: remind sessions")

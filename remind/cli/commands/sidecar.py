@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from remind.memory.events import MemoryEvent
 
 LAST_WAIT_S = 2  # For the review of the last steps, once the input has ended.
+BUDGET_MESSAGES = {
+    "full": "The memory agent is within its budget again, and has resumed its usual reviews.",
+    "backed_off": "The memory agent is near its budget, so it reviews only failures and user "
+    "messages. For more reviews, raise memory.budget_share or memory.max_cost.",
+    "stopped": "The memory agent has used up its budget, so reviews have stopped. Advisories "
+    "still work. For more reviews, raise memory.budget_share or memory.max_cost.",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -47,6 +54,10 @@ def _report(event: MemoryEvent) -> None:
         case MemoryFailed(message):
             print(f"remind: {message}", file=sys.stderr)
         case Reviewed(error=error) if error:
-            print(f"remind: The memory agent is degraded: {error}", file=sys.stderr)
+            print(
+                f"remind: The memory agent is degraded: a review failed, so it wrote no notes or "
+                f"reminder. Advisories still work. Error: {error}",
+                file=sys.stderr,
+            )
         case BudgetChanged(state):
-            print(f"remind: The memory agent's budget: {state.replace('_', ' ')}", file=sys.stderr)
+            print(f"remind: {BUDGET_MESSAGES[state]}", file=sys.stderr)

@@ -91,7 +91,10 @@ def run_episodes(args: Namespace) -> None:
     for key, value in vars(args).items():
         section, _, name = key.partition(".")
         if name and value is not None and value != getattr(getattr(design, section), name):
-            raise UsageError(f"Changed since the registration: {key}.")
+            raise UsageError(
+                f"The flag for {key} differs from the registered value, so nothing was run. "
+                "Omit the flag, or register a new study in another folder."
+            )
     user_settings = settings_from(args, current_root())
     planning.check_servers(design, user_settings)
 
@@ -114,7 +117,8 @@ def run_episodes(args: Namespace) -> None:
         )
     if errors := [record.result.error for record in store.episodes.values() if record.result.error]:
         raise RemindError(
-            f"Infrastructure errors excluded {plural(len(errors), 'episode')}. Run the same "
+            f"{plural(len(errors), 'episode')} could not finish because of infrastructure errors, "
+            "and will be missing from the report. Fix the cause, then run the same "
             f"command to retry. Last error: {errors[-1]}"
         )
     print(f"All episodes have ended. For the report: remind study analyze {args.folder}")

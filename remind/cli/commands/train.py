@@ -94,7 +94,11 @@ def export(args: Namespace) -> None:
         )
     }
     if not found:
-        raise UsageError(f"The memory agent has made no reviews in {', '.join(map(str, sources))}.")
+        raise UsageError(
+            f"The memory agent has made no reviews in {', '.join(map(str, sources))}. "
+            "Nothing was exported. Run tasks there with the memory agent on, "
+            "or name another repository or a study's folder."
+        )
     dataset.write(args.rows, found.values())
     print(f"Wrote {args.rows}\n{_summary([*found.values()])}")
 
@@ -124,7 +128,10 @@ def grpo(args: Namespace) -> None:
         raise UsageError("--samples should be at least 2: GRPO compares samples with each other.")
     rows = [row for row in _read_rows(args) if row.study and not row.held_out]
     if not rows:
-        raise UsageError(f"{args.rows} has no training row from a study's `selective` arm.")
+        raise UsageError(
+            f"{args.rows} has no training row from a study's `selective` arm. "
+            "Run a study with that arm, and export its reviews."
+        )
     user_settings = settings_from(args, current_root())
     reward = Reward(rows, user_settings, confine=not args.no_sandbox, hidden=args.rows)
     student, rows = _load(args, rows)
@@ -157,7 +164,10 @@ def _read_rows(args: Namespace) -> list[TrainingRow]:
     if any(args.out.iterdir()):
         raise UsageError(f"{args.out} is not empty. Name a new folder for the model.")
     if all(row.held_out for row in found):
-        raise UsageError(f"{args.rows} has no rows to train on. Export reviews of more tasks.")
+        raise UsageError(
+            f"{args.rows} has no rows to train on: it is empty, or every row is held out for "
+            "evaluation. Run more tasks, then export their reviews with `remind train export`."
+        )
     return found
 
 
@@ -167,11 +177,18 @@ def _load(args: Namespace, rows: Sequence[TrainingRow]) -> tuple[Student, list[T
 
     student = Student(args.base)
     fitting = student.fitting(rows, args.max_tokens)
-    limits = f"the model's {student.context:,} tokens or --max-tokens"
+    limits = f"the model's context ({student.context:,} tokens) or the answer limit (--max-tokens)"
     if all(row.held_out for row in fitting):
-        raise UsageError(f"Every training row is too long for {limits}.")
+        raise UsageError(
+            f"Every training row is too long for {limits}. "
+            "Nothing was trained. Choose a base model with a larger context, "
+            "or change --max-tokens."
+        )
     if len(fitting) < len(rows):
-        print(f"Skipped {plural(len(rows) - len(fitting), 'row')}, too long for {limits}.")
+        print(
+            f"Skipped {plural(len(rows) - len(fitting), 'row')}, too long for {limits}. "
+            "Training continues with the other rows."
+        )
     return student, fitting
 
 

@@ -74,7 +74,9 @@ class EpisodeStore:
         """Return the path of the session log of the episode's last attempt."""
         attempt = episode_id.folder(self.folder) / str(self.episodes[episode_id].attempt)
         if not (logs := [*attempt.glob("sessions/*.jsonl")]):
-            raise UsageError(f"{attempt} has no session log.")
+            raise UsageError(
+                f"{attempt} has no session log. Restore the log from a copy of the study."
+            )
         return logs[0]
 
     def _is_needed(self, episode_id: EpisodeId) -> bool:
@@ -84,7 +86,10 @@ class EpisodeStore:
     def _load(self, path: Path) -> EpisodeRecord:
         episode = records.read(path, StoredEpisode)
         if episode.registration != self.digest:
-            raise UsageError(f"{path} belongs to another registration.")
+            raise UsageError(
+                f"{path} belongs to another registration. "
+                "Move that episode's folder out of this study."
+            )
         stored = episode.result
         result = EpisodeResult(stored.verdict, stored.repeated, stored.lesson, stored.fault)
         return EpisodeRecord(episode.attempt, episode.confined, result)

@@ -91,7 +91,9 @@ def _read_trial(path: Path) -> HarborTrial:
     try:
         result = json.loads(text)
         if result.get("schema_version", VERSION) > VERSION:
-            raise UsageError(f"{path} was written by a newer Harbor than remind can read.")
+            raise UsageError(
+                f"{path} was written by a newer Harbor than remind can read. Upgrade remind."
+            )
         agent = result["config"]["agent"]
         arguments = [f"{name}={json.dumps(value)}" for name, value in agent["kwargs"].items()]
         return HarborTrial(

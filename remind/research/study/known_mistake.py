@@ -44,5 +44,8 @@ class KnownMistake:
                 if note := memory.mark_mistake(fact, author="memory"):
                     ids.add(note.id)
         if not ids:
-            raise RemindError("The wrong fix could not be recorded as a mistake.")
+            raise RemindError(
+                "The wrong fix could not be recorded as a mistake. "
+                "Check that the task's wrong fix changes a file."
+            )
         return frozenset(ids)

@@ -53,7 +53,11 @@ def load(folder: Path) -> tuple[Design, str]:
     design = records.read(folder / REGISTRATION_FILE, Design)
     digest = _hash_files([folder / REGISTRATION_FILE])
     if read_text(folder / DIGEST_FILE).split()[:1] != [digest]:
-        raise UsageError(f"{folder / REGISTRATION_FILE} has changed since it was registered.")
+        raise UsageError(
+            f"{folder / REGISTRATION_FILE} has changed since it was registered. "
+            "The study cannot be run or analysed. Restore the original file, "
+            "or register a new study in another folder."
+        )
     return design, digest
 
 

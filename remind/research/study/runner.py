@@ -131,5 +131,8 @@ def _exclusive_lock(folder: Path) -> Iterator[None]:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise UsageError(f"The study in {folder} is already running.") from None
+            raise UsageError(
+                f"The study in {folder} is already running. "
+                "Wait for that run to finish, or stop it first."
+            ) from None
         yield

@@ -35,7 +35,10 @@ class ChatTemplate:
         if not (
             found := re.fullmatch("(?s)(.*){system}(.*){user}(.*)".format_map(PLACEHOLDERS), text)
         ):
-            raise UsageError("This model's chat template has no place for a system prompt.")
+            raise UsageError(
+                "This model's chat template has no place for a system prompt. "
+                "Choose another base model."
+            )
         return cls(found[1], found[2], found[3], start, end)
 
     def jinja(self) -> str:
