@@ -9,10 +9,11 @@ from typing import Any
 from remind.agent.atif import Timeline, trajectory
 from remind.agent.codec import encode
 from remind.agent.markdown_export import to_markdown
-from remind.agent.session_log import VERSION
 from remind.core.actions import Image
 from remind.core.redact import MASK, SECRET_NAME, redact
 from remind.core.text import printable
+
+JSON_VERSION = 1  # New event types and fields do not change it: readers ignore unknown ones.
 
 
 def as_markdown(timeline: Timeline) -> str:
@@ -21,7 +22,7 @@ def as_markdown(timeline: Timeline) -> str:
 
 def as_json(timeline: Timeline) -> str:
     events = [json.loads(encode(event, at)) for at, event in redacted(timeline)]
-    return json.dumps({"version": VERSION, "events": events}, indent=2) + "\n"
+    return json.dumps({"version": JSON_VERSION, "events": events}, indent=2) + "\n"
 
 
 def as_atif(timeline: Timeline) -> str:

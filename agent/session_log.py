@@ -16,8 +16,9 @@ from remind.core.paths import state_dir
 from remind.core.text import one_line
 
 SESSIONS_FOLDER = "sessions"  # In a state folder.
-VERSION = 1
+VERSION = 2
 LOG_HEADER = json.dumps({"format": "remind-session", "version": VERSION}).encode() + b"\n"
+VERSION_1_HEADER = b'{"format": "remind-session", "version": 1}\n'
 
 
 class Log:
@@ -35,6 +36,10 @@ class Log:
         size = os.fstat(file).st_size
         if size:  # A crash may have truncated the last line. Start the next on a new line.
             self._unwritten = b"" if os.pread(file, 1, size - 1) == b"\n" else b"\n"
+        if os.pread(file, len(VERSION_1_HEADER), 0) == VERSION_1_HEADER:
+            # Version 2 only adds events. An older release would skip them, so it must refuse.
+            with self.path.open("r+b") as start:
+                start.write(LOG_HEADER)
         return events
 
     def append(self, event: Event, at: float) -> None:

@@ -64,7 +64,7 @@ def test_a_session_has_one_writer(drive):
 def test_a_newer_log_is_refused_untouched(drive, repo):
     path = session_log.log_dir(repo) / "abc.jsonl"
     path.parent.mkdir(parents=True)
-    path.write_text(text := '{"format": "remind-session", "version": 2}\n{"type": "new')
+    path.write_text(text := '{"format": "remind-session", "version": 3}\n{"type": "new')
     with pytest.raises(RemindError, match="newer remind"):
         drive(resume="abc")
     assert path.read_text() == text

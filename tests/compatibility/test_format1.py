@@ -73,6 +73,13 @@ def test_the_session_resumes_and_gives_its_advisories(project, drive):
     assert "Never publish" in publish.text and "change the schema" in generated.text
 
 
+def test_resuming_upgrades_the_header_and_keeps_every_event(project, drive):
+    drive(resume=SESSION).turn()
+    _, events = (FILES / "session.jsonl").read_bytes().split(b"\n", 1)
+    log = session_log.find(session_log.log_dir(project), SESSION)
+    assert log.read_bytes().startswith(b'{"format": "remind-session", "version": 2}\n' + events)
+
+
 def test_the_notes_are_listed_recalled_and_added_to(project):
     with HostSession(project) as memory:
         notes = memory.notes.list(SESSION)
