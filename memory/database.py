@@ -12,7 +12,10 @@ from remind.core.errors import RemindError
 
 FILE_NAME = "memory.db"
 # Format N is the first N of these, in order. A released migration never changes.
-MIGRATIONS = (("schema.sql", "gate/schema.sql"),)
+MIGRATIONS = (
+    ("schema.sql", "gate/schema.sql"),
+    ("format2/notes.sql",),
+)
 
 BUSY_TIMEOUT_MS = 1_000  # The wait for a lock whose holder commits nothing.
 SHORT_BUSY_TIMEOUT_MS = 10  # Used after a timeout, until a write succeeds again.

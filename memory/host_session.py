@@ -24,6 +24,7 @@ from remind.memory.fail_open import ErrorReporter
 from remind.memory.gate.gate import Gate
 from remind.memory.notes import Notes
 from remind.memory.reminders import Reminders
+from remind.memory.user_store import user_store_path
 from remind.memory.workspace import ShellView, Workspace
 
 if TYPE_CHECKING:  # Hooks import this module before every action, and these are slow to import.
@@ -93,7 +94,8 @@ class HostSession:
     as if memory had nothing to say. Only `remember` and the methods of `notes` raise.
 
     `detached` means that actions run on another machine, so local files are never inspected.
-    Without a `model` there are no reviews. `store` overrides the path of the database.
+    Without a `model` there are no reviews. `store` overrides the path of the database, and leaves
+    out the user's store.
     """
 
     def __init__(
@@ -117,7 +119,8 @@ class HostSession:
         self._model = model
         self._emit = on_event or _ignore_event
         self._db = Database(store or state_dir(self.root) / FILE_NAME, fall_back=True)
-        self.notes = Notes(self._db, None if detached else self.root)
+        user_db = None if store else Database(user_store_path())
+        self.notes = Notes(self._db, None if detached else self.root, user_db)
         self._workspace = None if detached else Workspace(self.root, shell)
         self._scheduler: Schedule | None = None
         self._attach(session or _new_session_id())
@@ -142,6 +145,7 @@ class HostSession:
             self._gate.new_turn()
         with self._errors.caught():
             team.sync(self.notes, self.root)
+        self._refresh_user_notes()
         recalled = ""
         with self._errors.caught():
             recalled = self._recall_for_message(text)
@@ -151,6 +155,7 @@ class HostSession:
     def before_model(self) -> Pending:
         """Return the text to add to the next model request. Each piece is returned only once."""
         note_changes = reminder = ""
+        self._refresh_user_notes()
         with self._errors.caught():
             note_changes = recall.take_changes(self.notes, self._activity)
         with self._errors.caught():
@@ -179,6 +184,7 @@ class HostSession:
 
         `cwd` is where the action starts, for hosts that give each action its own directory.
         """
+        self._refresh_user_notes()
         with self._errors.caught():
             if cwd is not None:
                 self._gate.move(cwd)
@@ -255,7 +261,7 @@ class HostSession:
         """Abandon any review in progress and close the store."""
         with self._errors.caught():
             self._abandon_reviews()
-        self._db.close()
+        self.notes.close()
 
     def recall_after_compaction(self, request: str | None = None) -> str:
         """Return the recall for `request`, by default the user's last message. No turn begins."""
@@ -350,6 +356,10 @@ class HostSession:
             gate_on=self.settings.gate,
             drop_repeats=self._options.drop_repeats,
         )
+
+    def _refresh_user_notes(self) -> None:
+        with self._errors.caught():
+            self.notes.refresh()
 
     def _abandon_reviews(self) -> None:
         scheduler, self._scheduler = self._scheduler, None

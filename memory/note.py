@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 NoteKind = Literal["requirement", "preference", "todo", "environment", "fact", "fix", "failure"]
-NoteScope = Literal["task", "repo"]
-NoteStatus = Literal["open", "done", "superseded"]
-NoteAuthor = Literal["user", "team", "memory", "gate"]
+NoteScope = Literal["task", "repo", "user"]
+NoteStatus = Literal["open", "doing", "done", "superseded"]
+NoteAuthor = Literal["user", "team", "memory", "gate", "agent"]
 
 KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 # Notes of these kinds are made only from the user's words.
@@ -40,6 +40,17 @@ class Note:
     quote: str = ""  # The user's words from which a requirement or a preference was taken.
     topic: str = ""  # The lookup key of a note that code keeps up to date.
     touched: int = 0  # The store's revision when the user last changed the note, or 0.
+    on_finish: bool = False  # A trigger: show the note when a turn that changed files ends.
+    unless_changed: str = ""  # A condition: be silent once a file that matches this glob changed.
+    unless_ran: str = ""  # A condition: be silent if this command passed since the last change.
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("open", "doing")
+
+    @property
+    def has_trigger(self) -> bool:
+        return bool(self.on_command or self.on_path or self.on_finish)
 
     @property
     def is_user_owned(self) -> bool:

@@ -7,7 +7,8 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields as dataclass_fields
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -18,11 +19,13 @@ from remind.core.text import one_line, printable
 from remind.memory.database import Database
 from remind.memory.gate.lookups import IS_DELIVERED_BY_GATE
 from remind.memory.note import KINDS, TEXT_LIMIT, Note, NoteAuthor, NoteKind, NoteScope, NoteStatus
+from remind.memory.user_store import UserStore
 
 NOTE_FIELDS = [field.name for field in dataclass_fields(Note)]
-BOOLEAN_INDEXES = [NOTE_FIELDS.index(name) for name in ("pinned", "muted", "stale", "unverified")]
+BOOLEAN_FIELDS = ("pinned", "muted", "stale", "unverified", "on_finish")
+BOOLEAN_INDEXES = [NOTE_FIELDS.index(name) for name in BOOLEAN_FIELDS]
 RESTS_ON_INDEX = NOTE_FIELDS.index("rests_on")
-TEXT_FIELDS = ("text", "quote", "on_command", "on_path")
+TEXT_FIELDS = ("text", "quote", "on_command", "on_path", "unless_changed", "unless_ran")
 ALLOWED_FIELD_VALUES = {
     "kind": KINDS,
     "scope": get_args(NoteScope),
@@ -30,9 +33,9 @@ ALLOWED_FIELD_VALUES = {
     "author": get_args(NoteAuthor),
 }
 # Conditions on a row of `notes`. Each takes one parameter, the session's id.
-_IN_SCOPE = "(scope = 'repo' OR session = ?)"
+_IN_SCOPE = "(scope != 'task' OR session = ?)"
 _VISIBLE = f"NOT removed AND {_IN_SCOPE}"
-_ACTIVE = f"{_VISIBLE} AND status = 'open' AND NOT muted"
+_ACTIVE = f"{_VISIBLE} AND status IN ('open', 'doing') AND NOT muted"
 _RECALLABLE = (
     f"{_ACTIVE} AND NOT stale AND on_command = '' AND on_path = '' AND NOT {IS_DELIVERED_BY_GATE}"
 )
@@ -43,11 +46,25 @@ class Notes:
     """A repository's notes.
 
     `root` is the folder of the files that notes depend on. Without it, files are not checked.
+    `user_db` is the user's store. Without it, notes of scope `user` stay in `db`.
     """
 
-    def __init__(self, db: Database, root: Path | None = None) -> None:
+    def __init__(
+        self, db: Database, root: Path | None = None, user_db: Database | None = None
+    ) -> None:
         self.db = db
         self.root = root
+        self.user_store = UserStore(user_db, db) if user_db else None
+
+    def refresh(self) -> None:
+        """Take in the changes that other repositories have made to notes of scope `user`."""
+        if self.user_store:
+            self.user_store.refresh()
+
+    def close(self) -> None:
+        self.db.close()
+        if self.user_store:
+            self.user_store.db.close()
 
     def list(self, session: str = "") -> list[Note]:
         """Return the repository's notes and this session's task notes, oldest first."""
@@ -78,7 +95,7 @@ class Notes:
         pinned = self._select(f"pinned AND {_ACTIVE} ORDER BY updated DESC LIMIT 200", session)
         others = self._select(
             f"kind IN ('requirement', 'preference', 'todo') AND NOT pinned AND {_ACTIVE} "
-            "ORDER BY scope = 'repo', kind = 'todo', author = 'memory', number LIMIT 200",
+            "ORDER BY scope != 'task', kind = 'todo', author = 'memory', number LIMIT 200",
             session,
         )
         return [*pinned, *others]
@@ -164,7 +181,8 @@ class Notes:
         self, id: str, counter: Literal["warned", "heeded", "wrong"], amount: int = 1
     ) -> None:
         """Change one of a note's advisory counters. This does not count as editing the note."""
-        self.db.run(f"UPDATE notes SET {counter} = {counter} + ? WHERE id = ?", amount, id)
+        with self._changing(id):
+            self.db.run(f"UPDATE notes SET {counter} = {counter} + ? WHERE id = ?", amount, id)
 
     def revision(self) -> int:
         """Return a number that increases whenever any process changes a note."""
@@ -188,7 +206,9 @@ class Notes:
         with self.db.transaction():
             if author == "user":
                 values["touched"] = self.revision() + 1
-            return self._existing(f"n{self._insert(values)}")
+            id = f"n{self._insert(values)}"
+            self._publish(id)
+            return self._existing(id)
 
     def update(self, id: str, *, by: NoteAuthor = "user", **fields: Any) -> Note:
         """Change a note's fields, and return the note.
@@ -196,7 +216,7 @@ class Notes:
         Unless `by` is the gate, changing the text makes `by` the author, clears `stale` and
         `unverified`, and records the current contents of the files that the note depends on.
         """
-        with self.db.transaction():
+        with self._changing(id):
             old = self._existing(id)
             if by != "gate" and fields.get("text", old.text) != old.text:
                 fresh = {"stale": False, "unverified": False, "rests_on": old.rests_on}
@@ -217,16 +237,18 @@ class Notes:
         If the user deletes it, the row is kept, so that the note can be restored and the memory
         agent cannot add it again.
         """
-        with self.db.transaction():
+        with self._changing(id):
             self._existing(id)
             if by == "user":
                 self._set_removed(id, removed=True)
             else:
+                if self.user_store:
+                    self.user_store.withdraw(id)
                 self.db.run("DELETE FROM notes WHERE id = ?", id)
 
     def restore(self, id: str) -> Note:
         """Undo the user's deletion of a note."""
-        with self.db.transaction():
+        with self._changing(id):
             self._set_removed(id, removed=False)
             return self._existing(id)
 
@@ -247,6 +269,19 @@ class Notes:
             )
             if differs or digests.keys() & changed:
                 self.db.run("UPDATE notes SET stale = 1 WHERE id = ?", id)
+
+    @contextmanager
+    def _changing(self, id: str) -> Iterator[None]:
+        """Change a note atomically. A note of scope `user` is refreshed first, and published."""
+        with self.db.transaction():
+            if self.db.rows("SELECT 1 FROM notes WHERE id = ? AND uid NOT NULL", printable(id)):
+                self.refresh()
+            yield
+            self._publish(id)
+
+    def _publish(self, id: str) -> None:
+        if self.user_store:
+            self.user_store.publish(id)
 
     def _select(self, condition: str, *params: object) -> Sequence[Note]:
         rows = self.db.rows(
@@ -282,6 +317,8 @@ class Notes:
     def _keep_replaced_text(self, old: Note) -> None:
         """Store the old text as a deleted note, so that the memory agent cannot restore it."""
         kept = {name: getattr(old, name) for name in ("text", "kind", "scope", "author", "session")}
+        if old.scope == "user":
+            kept["scope"] = "repo"
         self._insert({**kept, "created": old.created, "updated": time.time(), "removed": True})
 
     def _set_removed(self, id: str, removed: bool) -> None:

@@ -21,6 +21,7 @@ SOURCES = {
     "team": "the team",
     "memory": "the memory agent",
     "gate": "remind",
+    "agent": "your to-do list",
 }
 
 
@@ -92,7 +93,7 @@ def _describe_change(notes: Notes, note: Note, already_sent: str) -> str:
         return ""
     if notes.get(note.id) is None:
         return f"- Deleted, so no longer holds: {one_line(note.text, 200)}"
-    if note.status != "open":
+    if not note.is_open:
         return f"- Marked {note.status}: {one_line(note.text, 200)}"
     line = format_note(note)
     return "" if line in already_sent else line
