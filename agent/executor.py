@@ -168,7 +168,7 @@ class ActionExecutor:
             case "always":
                 self._allow(question.prefixes)
                 return action
-            case "once" | "override" | "forget":
+            case _:
                 return action
 
     def _allow(self, prefixes: tuple[str, ...]) -> None:

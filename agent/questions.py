@@ -1,4 +1,8 @@
-"""Questions that the loop asks the user before an action: an advisory, an approval, or both."""
+"""Questions for the user, and their answers. A front end answers both kinds through `Ask`.
+
+A `Question` precedes an action, and covers an advisory, an approval or both. Anything else is an
+`OptionQuestion`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +22,8 @@ Choice = Literal[
     "once",
     "always",  # Run it, and allow `Question.prefixes` from now on.
     "no",
+    # The answer to an `OptionQuestion`. If nobody answers it, the choice is "no".
+    "option",  # The option in `Answer.key`.
 ]
 
 
@@ -32,16 +38,47 @@ class Question:
 
 
 @dataclass(frozen=True)
+class TextInput:
+    """Text that the user types, or edits, after choosing an option."""
+
+    placeholder: str = ""
+    initial: str = ""
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str  # One lowercase letter or digit.
+    label: str
+    effect: str = ""  # What choosing it does, if the label does not say.
+    text_input: TextInput | None = None
+
+
+@dataclass(frozen=True)
+class OptionQuestion:
+    """A question that only a person can answer: it has no default and no countdown."""
+
+    title: str
+    detail: str
+    options: tuple[Option, ...]
+    markdown: bool = False  # Whether `detail` is Markdown rather than plain text.
+    diff: str = ""  # Shown below the detail.
+
+
+@dataclass(frozen=True)
 class Answer:
     choice: Choice
-    text: str = ""  # The edited command, or the reason for a "no".
+    text: str = ""  # The edited command, the reason for a "no", or an option's text input.
     by_user: bool = True  # False if a countdown or a fixed rule answered.
     unattended: bool = False  # True if no user is present, so asking again would be pointless.
+    key: str = ""  # The key of the chosen `Option`; empty if none was chosen.
 
 
-Ask = Callable[[Question], Answer]
+AnyQuestion = Question | OptionQuestion
+Ask = Callable[[AnyQuestion], Answer]  # Blocks until the answer. Any thread may call it.
 
 
-def unattended(question: Question) -> Answer:
-    """Answer when no user is present: accept every advisory and approve nothing."""
-    return Answer("accept" if question.advisory else "no", by_user=False, unattended=True)
+def unattended(question: AnyQuestion) -> Answer:
+    """Answer when no user is present: accept every advisory, and approve or choose nothing."""
+    has_advisory = isinstance(question, Question) and question.advisory
+    return Answer("accept" if has_advisory else "no", by_user=False, unattended=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from threading import Lock
 
 from remind.agent.events import Event, OutputStreamed, TextStreamed
-from remind.agent.questions import Answer, Question, unattended
+from remind.agent.questions import Answer, AnyQuestion, unattended
 
 BATCH_SECONDS = 1 / 20  # The pause between batches.
 LIVE_CHARACTERS = 20_000  # A batch keeps at most this much of the end of a command's live output.
@@ -17,9 +17,9 @@ LIVE_CHARACTERS = 20_000  # A batch keeps at most this much of the end of a comm
 
 @dataclass(frozen=True)
 class Asked:
-    """A question for the user. The session's thread waits until `answer` is set."""
+    """A question for the user. The thread that asked waits until `answer` is set."""
 
-    question: Question
+    question: AnyQuestion
     answer: Future[Answer]
 
 
@@ -32,7 +32,7 @@ class Relay:
     def __init__(self) -> None:
         self._loop = asyncio.get_running_loop()
         self._arrived = asyncio.Event()
-        self._lock = Lock()
+        self._lock, self._one_question = Lock(), Lock()
         self._pending: list[Event | Asked] = []
         self._asked: Asked | None = None
         self.interrupted = False  # While set, questions are answered as if no user were present.
@@ -49,13 +49,14 @@ class Relay:
             else:
                 self._pending.append(item)
 
-    def ask(self, question: Question) -> Answer:
-        """Queue a question as an `Asked`, and block until it is answered."""
-        self._asked = asked = Asked(question, Future())
-        if self.interrupted:
-            return unattended(question)
-        self.emit(asked)
-        return asked.answer.result()
+    def ask(self, question: AnyQuestion) -> Answer:
+        """Queue a question as an `Asked` once no other is open, and block until it is answered."""
+        with self._one_question:
+            self._asked = asked = Asked(question, Future())
+            if self.interrupted:
+                return unattended(question)
+            self.emit(asked)
+            return asked.answer.result()
 
     def interrupt(self) -> None:
         """Answer the open question, and later ones, as if no user were present."""

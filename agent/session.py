@@ -63,7 +63,7 @@ class Session:
         ask: Ask,
     ) -> None:
         self.id, self.root, self.settings = id, root, settings
-        self.memory, self.shell = memory, shell
+        self.memory, self.shell, self.ask = memory, shell, ask
         self.policy = Policy(root, settings.sandbox, shell)
         self.history = list(bus.events)
         self.stats = bus.stats
@@ -72,7 +72,7 @@ class Session:
         self._started = self._closed = False
         self._undo = Undo(snapshots, bus)
         self._toolbox = Toolbox()
-        context = ToolContext(root, settings.sandbox, shell, self.policy, self._stop)
+        context = ToolContext(root, settings.sandbox, shell, self.policy, self._stop, ask)
         self._executor = ActionExecutor(bus, memory, self._toolbox, context, self._undo, ask)
         model = acting_model(settings)
         self._replies = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)

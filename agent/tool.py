@@ -9,6 +9,7 @@ from threading import Event
 from typing import Any, Generic, TypeVar
 
 from remind.agent.input_schema import input_schema
+from remind.agent.questions import Ask
 from remind.config.settings import SandboxSettings
 from remind.core.actions import ActionKind, Outcome
 from remind.core.formats import convert
@@ -28,6 +29,7 @@ class ToolContext:
     shell: Shell
     policy: Policy
     stop: Event  # Set when the user interrupts.
+    ask: Ask
     on_output: Callable[[str], None] = lambda text: None  # Shows output while the tool runs.
 
     def locate(self, path: str) -> Path:

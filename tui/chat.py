@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from remind.agent import events as e
 from remind.agent.commands.results import CommandResult
+from remind.agent.questions import Answer
 from remind.agent.relay import Asked, Relay
 from remind.agent.session import MODE_DESCRIPTIONS, Session
 from remind.core.errors import RemindError
@@ -110,11 +111,12 @@ class Chat:
             self._ring_bell()
 
     def interrupt(self) -> None:
+        """Stop the work in progress, and leave any open question unanswered."""
         if self.busy:
             self.session.interrupt()
-            self._relay.interrupt()
-            self.popup.close()
             self.screen.prompt_frame.show_activity("Stopping")
+        self._relay.interrupt()
+        self.popup.close()
 
     def close(self) -> None:
         """Close the session, and block until its commands have ended. Safe from any thread."""
@@ -143,9 +145,15 @@ class Chat:
     def _ask(self, asked: Asked) -> None:
         if not asked.answer.done():
             countdown = self.session.settings.app.countdown
-            self.popup.ask(asked.question, asked.answer.set_result, countdown)
-            self.screen.prompt_frame.show_activity("Waiting for your answer", spin=False)
+            self.popup.ask(asked.question, partial(self._answer, asked), countdown)
+            if self.busy:  # A background job can ask between turns.
+                self.screen.prompt_frame.show_activity("Waiting for your answer", spin=False)
             self._ring_bell()
+
+    def _answer(self, asked: Asked, answer: Answer) -> None:
+        asked.answer.set_result(answer)
+        if self.busy:
+            self.screen.prompt_frame.show_activity("Working")
 
     def _record_review(self, event: e.Event) -> None:
         """Collect the data for the reviews screen."""

@@ -210,7 +210,7 @@ class MainScreen(Screen[None]):
             return
         if self._in_notes and chat.notes.escape():
             return
-        if chat.busy:
+        if chat.busy or chat.popup.question:
             chat.interrupt()
         else:
             self.prompt.focus()

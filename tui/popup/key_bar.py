@@ -27,7 +27,7 @@ class KeyBar(Widget):
         cells = [
             Content.assemble(
                 (f" {key} ", "bold $primary on $primary 18%"),
-                (f" {option.name}: ", "bold"),
+                plain(f" {option.name}{': ' if option.effect else ''}", "bold"),
                 plain(option.effect, MUTED),
             ).stylize(Style.from_meta({"@click": f"choose('{key}')"}))
             for key, option in self.options.items()

@@ -1,4 +1,4 @@
-"""The pop-up that asks about an advisory, an approval or both, without covering the notes."""
+"""The pop-up that asks the user a question, without covering the notes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.timer import Timer
 from textual.widget import Widget
 
-from remind.agent.questions import Answer, Question
+from remind.agent.questions import Answer, AnyQuestion, Question
 from remind.tui.popup import question as wording
 from remind.tui.popup.guard import TypingGuard, is_typing
 from remind.tui.popup.key_bar import KeyBar
@@ -22,11 +22,6 @@ from remind.tui.prompt.prompt import Prompt
 from remind.tui.transcript.pager import Pager
 
 FIELD_BORDER_ROWS, MAX_FIELD_ROWS, KEY_BAR_MARGIN = 2, 6, 1  # As set in app.tcss.
-# The answers that open a text field, and the hint shown below the field.
-TEXT_ANSWER_HINTS = {
-    "edit": "enter runs it · esc goes back",
-    "no": "enter refuses · esc goes back",
-}
 DRAFT_NOTICE = "Keys go to your message. Press tab to answer this."
 
 
@@ -39,13 +34,13 @@ class Popup(Widget):
 
     def __init__(self, prompt: Prompt) -> None:
         super().__init__()
-        self.question: Question | None = None
+        self.question: AnyQuestion | None = None
         self._prompt, self._body, self._field = prompt, Pager(), TextField()
         self._keys = KeyBar(self.choose)
         self._draft_paused = False  # The user pressed Tab to answer while a draft is unfinished.
         self._guard = TypingGuard(self, self.update)
         self._reply: Callable[[Answer], None] = lambda _: None
-        self._text_answer: wording.AnswerOption | None = None
+        self._text_key = ""  # The key of the option whose text field is open.
         self._countdown: Timer | None = None
         self._seconds = 0
 
@@ -58,24 +53,24 @@ class Popup(Widget):
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         height = self._body.height_at(width, viewport.height)
-        if self._text_answer:
+        if self._text_key:
             height += FIELD_BORDER_ROWS + min(self._field.virtual_size.height, MAX_FIELD_ROWS)
         return height + KEY_BAR_MARGIN + len(self._keys.lines(width))
 
-    def ask(self, question: Question, reply: Callable[[Answer], None], countdown: int) -> None:
+    def ask(self, question: AnyQuestion, reply: Callable[[Answer], None], countdown: int) -> None:
         """Show a question, and call `reply` with its answer.
 
         An advisory is accepted automatically after `countdown` seconds, unless that is 0.
         """
         self.question, self._reply = question, reply
-        self.border_title = wording.title(question)
-        self.set_classes("-advisory" if question.advisory else "")
+        self.border_title = Content(wording.title(question))
+        self.set_classes("-advisory" if self._has_advisory else "")
         self._body.show(wording.body(question))
         self._keys.options = wording.options(question)
         self._keys.refresh(layout=True)
         self.display = True
         self.refresh(layout=True)
-        if question.advisory and countdown > 0:
+        if self._has_advisory and countdown > 0:
             self._seconds, self._countdown = countdown, self.set_interval(1, self._tick)
         self.pause_answer_keys()
         self.post_message(self.Toggled())
@@ -100,6 +95,10 @@ class Popup(Widget):
             self._draft_paused = False
             self._guard.restart(typing=False)
             self.update()
+
+    @property
+    def _has_advisory(self) -> bool:
+        return isinstance(self.question, Question) and self.question.advisory is not None
 
     @property
     def _is_drafting(self) -> bool:
@@ -137,7 +136,8 @@ class Popup(Widget):
         elif guard.holding or not guard.accepts(event):
             return False
         elif key == "enter":
-            self.choose("a")
+            if self._has_advisory:  # No other question has a default answer.
+                self.choose("a")
         elif key in self._keys.options:
             guard.hold(event, partial(self.choose, key))
         else:
@@ -149,20 +149,21 @@ class Popup(Widget):
         option = self._keys.options.get(key)
         if not (self.question and option):
             return
-        if option.choice not in TEXT_ANSWER_HINTS:
-            self._answer(Answer(option.choice))
+        if not option.text_input:
+            self._answer_with(key)
             return
         self._stop_countdown()
-        self._text_answer, self._field.display = option, True
-        self._field.placeholder = Content("Reason (optional; it is remembered)")
-        self._field.put(self.question.action.command if option.choice == "edit" else "")
+        self._text_key, self._field.display = key, True
+        self._field.placeholder = Content(option.text_input.placeholder)
+        self._field.put(option.text_input.initial)
         self.screen.set_focus(self._field)
         self.refresh(layout=True)
 
     def on_text_field_submitted(self, event: TextField.Submitted) -> None:
         event.stop()
-        if self._text_answer and (event.text.strip() or self._text_answer.choice == "no"):
-            self._answer(Answer(self._text_answer.choice, event.text.strip()))
+        option, text = self._keys.options.get(self._text_key), event.text.strip()
+        if option and option.text_input and (text or not option.text_input.required):
+            self._answer_with(self._text_key, text)
 
     def on_text_area_changed(self, event: TextField.Changed) -> None:
         event.stop()
@@ -181,6 +182,10 @@ class Popup(Widget):
             self._body.scroll_pages(pages)
         return bool(rows or pages)
 
+    def _answer_with(self, key: str, text: str = "") -> None:
+        choice = self._keys.options[key].choice
+        self._answer(Answer(choice, text, key=key if choice == "option" else ""))
+
     def _answer(self, answer: Answer) -> None:
         for held in self._guard.cancel_hold():
             self._prompt.type(held.character or "")
@@ -190,7 +195,7 @@ class Popup(Widget):
     def _close_field(self) -> None:
         if self.screen.focused is self._field:
             self.screen.set_focus(self._prompt)
-        self._text_answer, self._field.display = None, False
+        self._text_key, self._field.display = "", False
         self.refresh(layout=True)
 
     def _tick(self) -> None:
@@ -208,8 +213,8 @@ class Popup(Widget):
     def update(self) -> None:
         """Refresh the key bar's notice and the countdown."""
         focused = self.screen.focused or self._prompt  # None while the terminal has no focus.
-        if self._text_answer and focused is self._field:
-            self._keys.notice = TEXT_ANSWER_HINTS[self._text_answer.choice]
+        if self._text_key and focused is self._field:
+            self._keys.notice = f"{self._keys.options[self._text_key].submit_hint} · esc goes back"
         elif focused is not self._prompt:
             self._keys.notice = "Press ctrl+n to return here and answer."
         elif self._is_drafting:

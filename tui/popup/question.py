@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from remind.agent.questions import Choice, Question
+from remind.agent.questions import AnyQuestion, Choice, OptionQuestion, Question, TextInput
 from remind.core.text import one_line
 from remind.tui.transcript.action_entry import CodeEntry, action_heading, highlight_command
 from remind.tui.transcript.diffs import diff_entries
 from remind.tui.transcript.entries import KeyValueEntry, TextEntry
+from remind.tui.transcript.markdown import MarkdownEntry
 from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import MUTED, escape_invisible, plain
 
@@ -22,35 +23,60 @@ class AnswerOption(NamedTuple):
     choice: Choice
     name: str
     effect: str  # States whether the action will run.
+    text_input: TextInput | None = None
+    submit_hint: str = "enter sends it"
 
 
-def title(question: Question) -> str:
+def title(question: AnyQuestion) -> str:
+    if isinstance(question, OptionQuestion):
+        return one_line(question.title, 200)
     if not question.advisory:
         return "Allow this?"
     advice = "This failed before" if question.advisory.earlier else "A note applies to this"
     return f"{advice}, and needs approval" if question.approval else advice
 
 
-def options(question: Question) -> dict[str, AnswerOption]:
+def options(question: AnyQuestion) -> dict[str, AnswerOption]:
     """Return the answers that apply to the question, by key."""
-    advisory = question.advisory
+    if isinstance(question, OptionQuestion):
+        return {
+            option.key: AnswerOption(
+                "option", one_line(option.label, 200), option.effect, option.text_input
+            )
+            for option in question.options
+        }
+    advisory, command = question.advisory, question.action.command
+    edit = AnswerOption("edit", "edit", "then run", TextInput(initial=command), "enter runs it")
+    reason = TextInput("Reason (optional; it is remembered)", required=False)
     always = one_line(", ".join(question.prefixes), 200)
     always_effect = f"run, and allow {always} in every repository"
     table = (
         ("a", advisory, AnswerOption("accept", "accept", "don't run")),
         ("o", advisory, AnswerOption("override", "override", "run it")),
         ("r", advisory and advisory.fix, AnswerOption("fix", "fix", "run what worked")),
-        ("e", advisory and question.action.command, AnswerOption("edit", "edit", "then run")),
+        ("e", advisory and command, edit),
         ("f", advisory, AnswerOption("forget", "forget", "and run it")),
         ("y", not advisory, AnswerOption("once", "yes", "run it once")),
         ("p", not advisory and always, AnswerOption("always", "always", always_effect)),
-        ("n", question.approval, AnswerOption("no", "no", "don't run")),
+        ("n", question.approval, AnswerOption("no", "no", "don't run", reason, "enter refuses")),
     )
     return {key: option for key, offered, option in table if offered}
 
 
-def body(question: Question) -> list[PagerEntry]:
+def body(question: AnyQuestion) -> list[PagerEntry]:
     """Return the pop-up's entries. The diff is last, so that it cannot hide the explanation."""
+    if isinstance(question, Question):
+        explanation = _explain_action(question)
+    elif question.markdown:
+        explanation = [MarkdownEntry(question.detail)]
+    else:
+        explanation = [TextEntry(plain(question.detail))]
+    # An option question's diff may cover several files, so each needs its title.
+    titled = isinstance(question, OptionQuestion)
+    return [*explanation, *(diff_entries(question.diff, titled=titled) if question.diff else ())]
+
+
+def _explain_action(question: Question) -> list[PagerEntry]:
     entries: list[PagerEntry] = [proposal(question)]
     pairs: list[tuple[str, Content]] = []
     if advisory := question.advisory:
@@ -74,7 +100,7 @@ def body(question: Question) -> list[PagerEntry]:
         entries.append(
             TextEntry(plain(f"Needs approval: {why}{hint}.", "$warning"), spaced=not pairs)
         )
-    return [*entries, *(diff_entries(question.diff, titled=False) if question.diff else ())]
+    return entries
 
 
 def proposal(question: Question) -> PagerEntry:
