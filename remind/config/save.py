@@ -22,15 +22,26 @@ def save_setting(key: str, value: object, *, root: Path | None = None) -> None:
     _edit(key, lambda _: list(value) if isinstance(value, tuple) else value, root)
 
 
-def extend_setting(key: str, items: Iterable[str], *, root: Path | None = None) -> None:
+def extend_setting(key: str, items: Iterable[object], *, root: Path | None = None) -> None:
     """Append the `items` that a list setting does not already contain."""
 
-    def extended(old: list[str] | None) -> list[str]:
+    def extended(old: list[object] | None) -> list[object]:
         values = [] if old is None else old  # Extended in place, to keep the comments inside it.
         values.extend(item for item in dict.fromkeys(items) if item not in values)
         return values
 
     _edit(key, extended, root)
+
+
+def remove_from_setting(key: str, item: object, *, root: Path | None = None) -> None:
+    """Delete `item` from a list setting."""
+
+    def without_item(values: list[object]) -> list[object]:
+        while item in values:
+            values.remove(item)
+        return values
+
+    _edit(key, without_item, root)
 
 
 def save_key(provider: str, key: str) -> None:

@@ -35,6 +35,9 @@ class SandboxSettings:
     allow: tuple[str, ...] = ()
     confine: bool = True
     network: bool = False
+    hosts: tuple[str, ...] = ()
+    ports: tuple[int, ...] = ()
+    outside: tuple[str, ...] = ()
     writable: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     timeout: int = 120

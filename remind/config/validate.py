@@ -1,9 +1,12 @@
 """Validate settings, given as `(dotted key, value)` pairs, against the types in `settings.py`."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
+from remind.config.host_patterns import PORTS, HostPattern
 from remind.config.settings import McpServer, Settings
 from remind.core.errors import UsageError
 from remind.core.formats import MESSAGE_LIMIT, convert
@@ -21,6 +24,12 @@ SETTING_RANGES = {
     "agent.max_steps": (1, 10**9),
     "sandbox.timeout": (1, 10**6),
     "memory.budget_share": (0, 100),
+}
+# For each list setting: a check that is false or raises ValueError for a bad item, and an example.
+ITEM_CHECKS: dict[str, tuple[Callable[[Any], object], str]] = {
+    "sandbox.hosts": (HostPattern.parse, 'hosts like "*.example.com" or "192.0.2.10:8080"'),
+    "sandbox.ports": (PORTS.__contains__, "port numbers from 1 to 65535"),
+    "sandbox.outside": (shlex.split, 'the first words of commands, like "git push"'),
 }
 
 
@@ -67,7 +76,17 @@ def _validate_setting(key: str, value: Any, source: object) -> Any:
         raise ValueError(f"{key} cannot be empty")
     if name == "provider" and value:
         _check_provider(key, value)
+    for item in value if key in ITEM_CHECKS else ():
+        _check_item(key, item)
     return value
+
+
+def _check_item(key: str, item: object) -> None:
+    is_valid, expected = ITEM_CHECKS[key]
+    with suppress(ValueError):
+        if is_valid(item):
+            return
+    raise ValueError(f"{key} should list {expected}, not {item!r}")
 
 
 def _validate_server(key: str, table: Any, source: object) -> McpServer:
