@@ -19,6 +19,7 @@ from remind.sandbox.confinement.backends import TMP, unavailable
 from remind.sandbox.confinement.denials import explain_denial
 from remind.sandbox.confinement.path_rules import PathRules
 from remind.sandbox.confinement.rules import Confinement
+from remind.sandbox.grants import Grants
 from remind.sandbox.shell import environment
 from remind.sandbox.shell.execution import OutputCallback, execute, reject_command
 from remind.sandbox.shell.jobs import Job
@@ -32,7 +33,10 @@ if TYPE_CHECKING:
 class Shell:
     """A shell that starts on first use. Commands run one at a time; any thread may call it."""
 
-    def __init__(self, root: Path, state_dir: Path, settings: SandboxSettings) -> None:
+    def __init__(
+        self, root: Path, state_dir: Path, settings: SandboxSettings, grants: Grants | None = None
+    ) -> None:
+        self.grants = grants or Grants(root, settings)
         self._root = root.resolve()
         self._state_dir = state_dir
         self._settings = settings
