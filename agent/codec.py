@@ -31,6 +31,7 @@ STORED_NAME_BY_TYPE: dict[type, str] = {
     e.ModelChanged: "model_changed",
     e.ModeChanged: "mode_changed",
     e.NetworkChanged: "network_changed",
+    e.GrantDecided: "grant_decided",
     e.Warned: "warned",
     e.TurnEnded: "turn_ended",
     memory.ReviewStarted: "review_started",

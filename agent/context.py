@@ -41,6 +41,7 @@ IgnoredEvent = (
     | e.ModelChanged
     | e.ModeChanged
     | e.NetworkChanged
+    | e.GrantDecided
     | e.Warned
     | MemoryEvent
     | e.UnloggedEvent

@@ -13,6 +13,7 @@ from remind.config.settings import Approve
 from remind.core.actions import Action, Image, Outcome
 from remind.memory.events import MemoryEvent, ReviewStarted
 from remind.models import Reply, ToolSchema, Usage
+from remind.sandbox.grants import SCOPE_LABELS, Grant, Scope, describe
 
 TurnEnding = Literal["done", "failed", "limit", "stuck", "interrupted"]
 
@@ -186,8 +187,21 @@ class NetworkChanged:
 
     def __str__(self) -> str:
         scope = "this repository" if self.saved else "this session"
-        state = f"on for {scope}" if self.allowed else "off"
+        state = f"on for {scope}" if self.allowed else "limited to what you allow"
         return f"The network is {state}, from the next command."
+
+
+@dataclass(frozen=True)
+class GrantDecided:
+    """The user allowed, denied or withdrew grants. A resumed session does not restore them."""
+
+    grants: tuple[Grant, ...]
+    decision: Scope | Literal["denied", "withdrawn"]
+
+    def __str__(self) -> str:
+        if self.decision == "denied" or self.decision == "withdrawn":
+            return f"Permission {self.decision}: {describe(self.grants)}."
+        return f"Allowed {SCOPE_LABELS[self.decision]}: {describe(self.grants)}."
 
 
 @dataclass(frozen=True)
@@ -245,6 +259,7 @@ Event = (
     | ModelChanged
     | ModeChanged
     | NetworkChanged
+    | GrantDecided
     | Warned
     | TurnEnded
     | MemoryEvent

@@ -71,6 +71,7 @@ class ActionExecutor:
         """Run an action without the gate or approval. A tool's error becomes a failed outcome."""
         if not self.context.root.is_dir():
             raise RemindError(f"{self.context.root} no longer exists. Restore it, or quit.")
+        self.context.shell.grants.end_action()
         self.bus.emit(e.ActionStarted(call_id, action))
         context = replace(
             self.context, on_output=lambda text: self.bus.emit(e.OutputStreamed(call_id, text))

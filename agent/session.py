@@ -27,6 +27,7 @@ from remind.memory.host_session import HostSession
 from remind.models import Interrupted, Model
 from remind.models.connect import acting_model, memory_model
 from remind.sandbox.approval.policy import Policy
+from remind.sandbox.grants import Grant
 from remind.sandbox.shell.shell import Shell
 from remind.sandbox.snapshots.snapshots import Snapshots
 
@@ -64,6 +65,7 @@ class Session:
     ) -> None:
         self.id, self.root, self.settings = id, root, settings
         self.memory, self.shell, self.ask = memory, shell, ask
+        self.grants = shell.grants
         self.policy = Policy(root, settings.sandbox, shell)
         self.history = list(bus.events)
         self.stats = bus.stats
@@ -162,6 +164,10 @@ class Session:
             self._bus.emit(e.Warned(f"Changed for this session only. {error}"))
         self._bus.emit(e.NetworkChanged(allowed, save))
 
+    def withdraw(self, grant: Grant) -> None:
+        self.grants.withdraw(grant)
+        self._bus.emit(e.GrantDecided((grant,), "withdrawn"))
+
     def carry_over(self, settings: Settings) -> Settings:
         """Return `settings` with this session's model and mode, for the session that replaces it.
 
@@ -192,6 +198,7 @@ class Session:
     def _exclusive(self) -> Iterator[None]:
         with self._busy:
             self._stop.clear()
+            self.grants.forget_denials()
             if self._closed:
                 raise RemindError(
                     "This session is closed. Start a new session, or resume this one."

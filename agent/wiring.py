@@ -1,12 +1,14 @@
 """Build a session from its parts."""
 
 import secrets
+from functools import partial
 from pathlib import Path
 
 from remind.agent import session_log
 from remind.agent.event_bus import EventBus
-from remind.agent.events import Emit
+from remind.agent.events import Emit, Warned
 from remind.agent.mcp import McpServers
+from remind.agent.permissions import ask_for_grants
 from remind.agent.questions import Ask
 from remind.agent.session import Session
 from remind.config.settings import Settings
@@ -14,6 +16,7 @@ from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
 from remind.memory.host_session import HostSession, MemoryOptions
 from remind.models.connect import memory_model
+from remind.sandbox.grants import Grants
 from remind.sandbox.shell.shell import Shell
 from remind.sandbox.snapshots.snapshots import Snapshots
 
@@ -37,7 +40,13 @@ def open_session(
     logs = state / session_log.SESSIONS_FOLDER
     path = session_log.find(logs, resume) if resume else logs / f"{secrets.token_hex(4)}.jsonl"
     bus = EventBus(session_log.Log(path), emit, resume=bool(resume))
-    shell = Shell(root, state, settings.sandbox)
+    grants = Grants(
+        root,
+        settings.sandbox,
+        ask=partial(ask_for_grants, ask, bus.emit),
+        warn=lambda text: bus.emit(Warned(text)),
+    )
+    shell = Shell(root, state, settings.sandbox, grants)
     return Session(
         path.stem,
         root,

@@ -36,6 +36,12 @@ DESCRIPTIONS: dict[GrantKind, str] = {
     "folder": "write to {}",
     "prefix": "run `{}` outside the sandbox",
 }
+SCOPE_LABELS: dict[Scope, str] = {
+    "once": "once",
+    "session": "for this session",
+    "repository": "in this repository",
+    "everywhere": "everywhere",
+}
 WEB_PORTS = (80, 443)
 
 
@@ -92,6 +98,11 @@ class Grant:
 
     def __str__(self) -> str:
         return DESCRIPTIONS[self.kind].format(self.value)
+
+
+def describe(grants: Sequence[Grant]) -> str:
+    """Return what `grants` allow, as words that follow "to"."""
+    return " and ".join(map(str, grants))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from remind.agent.commands import choices, reports
 from remind.agent.commands.parsing import CommandSpec
+from remind.agent.commands.permissions import permissions
 from remind.agent.commands.results import CommandResult, TextResult
 from remind.agent.session import Session
 from remind.core.errors import RemindError
@@ -54,6 +55,9 @@ COMMANDS = (
     SessionCommand("stats", "", "Count advisories, reminders and their outcomes", reports.stats),
     SessionCommand("jobs", "[stop] [ID]", "List, read or stop background commands", reports.jobs),
     SessionCommand(
-        "network", "[on|always|off]", "Allow the shell to use the network", choices.network
+        "network", "[on|always|off]", "Give the shell the whole network", choices.network
+    ),
+    SessionCommand(
+        "permissions", "[withdraw X]", "List or withdraw what you have allowed", permissions
     ),
 )

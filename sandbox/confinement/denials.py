@@ -15,8 +15,6 @@ NETWORK_ERRORS = (
     r"|failed to lookup address|dial (tcp|udp).*(lookup|unreachable)|UnknownHostException"
     r"|Name or service not known|nodename nor servname|\(from versions: none\)"
 )
-CONNECTION_ERRORS = r"Connection refused|\bECONNREFUSED\b|Failed to connect|Couldn't connect"
-LOOPBACK_PORT = r"(?:localhost|127\.0\.0\.1|::1\]?)\W{1,3}(?:port\W)?(\d{2,5})\b"
 SERVICE_ERRORS = (
     r"no new privileges|sudo must be owned|connect to the Docker (daemon|API)|connect to bus"
 )
@@ -42,22 +40,12 @@ def explain_denial(command: str, output: str, confinement: Confinement, network:
     if lines_matching(SERVICE_ERRORS):
         return f"The sandbox blocks access to sudo and system services. {RETRY_ADVICE}"
     if not network and lines_matching(NETWORK_ERRORS):
-        return f"The sandbox has no network until the user allows it. {RETRY_ADVICE}"
-    if not network and lines_matching(CONNECTION_ERRORS) and (port := _host_port(command, *lines)):
         return (
-            f"The server on port {port} is outside the sandbox, which has no network until the "
-            f"user allows it. {RETRY_ADVICE}"
+            "The sandbox reaches other hosts only through the proxy in $HTTPS_PROXY, and this "
+            f"program did not use it. {RETRY_ADVICE}"
         )
     for line in lines_matching(MISSING_FILE_ERRORS):
         for name in re.findall(r"(?<![\w.])/[^\s'\"‘’`:,]+", line):
             if confinement.access(Path(name)) == "hide":
                 return f"The sandbox hides {name}. {RETRY_ADVICE}"
     return ""
-
-
-def _host_port(*texts: str) -> int | None:
-    """Return a loopback port named in `texts` that has a listener outside the sandbox."""
-    from remind.sandbox.shell.processes import is_listening
-
-    ports = dict.fromkeys(map(int, re.findall(LOOPBACK_PORT, "\n".join(texts))))
-    return next(filter(is_listening, list(ports)[-3:]), None)

@@ -63,9 +63,14 @@ class Bash:
     """One terminal and its shell, started through the sandbox's `wrapper`. Not thread-safe."""
 
     def __init__(
-        self, state: ShellState, wrapper: Sequence[str] = (), temporary_folders: Sequence[Path] = ()
+        self,
+        state: ShellState,
+        wrapper: Sequence[str] = (),
+        temporary_folders: Sequence[Path] = (),
+        clock: Callable[[], float] = time.monotonic,
     ):
         self.state = state
+        self._clock = clock  # Timeouts are measured on it.
         self._bash_path = find_bash()
         # -m gives each shell its own process group, so that `kill 0` cannot reach the supervisor.
         supervisor = [
@@ -85,6 +90,12 @@ class Bash:
         self._traps = b""
         self._earlier_pids: set[int] = set()
 
+    def start(self) -> int:
+        """Start the shell, unless it is running, and return its pid outside the sandbox."""
+        self._prepare()
+        assert self._shell
+        return self._shell.pid
+
     def run(
         self, command: str, sink: Sink, timeout: float, should_stop: Callable[[], bool]
     ) -> CommandResult:
@@ -93,7 +104,7 @@ class Bash:
         `sink` receives the output. It is also called regularly with no data.
         """
         self._prepare()
-        deadline = time.monotonic() + timeout
+        deadline = self._clock() + timeout
         self._send(os.fsencode(command + self._pipestatus_suffix(command)))
         try:
             return self._finish(sink, deadline, should_stop)
@@ -192,7 +203,7 @@ class Bash:
             now = time.monotonic()
             if should_stop():
                 return "interrupted"
-            if now >= deadline:
+            if (remaining := deadline - self._clock()) <= 0:
                 return "timeout"
             if now >= next_check:
                 # A program may poll for keys while it works, so it must also use no CPU time.
@@ -201,7 +212,7 @@ class Bash:
                     return "input"
                 silent_for = now - last_output
                 next_check = now + (0.3 if cpu_times else min(max(silent_for, POLL_INTERVAL), 1))
-            if self._receive(min(POLL_INTERVAL, deadline - now), sink):
+            if self._receive(min(POLL_INTERVAL, remaining), sink):
                 last_output = time.monotonic()
                 next_check, cpu_times = last_output + 2 * POLL_INTERVAL, None
         return "exited"

@@ -65,6 +65,17 @@ class Job:
             )
             self.wait(1)
 
+    def ports(self) -> list[int]:
+        """Return the TCP ports on which the job's processes listen."""
+        from remind.sandbox.network.servers import listening_ports
+        from remind.sandbox.shell.processes import find_with_descendants
+
+        if not self.running:
+            return []
+        return listening_ports(
+            find_with_descendants(lambda process: os.getpgid(process.pid) == self._group)
+        )
+
     def _read(self) -> None:
         os.set_blocking(self._output, True)
         while data := os.read(self._output, 1 << 16):

@@ -153,14 +153,6 @@ def is_waiting_for_input(processes: Iterable[Process], leader: int, terminal: in
     return answer
 
 
-def is_listening(port: int) -> bool:
-    """Return whether a server outside the sandbox is known to listen on `port`."""
-    with suppress(*PROCESS_ERRORS):
-        sockets = psutil.net_connections("tcp")
-        return any(s.status == psutil.CONN_LISTEN and s.laddr[1:] == (port,) for s in sockets)
-    return False
-
-
 if __name__ == "__main__":  # The watchdog runs this after remind has died.
     kill_session(int(sys.argv[1]), sys.argv[2])
     for folder in sys.argv[3:]:

@@ -27,6 +27,7 @@ from remind.sandbox.shell.output import append_notices
 from remind.sandbox.shell.state import BUILTINS, ShellState
 
 if TYPE_CHECKING:
+    from remind.sandbox.network.gateway import Gateway
     from remind.sandbox.shell.bash import Bash
 
 
@@ -46,6 +47,7 @@ class Shell:
         self._shell_state = ShellState.initial(self._root, self._initial_environ)
         self._bash: Bash | None = None
         self._confinement: Confinement | None = None
+        self._gateway: Gateway | None = None  # Present while a sandbox runs without the network.
         self._started_with_network = False  # Whether the running sandbox has the network.
         self._tmp: Path | None = None
         self._jobs: list[Job] = []
@@ -64,7 +66,7 @@ class Shell:
 
     @property
     def network(self) -> bool:
-        """Whether the next command can reach the network."""
+        """Whether the next command has the whole network, rather than only what is granted."""
         return self._network_allowed or not self.confined
 
     def set_network(self, allowed: bool) -> None:
@@ -128,12 +130,16 @@ class Shell:
             return rejection
         with self._lock:
             bash = self._running_bash()
+            if self._gateway:
+                self._gateway.begin_command(command)
             outcome = execute(bash, command, timeout, on_output, self._stop_condition(stop))
             self._shell_state = bash.state
+            network_notices, refused = self._gateway.end_command() if self._gateway else ([], False)
+            self._pending_notices += network_notices
             failed = {outcome.exit_code, *outcome.pipe_status} - {0, 128 + signal.SIGPIPE}
             denial = ""
             if self._confinement:
-                if failed and outcome.ending == "exited":
+                if failed and outcome.ending == "exited" and not network_notices:
                     denial = explain_denial(
                         command, outcome.output, self._confinement, self._started_with_network
                     )
@@ -145,7 +151,7 @@ class Shell:
             return replace(
                 outcome,
                 output=append_notices(outcome.output, *notices, denial),
-                ending="blocked" if denial else outcome.ending,
+                ending="blocked" if denial or (refused and failed) else outcome.ending,
                 cwd=str(self.cwd),
             )
 
@@ -182,6 +188,8 @@ class Shell:
             return rejection
         with self._lock, tempfile.TemporaryDirectory(dir=self._sandbox_tmp()) as folder:
             bash = self._running_bash()
+            if self._gateway:
+                self._gateway.begin_command(command, background=True)
             job = Job(len(self._jobs) + 1, command, Path(folder))
             try:
                 launch = shlex.join(["__remind_job", *map(str, job.pipes), command])
@@ -205,7 +213,14 @@ class Shell:
         return list(self._jobs)
 
     def read_job(self, id: int) -> str:
-        return self._job(id).report()
+        notices = self._gateway.end_command()[0] if self._gateway else []
+        return append_notices(self._job(id).report(), *notices)
+
+    def job_urls(self, job: Job) -> list[str]:
+        """Return the addresses at which the user can open the job's servers."""
+        gateway = self._gateway
+        ports = [port for port in job.ports() if not gateway or gateway.is_reachable(port)]
+        return [f"http://localhost:{port}" for port in ports]
 
     def stop_job(self, id: int) -> str:
         self._job(id).stop()
@@ -283,8 +298,27 @@ class Shell:
                 self._shell_state = ShellState.initial(
                     self._root, self._initial_environ | self._current_confinement().environ
                 )
-            self._bash = Bash(self._shell_state, wrapper, temporary_folders=[self._sandbox_tmp()])
+            if self.confined:
+                self._open_gateway()
+            self._bash = Bash(self._shell_state, wrapper, [self._sandbox_tmp()], self.grants.clock)
+            if self._gateway:
+                try:
+                    self._gateway.attach(self._bash.start())
+                except RemindError:
+                    self._shut_down("the shell did not start")
+                    raise
         return self._bash
+
+    def _open_gateway(self) -> None:
+        """Point the next sandbox at a new proxy, or with the whole network, at the user's own."""
+        from remind.sandbox.network.gateway import Gateway
+        from remind.sandbox.network.proxy import proxy_variables
+
+        own = {name: self._initial_environ.get(name) for name in proxy_variables(0)}
+        self._gateway = None if self._started_with_network else Gateway(self.grants)
+        self._shell_state = self._shell_state.with_variables(
+            self._gateway.environ if self._gateway else own
+        )
 
     def _shut_down(self, reason: str) -> None:
         for job in self._jobs:
@@ -295,7 +329,9 @@ class Shell:
             self._bash.terminal.close()
         if self._confinement:
             self._confinement.close()
-        self._bash = self._confinement = None
+        if self._gateway:
+            self._gateway.close()
+        self._bash = self._confinement = self._gateway = None
 
     def _stop_condition(self, stop: threading.Event | None = None) -> Callable[[], bool]:
         return lambda: self._closing or bool(stop and stop.is_set())

@@ -5,8 +5,9 @@ import os
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 BUILTINS = """
     . : [ [[ alias bg bind break builtin caller cd command compgen complete continue declare dirs
@@ -40,6 +41,12 @@ class ShellState:
             if name.isascii() and name.isidentifier()
         )
         return cls(os.fsencode(cwd), os.fsencode(exports))
+
+    def with_variables(self, variables: Mapping[str, str | None]) -> "ShellState":
+        """Return this state with `variables` exported. None unsets a variable."""
+        values = {name: value for name, value in variables.items() if value is not None}
+        unset = f"builtin unset {' '.join(variables)}\n".encode()
+        return replace(self, exports=self.exports + unset + self.initial(Path(), values).exports)
 
     def script(self) -> bytes:
         """Return the commands that restore this state in a new shell."""

@@ -124,9 +124,9 @@ def test_a_git_file_cannot_claim_another_repository(open_shell, repo, tmp_path):
 def test_the_network_is_off_until_it_is_allowed(open_shell):
     shell = open_shell()
     with socket.create_server(("127.0.0.1", 0)) as server:
-        connect = f": </dev/tcp/127.0.0.1/{server.getsockname()[1]}"
+        connect = f"port={server.getsockname()[1]}; : </dev/tcp/127.0.0.1/$port"
         refused = shell(connect)
-        assert not shell.network and refused.ending == "blocked" and "network" in refused.output
+        assert not shell.network and not refused.ok and "sandbox.ports" in refused.output
         shell.set_network(True)
         assert shell.network and shell(connect).ok
         shell.set_network(False)

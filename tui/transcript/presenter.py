@@ -21,7 +21,14 @@ ActionEvent = (
     e.ActionStarted | e.OutputStreamed | e.ActionFinished | e.UserRan | e.Answered | e.Reminded
 )
 NoticeEvent = (
-    e.Recalled | e.Undone | e.Redone | e.ModelChanged | e.NetworkChanged | e.Warned | m.MemoryFailed
+    e.Recalled
+    | e.Undone
+    | e.Redone
+    | e.ModelChanged
+    | e.NetworkChanged
+    | e.GrantDecided
+    | e.Warned
+    | m.MemoryFailed
 )
 HiddenEvent = (
     e.SessionStarted
@@ -76,7 +83,7 @@ def notice_for(event: NoticeEvent) -> PagerEntry:
             return NoticeEntry("↷", f"Redid step {step}: {', '.join(paths)}", "$secondary")
         case e.ModelChanged(model):
             return NoticeEntry("•", f"The model is now {model}.")
-        case e.NetworkChanged():
+        case e.NetworkChanged() | e.GrantDecided():
             return NoticeEntry("•", str(event))
         case e.Warned(text):
             return NoticeEntry("!", text, "$warning")
@@ -204,10 +211,6 @@ class TranscriptPresenter:
         self._view.redraw(entry)
         while self._deferred:
             self._view.add(replace(self._deferred.pop(0), spaced=False))
-        if outcome.ending == "blocked":
-            self._view.add(
-                NoticeEntry("!", "If it needs the network, press F3 to allow that.", spaced=False)
-            )
 
     def _show_answer(self, event: e.Answered) -> None:
         advisory, answer = event.question.advisory, event.answer

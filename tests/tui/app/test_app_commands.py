@@ -108,7 +108,7 @@ async def test_the_network_is_allowed_for_the_session_or_the_repository(start, r
         await user.sees("on for this repository")
         assert load(repo).sandbox.network
         user.enter("/network off")
-        await user.sees("· confined · network off", "The network is off")
+        await user.sees("· confined · network off", "The network is limited")
         assert not load(repo).sandbox.network
 
 

@@ -1,0 +1,36 @@
+"""Ask the user for a grant, as a question with options, and record the answer."""
+
+from typing import Literal
+
+from remind.agent import events as e
+from remind.agent.questions import Ask, Option, OptionQuestion
+from remind.sandbox.grants import SCOPE_LABELS, GrantKind, GrantRequest, Scope, describe
+
+ANSWERS: dict[str, Scope] = {"y": "once", "s": "session", "r": "repository", "e": "everywhere"}
+EXPOSURES: dict[GrantKind, str] = {
+    "host": "Commands stay in the sandbox, and can send that host anything that they can read.",
+    "port": "Commands stay in the sandbox, and can do all that your server lets them.",
+    "folder": "Commands stay in the sandbox, and can change or delete anything in that folder.",
+    "prefix": "That part runs with your login. The rest of the line stays in the sandbox.",
+}
+
+
+def ask_for_grants(
+    ask: Ask, emit: e.Emit, request: GrantRequest
+) -> Scope | Literal["denied"] | None:
+    """Implement `AskGrant`. Dismissing the question is a no."""
+    what = describe(request.grants)
+    options = [
+        Option(key, f"Allow {SCOPE_LABELS[scope]}")
+        for key, scope in ANSWERS.items()
+        if scope == "once" or not request.only_once
+    ]
+    detail = f"{request.reason}\n\n{EXPOSURES[request.grants[0].kind]}".strip()
+    answer = ask(
+        OptionQuestion(f"Allow the agent to {what}?", detail, (*options, Option("n", "No")))
+    )
+    if not answer.by_user:
+        return None
+    decision = ANSWERS.get(answer.key, "denied")
+    emit(e.GrantDecided(request.grants, decision))
+    return decision
