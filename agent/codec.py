@@ -37,6 +37,7 @@ STORED_NAME_BY_TYPE: dict[type, str] = {
     memory.ReviewStarted: "review_started",
     memory.Reviewed: "reviewed",
     memory.ReminderSettled: "reminder_settled",
+    memory.MessagesRead: "messages_read",
     memory.BudgetChanged: "budget_changed",
     memory.MemoryFailed: "memory_faulted",
     e.TextStreamed: "text_streamed",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from remind.agent import events as e
-from remind.memory.events import ReminderSettled, Reviewed
+from remind.memory.events import MessagesRead, ReminderSettled, Reviewed
 from remind.models import Usage
 
 
@@ -51,6 +51,8 @@ class SessionStats:
                 self._last_advisory = None
             case Reviewed(usage=usage):
                 self.reviews += 1
+                self.memory += self._add_cost(usage)
+            case MessagesRead(usage):
                 self.memory += self._add_cost(usage)
             case ReminderSettled(fate=fate):
                 self.reminders += fate == "delivered"

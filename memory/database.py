@@ -14,7 +14,10 @@ FILE_NAME = "memory.db"
 # Format N is the first N of these, in order. A released migration never changes.
 MIGRATIONS = (
     ("schema.sql", "gate/schema.sql"),
-    ("format2/notes.sql",),
+    (
+        "format2/notes.sql",
+        "format2/suggestions.sql",
+    ),
 )
 
 BUSY_TIMEOUT_MS = 1_000  # The wait for a lock whose holder commits nothing.

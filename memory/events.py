@@ -43,6 +43,13 @@ class ReminderSettled:
 
 
 @dataclass(frozen=True)
+class MessagesRead:
+    """The memory model read stored messages of the user, to find rules to suggest."""
+
+    usage: Usage
+
+
+@dataclass(frozen=True)
 class BudgetChanged:
     state: BudgetState
 
@@ -54,7 +61,9 @@ class MemoryFailed:
     message: str
 
 
-MemoryEvent = ReviewStarted | Reviewed | ReminderSettled | BudgetChanged | MemoryFailed
+MemoryEvent = (
+    ReviewStarted | Reviewed | ReminderSettled | MessagesRead | BudgetChanged | MemoryFailed
+)
 
 
 def memory_error(event: object) -> str:

@@ -24,6 +24,7 @@ from remind.memory.fail_open import ErrorReporter
 from remind.memory.gate.gate import Gate
 from remind.memory.notes import Notes
 from remind.memory.reminders import Reminders
+from remind.memory.suggestions.messages import Messages
 from remind.memory.user_store import user_store_path
 from remind.memory.workspace import ShellView, Workspace
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:  # Hooks import this module before every action, and these are
     from remind.memory.events import MemoryEvent
     from remind.memory.note import Note, NoteAuthor
     from remind.memory.review.schedule import Schedule
+    from remind.memory.suggestions.background import BackgroundFinder
     from remind.models import Model, Usage
 
 
@@ -48,6 +50,8 @@ class MemoryOptions:
     slow_after: float = 30.0
     # Seconds that `finish` waits for the last review of a turn.
     last_review_wait: float = 10.0
+    # Whether the memory model looks for suggested rules, which only a person can accept.
+    suggest: bool = True
     # Replaces all recall. It is returned with the session's first message, and never again.
     fixed_recall: str | None = None
     # Receives each result of `propose`, and returns what the host agent gets instead.
@@ -123,6 +127,7 @@ class HostSession:
         self.notes = Notes(self._db, None if detached else self.root, user_db)
         self._workspace = None if detached else Workspace(self.root, shell)
         self._scheduler: Schedule | None = None
+        self._finder: BackgroundFinder | None = None
         self._attach(session or _new_session_id())
 
     def __enter__(self) -> Self:
@@ -133,9 +138,12 @@ class HostSession:
 
     # The calls of a turn, in order.
 
-    def begin_turn(self, text: str, *, stop: Event | None = None) -> str | None:
+    def begin_turn(
+        self, text: str, *, stop: Event | None = None, typed: str | None = None
+    ) -> str | None:
         """Record a message from the user, and return the notes to send to the model with it.
 
+        `typed` is the part that the user wrote, if the host generated some or all of `text`.
         Here and in other methods, setting `stop` ends any wait for a review.
         """
         self._errors.new_turn()
@@ -149,6 +157,10 @@ class HostSession:
         recalled = ""
         with self._errors.caught():
             recalled = self._recall_for_message(text)
+        with self._errors.caught():
+            Messages(self._db).add(self.id, text if typed is None else typed)
+            if self._model and (finder := self._rule_finder()):
+                finder.start(self._model)
         self._request_review(stop)
         return recalled or None
 
@@ -213,6 +225,7 @@ class HostSession:
             return
         with self._errors.caught():
             self._activity.add("user", reason)
+            Messages(self._db).add(self.id, reason)
             # Refusing to leave the sandbox says nothing against the command itself.
             if not action.outside:
                 mistake = self._gate.mark_mistake(reason, action=action, author="user")
@@ -327,21 +340,27 @@ class HostSession:
         self._model = model
 
     def review_due(self) -> bool:
-        """Return whether `review_now` would review anything. This does not need a model."""
+        """Return whether `review_now` has anything to do. This does not need a model."""
         with self._errors.caught():
+            if (finder := self._rule_finder()) and finder.due():
+                return True
             return self.settings.agent and self._reviews().reviewer.due()
         return False
 
     def review_now(self) -> None:
-        """Run every review that is due, on the calling thread."""
+        """Run the reviews and the request for suggestions that are due, on the calling thread."""
         with self._errors.caught():
             if self._model and self.settings.agent:
                 self._reviews().run(self._model)
+            if self._model and (finder := self._rule_finder()):
+                finder.run(self._model)
 
     def wait_for_reviews(self, seconds: float) -> None:
-        """Wait at most this long for the requested reviews to end."""
+        """Wait at most this long for the requested reviews, and again for suggestions."""
         with self._errors.caught():
             self._reviews().wait(seconds)
+            if self._finder:
+                self._finder.wait(seconds)
 
     def _attach(self, session: str) -> None:
         """Create the parts that belong to one session id. The store stays open."""
@@ -365,6 +384,9 @@ class HostSession:
         scheduler, self._scheduler = self._scheduler, None
         if scheduler:
             scheduler.close()
+        finder, self._finder = self._finder, None
+        if finder:
+            finder.close()
 
     def _recall_for_message(self, text: str) -> str:
         self.notes.check_files()
@@ -438,6 +460,16 @@ class HostSession:
             )
             self._scheduler = Schedule(reviewer, self._errors)
         return self._scheduler
+
+    def _rule_finder(self) -> BackgroundFinder | None:
+        """Return what looks for suggested rules, or None if that is off. Its imports are slow."""
+        if self._finder is None and self.settings.agent and self._options.suggest:
+            from remind.memory.suggestions.background import BackgroundFinder
+
+            self._finder = BackgroundFinder(
+                self.notes, self._activity, self.settings, self._errors, self._emit
+            )
+        return self._finder
 
 
 def _new_session_id() -> str:

@@ -100,6 +100,12 @@ class Notes:
         )
         return [*pinned, *others]
 
+    def lasting_rules(self) -> Sequence[Note]:
+        """Return the rules that outlast a session, including deleted ones, newest first."""
+        return self._select(
+            "kind IN ('requirement', 'preference') AND scope != 'task' ORDER BY number DESC"
+        )
+
     def recent_environment(self, session: str, limit: int) -> Sequence[Note]:
         """Return the recallable notes about the environment, most recently updated first."""
         condition = f"kind = 'environment' AND {_RECALLABLE} ORDER BY updated DESC LIMIT ?"

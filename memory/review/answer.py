@@ -63,9 +63,9 @@ def normalize(arguments: object) -> NotesUpdate:
     fields = _unwrap_arguments(arguments)
     if fields is None:
         raise MalformedReview("the arguments do not match the update_notes tool")
-    additions = [_normalize_addition(item) for item in _as_list(fields.get("add"))]
-    revisions = [_normalize_revision(item) for item in _as_list(fields.get("revise"))]
-    reminder = _as_text(fields.get("reminder"), MAX_REMINDER_CHARS)
+    additions = [_normalize_addition(item) for item in as_list(fields.get("add"))]
+    revisions = [_normalize_revision(item) for item in as_list(fields.get("revise"))]
+    reminder = as_text(fields.get("reminder"), MAX_REMINDER_CHARS)
     update = _without_empty(
         add=[addition for addition in additions if "text" in addition],
         revise=[revision for revision in revisions if "id" in revision],
@@ -110,14 +110,14 @@ def _unwrap_arguments(value: object) -> dict[str, Any] | None:
 def _normalize_addition(item: object) -> dict[str, Any]:
     fields = item if isinstance(item, dict) else {"text": item}
     step = str(fields.get("on_step"))
-    paths = [_as_text(path) for path in _as_list(fields.get("rests_on"))]
+    paths = [as_text(path) for path in as_list(fields.get("rests_on"))]
     return _without_empty(
         kind=_as_choice(fields, "kind") or "fact",
         scope=_as_choice(fields, "scope"),
-        text=_as_text(fields.get("text") or fields.get("quote")),
-        quote=_as_text(fields.get("quote")),
-        on_command=_as_text(fields.get("on_command")),
-        on_path=_as_text(fields.get("on_path")),
+        text=as_text(fields.get("text") or fields.get("quote")),
+        quote=as_text(fields.get("quote")),
+        on_command=as_text(fields.get("on_command")),
+        on_path=as_text(fields.get("on_path")),
         rests_on=[path for path in paths if path],
         on_step=int(step) if re.fullmatch("[0-9]{1,9}", step) else None,
     )
@@ -127,7 +127,7 @@ def _normalize_revision(item: object) -> dict[str, Any]:
     fields = item if isinstance(item, dict) else {}
     return _without_empty(
         id=_as_note_id(fields.get("id")),
-        text=_as_text(fields.get("text")),
+        text=as_text(fields.get("text")),
         status=_as_choice(fields, "status"),
     )
 
@@ -140,14 +140,15 @@ def _decode_json_string(value: object) -> object:
     return value
 
 
-def _as_list(value: object) -> list[object]:
+def as_list(value: object, limit: int = MAX_LIST_ITEMS) -> list[object]:
+    """Return a list that may have been sent as a JSON string, or as its only item."""
     value = _decode_json_string(value)
     if isinstance(value, list):
-        return value[:MAX_LIST_ITEMS]
+        return value[:limit]
     return [value] if value else []
 
 
-def _as_text(value: object, limit: int = MAX_TEXT_CHARS) -> str:
+def as_text(value: object, limit: int = MAX_TEXT_CHARS) -> str:
     """Return one redacted line, or "" for a placeholder or a value that is not a string."""
     if not isinstance(value, str):
         return ""
@@ -165,12 +166,12 @@ def _as_note_id(value: object) -> str:
 
 
 def _as_note_ids(value: object) -> list[str]:
-    return [note_id for item in _as_list(value) if (note_id := _as_note_id(item))]
+    return [note_id for item in as_list(value) if (note_id := _as_note_id(item))]
 
 
 def _as_choice(fields: dict[str, Any], key: str) -> str:
     """Return the field's value if it is one of those allowed for `key`, or else ""."""
-    word = _as_text(fields.get(key)).lower().replace("-", "")
+    word = as_text(fields.get(key)).lower().replace("-", "")
     return word if word in ALLOWED_FIELD_VALUES[key] else ""
 
 

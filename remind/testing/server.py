@@ -25,6 +25,7 @@ class ScriptedServer(ThreadingHTTPServer):
     """Serves while in a `with` block. A request that offers `update_notes` is a review.
 
     Each agent has a queue of entries; once it is empty, `respond` or `respond_review` answers.
+    `respond_suggestions` answers every request that offers `suggest_rules`.
     """
 
     request_queue_size = 128
@@ -34,8 +35,10 @@ class ScriptedServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.respond: Entry = "Done."
         self.respond_review: Entry = Turn()
+        self.respond_suggestions: Entry = Turn()
         self.requests: list[Body] = []
         self.review_requests: list[Body] = []
+        self.suggestion_requests: list[Body] = []
         self.rejections: list[str] = []
         self.keys: set[str] = set()  # Every API key that was received.
         self.paused: list[Block] | None = None
@@ -59,6 +62,8 @@ class ScriptedServer(ThreadingHTTPServer):
             if "update_notes" in offered
             else (self.requests, self._turns, self.respond)
         )
+        if "suggest_rules" in offered:
+            log, queue, fallback = self.suggestion_requests, deque(), self.respond_suggestions
         with self._lock:
             if log:
                 share_history(log[-1], body)

@@ -12,6 +12,7 @@ from remind.memory.events import (
     BudgetState,
     MemoryEvent,
     MemoryFailed,
+    MessagesRead,
     ReminderSettled,
     ReminderStatus,
     Reviewed,
@@ -75,6 +76,8 @@ class MemoryAgentStatus(Widget):
                     self._state, self._budget = (self._budget, "$text-error"), ""
             case MemoryFailed(message):
                 self._error = one_line(message, 120)
+            case MessagesRead():
+                pass  # The pane shows any new suggestion.
             case _:
                 assert_never(event)
         self.refresh(layout=True)

@@ -41,6 +41,7 @@ HiddenEvent = (
     | m.ReviewStarted
     | m.Reviewed
     | m.ReminderSettled
+    | m.MessagesRead
     | m.BudgetChanged
 )
 

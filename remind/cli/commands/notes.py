@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from remind.cli.commands.flags import current_root
+from remind.cli.commands.flags import add_model_flags, current_root, settings_from
 from remind.core.errors import UsageError
 
 TYPE_CHECKING = False  # Importing these, or `typing`, would slow down `--help`.
@@ -62,6 +62,25 @@ def configure(parser: ArgumentParser) -> None:
         transfer.add_argument("file")
         transfer.set_defaults(handler=handler)
 
+    suggest = command("suggest", help="have the memory model look for rules in your messages now")
+    add_model_flags(suggest)
+    suggest.set_defaults(handler=_suggest)
+
+    waiting = command("suggestions", help="list the suggested rules that wait for an answer")
+    waiting.add_argument("--json", action="store_true", help="print an array of objects")
+    waiting.add_argument("--all", action="store_true", help="also list those with less evidence")
+    waiting.set_defaults(handler=_list_suggestions)
+
+    accept = command("accept", help="make a suggestion a rule, and print the note's id")
+    accept.add_argument("id")
+    accept.add_argument("text", nargs="?", help="your own wording of the rule")
+    accept.add_argument("--user", action="store_true", help="for all of your repositories")
+    accept.set_defaults(handler=_accept)
+
+    dismiss = command("dismiss", help="drop a suggestion for good")
+    dismiss.add_argument("id")
+    dismiss.set_defaults(handler=_dismiss)
+
 
 def run(args: Namespace) -> int:
     from contextlib import closing
@@ -112,6 +131,32 @@ def _format_note(note: Note) -> str:
 
 def _add(notes: Notes, args: Namespace) -> None:
     print(notes.add(args.text, kind=args.kind, on_command=args.on_command, on_path=args.on_path).id)
+
+
+def _suggest(notes: Notes, args: Namespace) -> None:
+    from remind.cli.suggestions import suggest
+
+    suggest(notes, settings_from(args, current_root()))
+
+
+def _list_suggestions(notes: Notes, args: Namespace) -> None:
+    from remind.cli.suggestions import print_list
+    from remind.memory.suggestions.store import Suggestions
+
+    print_list(Suggestions(notes), list_all=args.all, as_json=args.json)
+
+
+def _accept(notes: Notes, args: Namespace) -> None:
+    from remind.memory.suggestions.store import Suggestions
+
+    note = Suggestions(notes).accept(args.id, scope="user" if args.user else "repo", text=args.text)
+    print(note.id)
+
+
+def _dismiss(notes: Notes, args: Namespace) -> None:
+    from remind.memory.suggestions.store import Suggestions
+
+    Suggestions(notes).dismiss(args.id)
 
 
 def _export(notes: Notes, args: Namespace) -> None:
