@@ -33,7 +33,7 @@ class SessionStarted:
 class PreambleSent:
     """Background text for the model. It is sent again when it changes and after a compaction."""
 
-    topic: Literal["environment", "instructions"]
+    topic: Literal["environment", "workspace", "instructions"]
     text: str
 
 

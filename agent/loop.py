@@ -29,7 +29,9 @@ class Loop:
     def turn(self, text: str) -> e.TurnEnded:
         """Run a turn for the user's message. The caller emits the returned event."""
         self._send_environment()
-        preamble.send_instructions(self.bus, self.executor.context.root)
+        context = self.executor.context
+        preamble.send_workspace(self.bus, context.root, context.shell)
+        preamble.send_instructions(self.bus, context.root)
         self._send_user_message(text)
         try:
             return self._run_steps()
@@ -75,6 +77,8 @@ class Loop:
         """Add everything to the model's context that has arrived since the last request."""
         self._send_environment()
         self._send_queued_messages()
+        for notice in self.executor.context.shell.take_notices():
+            self.bus.emit(e.Informed(notice))
         pending = self.memory.before_model()
         if pending.note_changes:
             self.bus.emit(e.Informed(pending.note_changes))
@@ -104,7 +108,11 @@ class Loop:
 
     def _send_user_message(self, text: str) -> None:
         context = self.executor.context
-        self.bus.emit(e.MessageSent(text, attachments(text, context.root, context.policy)))
+        self.bus.emit(
+            e.MessageSent(
+                text, attachments(text, context.shell.start_dir, context.root, context.policy)
+            )
+        )
         if recall := self.memory.begin_turn(text, stop=self.stop):
             self.bus.emit(e.Recalled(recall))
 

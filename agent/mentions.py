@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from remind.agent.events import Attachment
@@ -13,16 +14,19 @@ FILE_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|(\S+))')
 PRIVATE_FILE_NOTICE = "Not attached: this file is private. Reading it needs the user's approval."
 
 
-def attachments(text: str, root: Path, policy: Policy) -> tuple[Attachment, ...]:
+def attachments(text: str, start_dir: Path, root: Path, policy: Policy) -> tuple[Attachment, ...]:
+    """Read each mentioned file from the folder that the user started in, or else from `root`."""
     return tuple(
-        _attach(name, path, policy) for name, path in dict(_mentioned_files(text, root)).items()
+        _attach(name, path, policy)
+        for name, path in dict(_mentioned_files(text, (start_dir, root))).items()
     )
 
 
-def _mentioned_files(text: str, root: Path) -> Iterator[tuple[str, Path]]:
+def _mentioned_files(text: str, folders: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
     for quoted, bare in FILE_MENTION.findall(text):
-        for name in [quoted] if quoted else [bare, bare.rstrip(".,;:!?)")]:
-            if name and os.path.exists(path := root / os.path.expanduser(name)):
+        names = [quoted] if quoted else [bare, bare.rstrip(".,;:!?)")]
+        for name, folder in product(names, folders):
+            if name and os.path.exists(path := folder / os.path.expanduser(name)):
                 yield name, path
                 break
 

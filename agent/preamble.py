@@ -1,9 +1,8 @@
 """Send the model its environment and the repository's instructions, initially and on a change."""
 
-import platform
-from datetime import date
 from pathlib import Path
 
+from remind.agent.environment import describe_environment, describe_workspace
 from remind.agent.event_bus import EventBus
 from remind.agent.events import PreambleSent, Warned
 from remind.core.errors import UsageError
@@ -16,11 +15,11 @@ MAX_INSTRUCTIONS = 40_000
 
 
 def send_environment(bus: EventBus, root: Path, shell: Shell) -> None:
-    network = "on" if shell.network else "off, until the user allows it"
-    confined = f"The shell can write only to the repository and /tmp. The network is {network}."
-    facts = f"Repository: {root}\nSystem: {platform.system()}\nDate: {date.today()}\n"
-    facts += confined if shell.confined else "The shell is not confined."
-    _send_if_changed(bus, PreambleSent("environment", facts))
+    _send_if_changed(bus, PreambleSent("environment", describe_environment(root, shell)))
+
+
+def send_workspace(bus: EventBus, root: Path, shell: Shell) -> None:
+    _send_if_changed(bus, PreambleSent("workspace", describe_workspace(root, shell)))
 
 
 def send_instructions(bus: EventBus, root: Path) -> None:

@@ -36,6 +36,11 @@ class ToolContext:
         """Return the file on this machine that `path` refers to in the shell."""
         return self.shell.path_outside_sandbox(self.shell.cwd / os.path.expanduser(path))
 
+    def display_name(self, path: str) -> str:
+        """Return `path` from the repository's top folder, or as given if it is elsewhere."""
+        located = Path(os.path.normpath(self.locate(path)))
+        return str(located.relative_to(self.root)) if located.is_relative_to(self.root) else path
+
 
 class Tool(ABC, Generic[InputT]):
     """A tool's schema, approval rule and behaviour. Sessions share instances, so keep no state.

@@ -28,13 +28,15 @@ def open_session(
     emit: Emit,
     ask: Ask,
     resume: str | None = None,
+    start_dir: Path | None = None,
     state: Path | None = None,
     memory_options: MemoryOptions = MemoryOptions(),  # noqa: B008 (it is frozen)
 ) -> Session:
     """Open a new session, or resume the one whose id begins with `resume`.
 
-    `emit` and `ask` are called on worker threads. An experiment can pass its own `state` folder
-    and `memory_options`.
+    `emit` and `ask` are called on worker threads. The shell starts in `start_dir`, by default
+    the current directory, if that is in the repository. An experiment can pass its own
+    `state` folder and `memory_options`.
     """
     state = state or state_dir(root)
     logs = state / session_log.SESSIONS_FOLDER
@@ -46,7 +48,14 @@ def open_session(
         ask=partial(ask_for_grants, ask, bus.emit),
         warn=lambda text: bus.emit(Warned(text)),
     )
-    shell = Shell(root, state, settings.sandbox, grants)
+    shell = Shell(
+        root,
+        state,
+        settings.sandbox,
+        grants,
+        start_dir=start_dir or Path.cwd(),
+        warn_user=lambda text: bus.emit(Warned(text)),
+    )
     return Session(
         path.stem,
         root,

@@ -39,7 +39,13 @@ class EditFile(Tool[EditFileInput]):
 
 def _plan(input: EditFileInput, context: ToolContext) -> Change:
     path = context.locate(input.path)
-    return plan_edit(path, input.old, input.new, replace_all=input.replace_all, name=input.path)
+    return plan_edit(
+        path,
+        input.old,
+        input.new,
+        replace_all=input.replace_all,
+        name=context.display_name(input.path),
+    )
 
 
 TOOL = EditFile()

@@ -19,7 +19,7 @@ class JobsInput:
 
 class Jobs(Tool[JobsInput]):
     name = "jobs"
-    description = "List background jobs; with id, read that job's output."
+    description = "List background jobs; with id, read that job's new output."
     input_type = JobsInput
     kind = "read"
 

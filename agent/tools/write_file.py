@@ -31,7 +31,9 @@ class WriteFile(Tool[WriteFileInput]):
 
 
 def _plan(input: WriteFileInput, context: ToolContext) -> Change:
-    return plan_write(context.locate(input.path), input.content, name=input.path)
+    return plan_write(
+        context.locate(input.path), input.content, name=context.display_name(input.path)
+    )
 
 
 TOOL = WriteFile()

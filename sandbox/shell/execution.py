@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from remind.core.actions import Outcome
 from remind.core.text import encodable
 from remind.sandbox.shell.environment import NO_EDITOR
-from remind.sandbox.shell.output import BoundedOutput, LiveOutput, append_notices
+from remind.sandbox.shell.output import BoundedOutput, CreateLog, LiveOutput, append_notices
 
 if TYPE_CHECKING:
     from remind.sandbox.shell.bash import Bash
@@ -38,9 +38,10 @@ def execute(
     timeout: float,
     on_output: OutputCallback | None,
     should_stop: Callable[[], bool],
+    create_log: CreateLog | None = None,
 ) -> Outcome:
     """Run `command`, streaming its output. If it is stopped early, a final line says why."""
-    capture, live = BoundedOutput(), LiveOutput(on_output or (lambda _: None))
+    capture, live = BoundedOutput(create_log), LiveOutput(on_output or (lambda _: None))
 
     def sink(data: bytes) -> None:
         capture.write(data)
@@ -48,7 +49,7 @@ def execute(
 
     result = bash.run(encodable(command), sink, timeout, should_stop)
     live.flush()
-    output, ending = capture.text(), result.ending
+    output, ending = capture.finish(), result.ending
     if ending == "exited" and result.exit_code and NO_EDITOR in output:
         ending = "input"
     output = append_notices(output, STOP_NOTICES.get(ending, "").format(timeout=timeout))

@@ -3,23 +3,37 @@
 import os
 import signal
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
-from remind.sandbox.shell.output import BoundedOutput, append_notices
+from remind.core.text import one_line
+from remind.sandbox.shell.output import BoundedOutput, CreateLog, append_notices
 
 
 class Job:
     """A background command. Its output arrives through a named pipe and is kept in memory.
 
-    The job counts as finished when every process has closed that pipe.
+    The job counts as finished when every process has closed that pipe. Unless it was stopped,
+    `on_exit` is then called, on another thread.
     """
 
-    def __init__(self, id: int, command: str, folder: Path) -> None:
+    def __init__(
+        self,
+        id: int,
+        command: str,
+        folder: Path,
+        create_log: CreateLog,
+        on_exit: Callable[["Job"], None],
+    ) -> None:
         self.id = id
         self.command = command
         self.exit_code: int | None = None
         self.pipes = (folder / "output", folder / "status")
-        self._log = BoundedOutput()
+        self.exit_reported = False  # Whether a report has said that the job is over.
+        self._create_log = create_log
+        self._on_exit = on_exit
+        self._unread = BoundedOutput(create_log)
+        self._unread_lock = threading.Lock()
         self._group: int | None = None
         self._stop_status = ""
         self._reader = threading.Thread(target=self._read, name=f"job-{id}", daemon=True)
@@ -42,14 +56,21 @@ class Job:
         self._reader.join(seconds)
 
     def report(self) -> str:
-        """Return the start and the end of the log, followed by the job's status."""
-        if self.running:
-            status = "is running"
-        elif self._stop_status or self.exit_code is None:
-            status = self._stop_status or "was killed"
-        else:
-            status = f"exited with status {self.exit_code}"
-        return append_notices(self._log.text(), f"Job {self.id} {status}.")
+        """Return the output since the last report, followed by the job's status."""
+        self.exit_reported = not self.running
+        status = self._ending if self.exit_reported else "is running"
+        with self._unread_lock:
+            unread, self._unread = self._unread, BoundedOutput(self._create_log)
+        return append_notices(unread.finish(), f"Job {self.id} {status}.")
+
+    def describe_exit(self) -> str:
+        return f"Job {self.id} ({one_line(self.command, 80)}) {self._ending}."
+
+    @property
+    def _ending(self) -> str:
+        if self._stop_status or self.exit_code is None:
+            return self._stop_status or "was killed"
+        return f"exited with status {self.exit_code}"
 
     def stop(self, status: str = "was stopped") -> None:
         """Terminate the job's processes. `status` completes "Job N ..." in later reports."""
@@ -79,7 +100,8 @@ class Job:
     def _read(self) -> None:
         os.set_blocking(self._output, True)
         while data := os.read(self._output, 1 << 16):
-            self._log.write(data)
+            with self._unread_lock:
+                self._unread.write(data)
         try:
             self.exit_code = int(os.read(self._status, 16))
         except (OSError, ValueError):
@@ -87,3 +109,5 @@ class Job:
         finally:
             os.close(self._output)
             os.close(self._status)
+        if not self._stop_status:
+            self._on_exit(self)

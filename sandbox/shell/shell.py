@@ -1,5 +1,6 @@
 """The agent's shell: sandboxed where possible, with state that persists between commands."""
 
+import itertools
 import os
 import shlex
 import shutil
@@ -10,12 +11,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from remind.config.settings import SandboxSettings
 from remind.core.actions import Outcome
 from remind.core.errors import RemindError
-from remind.sandbox.confinement.backends import TMP, unavailable
+from remind.sandbox.confinement.backends import HAS_SEPARATE_TMP, TMP, unavailable
 from remind.sandbox.confinement.denials import explain_denial
 from remind.sandbox.confinement.path_rules import PathRules
 from remind.sandbox.confinement.rules import Confinement
@@ -24,6 +25,7 @@ from remind.sandbox.shell import environment
 from remind.sandbox.shell.execution import OutputCallback, execute, reject_command
 from remind.sandbox.shell.jobs import Job
 from remind.sandbox.shell.output import append_notices
+from remind.sandbox.shell.profile import explain_missing_command
 from remind.sandbox.shell.state import BUILTINS, ShellState
 
 if TYPE_CHECKING:
@@ -32,19 +34,33 @@ if TYPE_CHECKING:
 
 
 class Shell:
-    """A shell that starts on first use. Commands run one at a time; any thread may call it."""
+    """A shell that starts on first use. Commands run one at a time; any thread may call it.
+
+    It starts in `start_dir` if that is in the repository. `warn_user` is called, on any thread,
+    with what the user should know at once, such as the end of a background job.
+    """
 
     def __init__(
-        self, root: Path, state_dir: Path, settings: SandboxSettings, grants: Grants | None = None
+        self,
+        root: Path,
+        state_dir: Path,
+        settings: SandboxSettings,
+        grants: Grants | None = None,
+        *,
+        start_dir: Path | None = None,
+        warn_user: Callable[[str], None] = lambda text: None,
     ) -> None:
         self.grants = grants or Grants(root, settings)
         self._root = root.resolve()
+        in_repository = start_dir and start_dir.is_relative_to(self._root)
+        self.start_dir = start_dir if start_dir and in_repository else self._root
+        self._warn_user = warn_user
         self._state_dir = state_dir
         self._settings = settings
         self._path_rules = PathRules(self._root, settings)
         self._network_allowed = settings.network
         self._initial_environ = environment.initial_environment(self._root)
-        self._shell_state = ShellState.initial(self._root, self._initial_environ)
+        self._shell_state = ShellState.initial(self.start_dir, self._initial_environ)
         self._bash: Bash | None = None
         self._confinement: Confinement | None = None
         self._gateway: Gateway | None = None  # Present while a sandbox runs without the network.
@@ -52,6 +68,7 @@ class Shell:
         self._tmp: Path | None = None
         self._jobs: list[Job] = []
         self._pending_notices: list[str] = []
+        self._log_numbers = itertools.count(1)
         self._lock = threading.RLock()
         self._closing = False
 
@@ -132,7 +149,10 @@ class Shell:
             bash = self._running_bash()
             if self._gateway:
                 self._gateway.begin_command(command)
-            outcome = execute(bash, command, timeout, on_output, self._stop_condition(stop))
+            old_cwd = self._shell_state.cwd
+            outcome = execute(
+                bash, command, timeout, on_output, self._stop_condition(stop), self._create_log
+            )
             self._shell_state = bash.state
             network_notices, refused = self._gateway.end_command() if self._gateway else ([], False)
             self._pending_notices += network_notices
@@ -148,6 +168,9 @@ class Shell:
                 self._shut_down("the repository was deleted")
                 self._shell_state = ShellState.initial(self._root, self._initial_environ)
             notices, self._pending_notices = self._pending_notices, []
+            notices.append(explain_missing_command(outcome.output, self.hides))
+            if self._shell_state.cwd != old_cwd:
+                notices.append(f"The shell is now in {self._describe_cwd()}.")
             return replace(
                 outcome,
                 output=append_notices(outcome.output, *notices, denial),
@@ -177,7 +200,9 @@ class Shell:
             environ = environment.without_path_entries(self._initial_environ, is_unsafe)
             bash = Bash(ShellState.initial(self.cwd, environ))
             try:
-                outcome = execute(bash, command, timeout, on_output, self._stop_condition(stop))
+                outcome = execute(
+                    bash, command, timeout, on_output, self._stop_condition(stop), self._create_log
+                )
             finally:
                 bash.terminal.close()
             return replace(outcome, cwd=str(self.cwd))
@@ -190,7 +215,13 @@ class Shell:
             bash = self._running_bash()
             if self._gateway:
                 self._gateway.begin_command(command, background=True)
-            job = Job(len(self._jobs) + 1, command, Path(folder))
+            job = Job(
+                len(self._jobs) + 1,
+                command,
+                Path(folder),
+                self._create_log,
+                lambda job: self._warn_user(job.describe_exit()),
+            )
             try:
                 launch = shlex.join(["__remind_job", *map(str, job.pipes), command])
                 outcome = execute(
@@ -225,6 +256,15 @@ class Shell:
     def stop_job(self, id: int) -> str:
         self._job(id).stop()
         return self.read_job(id)
+
+    def take_notices(self) -> list[str]:
+        """Return what happened between commands that the model has not been told."""
+        notices, self._pending_notices = self._pending_notices, []
+        for job in self._jobs:
+            if not job.running and not job.exit_reported:
+                job.exit_reported = True
+                notices.append(f"{job.describe_exit()} The jobs tool reads its output.")
+        return notices
 
     def close(self) -> None:
         """Stop the current command and all background processes, and delete the sandbox's /tmp."""
@@ -264,6 +304,18 @@ class Shell:
             message = f"[Not run: {old_cwd} was deleted. The shell is now in {self.cwd}.]"
             return Outcome(message, ending="skipped", cwd=str(self.cwd))
 
+    def _describe_cwd(self) -> str:
+        cwd = Path(os.fsdecode(self._shell_state.cwd))
+        if cwd == self._root:
+            return "the repository's top folder"
+        return str(cwd.relative_to(self._root) if cwd.is_relative_to(self._root) else cwd)
+
+    def _create_log(self) -> tuple[BinaryIO, str]:
+        """Create a file for long output. Return it, and its path as the shell sees it."""
+        path = self._sandbox_tmp() / f"remind-output-{next(self._log_numbers)}.log"
+        in_shell = TMP / path.name if self.confined and HAS_SEPARATE_TMP else path
+        return path.open("xb", buffering=0), str(in_shell)
+
     def _sandbox_tmp(self) -> Path:
         """Return the sandbox's temporary folder as seen from outside, creating it if needed."""
         if self._tmp is None:
@@ -296,7 +348,7 @@ class Shell:
             )
             if self.confined and not self._shell_state.variables:
                 self._shell_state = ShellState.initial(
-                    self._root, self._initial_environ | self._current_confinement().environ
+                    self.start_dir, self._initial_environ | self._current_confinement().environ
                 )
             if self.confined:
                 self._open_gateway()
@@ -324,6 +376,7 @@ class Shell:
         for job in self._jobs:
             if job.running:
                 job.stop(f"was ended because {reason}")
+                job.exit_reported = True
                 self._pending_notices.append(f"Job {job.id} was ended because {reason}.")
         if self._bash:
             self._bash.terminal.close()

@@ -56,6 +56,18 @@ def test_a_server_in_a_job_can_be_reached_without_the_network(open_shell, until)
     assert shell("cat </dev/tcp/127.0.0.1/8123").output == "hi"
 
 
+def test_a_job_is_read_from_where_the_last_read_ended(open_shell, repo, until):
+    shell = open_shell()
+    shell.start_job("echo first; mkfifo go; read <go; echo second")
+    until(lambda: shell.read_job(1).startswith("first"))
+    assert shell.read_job(1) == "[Job 1 is running.]"
+    until((repo / "go").exists)
+    (repo / "go").write_text("\n")
+    until(lambda: not shell.jobs()[0].running)
+    assert shell.read_job(1) == "second\n[Job 1 exited with status 0.]"
+    assert shell.take_notices() == []
+
+
 def test_an_unknown_job_is_named(open_shell):
     with pytest.raises(RemindError, match="no job 7"):
         open_shell().stop_job(7)

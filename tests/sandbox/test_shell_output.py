@@ -1,5 +1,6 @@
 import tracemalloc
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,6 +20,24 @@ def test_a_progress_bar_leaves_its_last_frame():
     assert clean_output("10%\r\x1b[K50%\r100%\r\x1b[K\nnext\r\n") == "100%\nnext\n"
 
 
+@pytest.mark.parametrize(
+    ("frame", "shown"),
+    [
+        ("\r{}%", "old\n9999%"),
+        ("\x1b[2K\x1b[1G{}%", "old\n9999%"),
+        ("\b\b\b\b{:4}", "old\n9999"),
+        ("\x1b[2Aa {0}\nb {0}\n", "a 9999\nb 9999\n"),
+    ],
+)
+def test_redrawn_output_does_not_count_towards_the_limit(frame, shown):
+    data = ("first\nkept\nold\n" + "".join(map(frame.format, range(10_000)))).encode()
+    capture = BoundedOutput()
+    for start in range(0, len(data), 997):
+        capture.write(data[start : start + 997])
+    text = capture.finish()
+    assert text.startswith("first\n") and text.endswith(shown) and len(text) < 40
+
+
 @given(st.lists(st.integers(0, 25_000), max_size=5))
 def test_what_is_kept_does_not_depend_on_how_it_arrives(sizes):
     data = NUMBERS[: sum(sizes)]
@@ -26,8 +45,8 @@ def test_what_is_kept_does_not_depend_on_how_it_arrives(sizes):
     whole.write(data)
     for index, size in enumerate(sizes):
         pieces.write(data[sum(sizes[:index]) :][:size])
-    assert pieces.text() == whole.text()
-    assert (whole.text() == data.decode()) == (len(data) <= HEAD_BYTES + TAIL_BYTES)
+    assert pieces.finish() == (text := whole.finish())
+    assert (text == data.decode()) == (len(data) <= HEAD_BYTES + TAIL_BYTES)
 
 
 def test_escapes_and_characters_may_be_split_anywhere():
