@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 from remind.agent import events as e
 from remind.agent.events import Event
@@ -34,6 +35,7 @@ STORED_NAME_BY_TYPE: dict[type, str] = {
     e.GrantDecided: "grant_decided",
     e.Warned: "warned",
     e.TurnEnded: "turn_ended",
+    e.SubagentEvent: "subagent_event",
     memory.ReviewStarted: "review_started",
     memory.Reviewed: "reviewed",
     memory.ReminderSettled: "reminder_settled",
@@ -57,16 +59,25 @@ class _Envelope:
 
 def encode(event: Event, at: float) -> str:
     """Return one line of JSON: the event's `type`, its Unix time `at`, and its fields."""
-    return json.dumps(
-        {"type": STORED_NAME_BY_TYPE[type(event)], "at": round(at, 3), **vars(event)}, default=vars
-    )
+    return json.dumps(_to_object(event, round(at, 3)), default=vars)
 
 
 def decode(line: str | bytes) -> tuple[float, Event]:
     """Return the time and the event in a line from `encode`. Raises ValueError if it is invalid."""
     try:
-        data = json.loads(line)
-        envelope = convert(data, _Envelope, "event")
-        return envelope.at, convert(data, TYPE_BY_STORED_NAME[envelope.type], envelope.type)
+        return _from_object(json.loads(line))
     except (KeyError, UsageError, RecursionError) as error:
         raise ValueError(f"not an event: {error!r}") from error
+
+
+def _to_object(event: Event, at: float) -> dict[str, Any]:
+    nested = {"event": _to_object(event.event, at)} if isinstance(event, e.SubagentEvent) else {}
+    return {"type": STORED_NAME_BY_TYPE[type(event)], "at": at, **vars(event), **nested}
+
+
+def _from_object(data: Any) -> tuple[float, Event]:
+    envelope = convert(data, _Envelope, "event")
+    event_type = TYPE_BY_STORED_NAME[envelope.type]
+    if event_type is e.SubagentEvent:
+        return envelope.at, e.SubagentEvent(str(data["call"]), _from_object(data["event"])[1])
+    return envelope.at, convert(data, event_type, envelope.type)

@@ -43,6 +43,7 @@ IgnoredEvent = (
     | e.NetworkChanged
     | e.GrantDecided
     | e.Warned
+    | e.SubagentEvent
     | MemoryEvent
     | e.UnloggedEvent
 )

@@ -11,7 +11,7 @@ from remind.agent.stats import SessionStats
 
 
 class EventBus:
-    def __init__(self, log: Log, listener: Emit, *, resume: bool = False) -> None:
+    def __init__(self, log: Log | None, listener: Emit, *, resume: bool = False) -> None:
         self.events: list[Event] = []
         self.context = Context()
         self.stats = SessionStats()
@@ -19,7 +19,7 @@ class EventBus:
         self._listener = listener
         self._lock = Lock()
         self._saving = True
-        for event in log.resume() if resume else ():
+        for event in log.resume() if log and resume else ():
             self._apply(event)
 
     def emit(self, event: Event) -> None:

@@ -33,7 +33,7 @@ class SessionStarted:
 class PreambleSent:
     """Background text for the model. It is sent again when it changes and after a compaction."""
 
-    topic: Literal["environment", "workspace", "instructions"]
+    topic: Literal["environment", "workspace", "instructions", "subagents", "role"]
     text: str
 
 
@@ -218,6 +218,14 @@ class TurnEnded:
 
 
 @dataclass(frozen=True)
+class SubagentEvent:
+    """An event of the sub-agent that a tool call started. Its `MessageSent` is not the user's."""
+
+    call: str
+    event: "Event"
+
+
+@dataclass(frozen=True)
 class TextStreamed:
     kind: Literal["text", "thinking"]
     text: str
@@ -262,6 +270,7 @@ Event = (
     | GrantDecided
     | Warned
     | TurnEnded
+    | SubagentEvent
     | MemoryEvent
     | UnloggedEvent
 )

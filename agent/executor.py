@@ -1,7 +1,10 @@
 """Take each tool call through validation, the gate, approval and its tool, and record it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
 from typing import Literal
 
 from remind.agent import events as e
@@ -18,9 +21,11 @@ from remind.models import Block
 from remind.sandbox.approval.policy import Verdict
 from remind.sandbox.shell.execution import reject_command
 
+MAX_PARALLEL_CALLS = 4
 HELD_OUTCOME = Outcome("Not run.", ending="held")
 REFUSED_OUTCOME = Outcome("Not run: the user said no.", ending="refused")
 NO_APPROVER_MESSAGE = "Not run: it needs approval ({}), and nobody is here to give it."
+READ_ONLY_MESSAGE = "Not run: this is not known to be read-only, and {}."
 SKIPPED_OUTCOME = Outcome("Not run: an earlier call of this reply was stopped.", ending="skipped")
 INTERRUPTED_OUTCOME = Outcome("Not run: the user interrupted.", ending="skipped")
 # The choices that run an action despite its advisory. Any other choice accepts the advisory.
@@ -30,6 +35,7 @@ OVERRIDING_CHOICES: dict[Choice, Literal["accepted", "overridden", "forgotten"]]
     "always": "overridden",
     "forget": "forgotten",
 }
+Call = tuple[str, Action]  # With the model's id for it.
 
 
 class Stuck(Exception):
@@ -44,6 +50,11 @@ class ActionExecutor:
     context: ToolContext
     undo: Undo
     ask: Ask
+    parent_step: int = 0  # In a sub-agent, the session's step that its actions count as part of.
+
+    @property
+    def _session_step(self) -> int:
+        return self.parent_step or self.bus.stats.steps
 
     def execute(self, calls: list[Block]) -> None:
         """Process a reply's tool calls in order, until one does not run. May raise `Stuck`.
@@ -57,10 +68,13 @@ class ActionExecutor:
         ]
         try:
             while waiting and not stop.is_set():
-                action, outcome = self._process(*waiting[0])
-                self.bus.emit(e.ActionFinished(waiting.pop(0)[0], action, outcome))
-                self.memory.record(action, outcome, step=self.bus.stats.steps)
-                if not outcome.ran:
+                batch = list(takewhile(lambda call: self.toolbox.is_parallel(call[1]), waiting))
+                if len(batch) > 1:
+                    with ThreadPoolExecutor(MAX_PARALLEL_CALLS) as pool:
+                        outcomes = list(pool.map(partial(self._complete, waiting), batch))
+                else:
+                    outcomes = [self._complete(waiting, waiting[0])]
+                if not all(outcome.ran for outcome in outcomes):
                     break
         finally:
             for call_id, action in waiting:
@@ -74,7 +88,9 @@ class ActionExecutor:
         self.context.shell.grants.end_action()
         self.bus.emit(e.ActionStarted(call_id, action))
         context = replace(
-            self.context, on_output=lambda text: self.bus.emit(e.OutputStreamed(call_id, text))
+            self.context,
+            call=call_id,
+            on_output=lambda text: self.bus.emit(e.OutputStreamed(call_id, text)),
         )
         try:
             tool, input = self.toolbox.resolve(action)
@@ -82,12 +98,22 @@ class ActionExecutor:
         except (RemindError, OSError) as error:
             return Outcome(str(error), exit_code=1)
 
+    def _complete(self, waiting: list[Call], call: Call) -> Outcome:
+        """Process a call, remove it from `waiting`, and record its outcome."""
+        action, outcome = self._process(*call)
+        waiting.remove(call)
+        self.bus.emit(e.ActionFinished(call[0], action, outcome))
+        self.memory.record(action, outcome, step=self._session_step)
+        return outcome
+
     def _process(self, call_id: str, action: Action) -> tuple[Action, Outcome]:
         """Return the final action, which the user may have edited, and its outcome."""
         if rejection := self._validate(action):
             return action, rejection
 
         step, verdict = self.bus.stats.steps, self._judge(action)
+        if (why := self.context.why_read_only()) and not _only_reads(action, verdict):
+            return action, Outcome(READ_ONLY_MESSAGE.format(why), ending="refused")
         advice = self.memory.propose(action, step=step, read_only=verdict.read_only)
         if advice.stuck:
             raise Stuck(advice.stuck)
@@ -107,9 +133,9 @@ class ActionExecutor:
                 return action, decision
             action, verdict = decision, self._judge(decision)
 
-        only_reads = verdict.read_only or action.kind == "read"
+        only_reads = _only_reads(action, verdict)
         path = self.context.locate(action.path) if action.is_edit else None
-        with nullcontext() if only_reads else self.undo.tracking(step, path):
+        with nullcontext() if only_reads else self.undo.tracking(self._session_step, path):
             return action, INTERRUPTED_OUTCOME if self.context.stop.is_set() else self.run(
                 call_id, action
             )
@@ -178,3 +204,7 @@ class ActionExecutor:
             extend_setting("sandbox.allow", prefixes)
         except RemindError as error:
             self.bus.emit(e.Warned(f"Allowed for this session only. {error}"))
+
+
+def _only_reads(action: Action, verdict: Verdict) -> bool:
+    return verdict.read_only or action.kind == "read"

@@ -26,6 +26,11 @@ class Loop:
     stop: Event
     inbox: deque[str] = field(default_factory=deque)  # Messages sent while a turn is running.
 
+    @property
+    def dollars_spent(self) -> float:
+        """What counts towards the session's cost limit."""
+        return self.bus.stats.dollars
+
     def turn(self, text: str) -> e.TurnEnded:
         """Run a turn for the user's message. The caller emits the returned event."""
         self._send_environment()
@@ -51,7 +56,7 @@ class Loop:
     def _run_steps(self) -> e.TurnEnded:
         reviewed = False
         for _ in range(self.settings.max_steps):
-            if 0 < self.settings.max_cost <= self.bus.stats.dollars:
+            if 0 < self.settings.max_cost <= self.dollars_spent:
                 limit = f"Stopped at the cost limit of ${self.settings.max_cost:g} (--max-cost)."
                 return e.TurnEnded("limit", limit)
             self._prepare_request()

@@ -35,6 +35,7 @@ class Question:
     prefixes: tuple[str, ...] = ()  # What "always" would allow; empty if it is not offered.
     diff: str = ""  # A preview of the change, if the action is an edit.
     call: str = ""  # The model's id for the tool call.
+    subagent: str = ""  # The title of the sub-agent that proposed the action, if one did.
 
 
 @dataclass(frozen=True)

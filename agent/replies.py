@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from threading import Event
 
 from remind.agent import compaction
@@ -115,6 +116,12 @@ class ReplyFetcher:
             on_retry=lambda *retry: self.bus.emit(e.Retried(*retry)),
             stop=self.stop,
         )
+
+
+def final_text(replies: list[Reply]) -> str:
+    """Return the last reply's text, joined to the cut-off replies that it continues."""
+    cut = takewhile(lambda reply: reply.stop_reason == "max_tokens", reversed(replies[:-1]))
+    return "".join(reply.text for reply in [*reversed(list(cut)), *replies[-1:]])
 
 
 def _find_problem(reply: Reply, *, check_text: bool) -> str:

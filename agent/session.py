@@ -15,13 +15,14 @@ from remind.agent.loop import Loop
 from remind.agent.mcp import McpServers
 from remind.agent.questions import Ask
 from remind.agent.replies import ReplyFetcher
+from remind.agent.subagents import Subagents, subagent_events, with_progress
 from remind.agent.tool import ToolContext
 from remind.agent.toolbox import Toolbox, built_in_tools
 from remind.agent.undo import Undo
 from remind.config import trust
 from remind.config.save import save_setting
 from remind.config.settings import Approve, Settings
-from remind.core.actions import Action
+from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.memory.host_session import HostSession
 from remind.models import Interrupted, Model
@@ -74,11 +75,14 @@ class Session:
         self._started = self._closed = False
         self._undo = Undo(snapshots, bus)
         self._toolbox = Toolbox()
-        context = ToolContext(root, settings.sandbox, shell, self.policy, self._stop, ask)
+        context = ToolContext(
+            root, settings.sandbox, shell, self.policy, self._stop, ask, self._run_subagent
+        )
         self._executor = ActionExecutor(bus, memory, self._toolbox, context, self._undo, ask)
         model = acting_model(settings)
         self._replies = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)
         self._loop = Loop(settings.agent, bus, memory, self._replies, self._executor, self._stop)
+        self.subagents = Subagents(self._loop, settings)
 
     @property
     def model(self) -> Model:
@@ -194,6 +198,9 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _run_subagent(self, call: str, prompt: str, kind: str, read_only: bool) -> Outcome:
+        return self.subagents.run(call, prompt, kind, read_only)
+
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
         with self._busy:
@@ -214,7 +221,8 @@ class Session:
         self._toolbox.add(built_in_tools())
         for call_id, block in list(context.open_calls.items()):
             action = self._toolbox.annotate(Action(block["name"], block["input"]))
-            emit(e.ActionFinished(call_id, action, UNFINISHED_CALL_OUTCOME))
+            nested = subagent_events(self.history, call_id)
+            emit(e.ActionFinished(call_id, action, with_progress(UNFINISHED_CALL_OUTCOME, nested)))
         warnings = [*trust.warnings(self.root), *self._servers.connect()]
         system = files("remind.agent").joinpath("system.md").read_text("utf-8")
         self._toolbox.add(self._servers.tools)

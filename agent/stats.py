@@ -1,10 +1,12 @@
 """A session's usage and counters, accumulated from its events."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from remind.agent import events as e
 from remind.memory.events import MessagesRead, ReminderSettled, Reviewed
 from remind.models import Usage
+
+ADVISORY_COUNTERS = ("advisories", "heeded", "overridden", "wrong")
 
 
 @dataclass
@@ -23,6 +25,7 @@ class SessionStats:
     dropped: int = 0
     _last_advisory: e.Answered | None = None  # The last advisory, until it is overridden.
     _advisory_step: int = 0
+    _subagents: dict[str, "SessionStats"] = field(default_factory=dict)  # By the id of the call.
 
     def apply(self, event: e.Event) -> None:
         match event:
@@ -49,6 +52,8 @@ class SessionStats:
                 self.overridden += 1
                 self.wrong += outcome.ok
                 self._last_advisory = None
+            case e.SubagentEvent(call, nested):
+                self._apply_subagent_event(call, nested)
             case Reviewed(usage=usage):
                 self.reviews += 1
                 self.memory += self._add_cost(usage)
@@ -57,6 +62,19 @@ class SessionStats:
             case ReminderSettled(fate=fate):
                 self.reminders += fate == "delivered"
                 self.dropped += fate != "delivered"
+
+    def _apply_subagent_event(self, call: str, event: e.Event) -> None:
+        """Add a sub-agent's usage and advisories. Its steps and context are not the session's."""
+        match event:
+            case e.ModelReplied(_, reply):
+                self.agent += self._add_cost(reply.usage)
+            case e.ReplyDiscarded(usage=usage) | e.Compacted(usage=usage):
+                self.agent += self._add_cost(usage)
+        own = self._subagents.setdefault(call, SessionStats())
+        before = {name: getattr(own, name) for name in ADVISORY_COUNTERS}
+        own.apply(event)
+        for name, count in before.items():
+            setattr(self, name, getattr(self, name) + getattr(own, name) - count)
 
     def _add_cost(self, usage: Usage) -> Usage:
         """Add the cost of `usage` to the total, and return `usage`."""

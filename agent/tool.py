@@ -18,6 +18,8 @@ from remind.sandbox.approval.policy import Policy, Verdict
 from remind.sandbox.shell.shell import Shell
 
 InputT = TypeVar("InputT")
+# Takes a call's id, a prompt, a kind's name and whether to only read. Returns the report.
+RunSubagent = Callable[[str, str, str, bool], Outcome]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class ToolContext:
     policy: Policy
     stop: Event  # Set when the user interrupts.
     ask: Ask
+    run_subagent: RunSubagent
+    why_read_only: Callable[[], str] = lambda: ""  # Why no action may change anything now, if so.
+    in_subshell: bool = False  # Commands must leave the shell's directory and variables alone.
+    call: str = ""  # The model's id for the running call.
     on_output: Callable[[str], None] = lambda text: None  # Shows output while the tool runs.
 
     def locate(self, path: str) -> Path:
@@ -53,6 +59,7 @@ class Tool(ABC, Generic[InputT]):
     description: str
     input_type: type[InputT]
     kind: ActionKind
+    for_subagents = True  # Whether sub-agents get this tool.
 
     def schema(self) -> ToolSchema:
         """Return the definition that is sent to the model."""
@@ -75,6 +82,10 @@ class Tool(ABC, Generic[InputT]):
     def judge(self, input: InputT, context: ToolContext) -> Verdict:
         """Decide whether the call needs approval. By default it does, until the tool is allowed."""
         return context.policy.judge_external(self.name)
+
+    def is_parallel(self, input: InputT) -> bool:
+        """Return whether the call may run at the same time as neighbouring calls that also may."""
+        return False
 
     def preview(self, input: InputT, context: ToolContext) -> str:
         """Return the diff to show when the user is asked, or "" if there is none.

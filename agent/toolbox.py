@@ -1,6 +1,6 @@
 """The set of tools that a session offers to the model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -24,6 +24,9 @@ class Toolbox:
     def __init__(self) -> None:
         self._tools: dict[str, Tool[Any]] = {}
 
+    def __iter__(self) -> Iterator[Tool[Any]]:
+        return iter(self._tools.values())
+
     def add(self, new_tools: Iterable[Tool[Any]]) -> None:
         self._tools |= {tool.name: tool for tool in new_tools}
 
@@ -36,6 +39,14 @@ class Toolbox:
             names = ", ".join(self._tools)
             raise UsageError(f"There is no tool {action.tool!r}. The tools are: {names}.")
         return tool, tool.parse(action.input)
+
+    def is_parallel(self, action: Action) -> bool:
+        """Return whether the action is valid, and may run at the same time as others."""
+        try:
+            tool, input = self.resolve(action)
+        except UsageError:
+            return False
+        return tool.is_parallel(input)
 
     def annotate(self, action: Action) -> Action:
         """Return the action with the kind and summary that its tool declares, even if invalid."""

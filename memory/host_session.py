@@ -203,7 +203,7 @@ class HostSession:
             advice = self._check_gate(action, step or self._activity.state().step + 1)
             only_reads = read_only or action.kind == "read"
             if not (advice.advisory or only_reads or self._options.reminder_source):
-                advice = Advice(reminder=self._reminders.take())
+                advice = Advice(reminder=self._take_reminder())
             advice_filter = self._options.advice_filter
             return advice_filter(advice) if advice_filter else advice
         return Advice()
@@ -379,6 +379,9 @@ class HostSession:
     def _refresh_user_notes(self) -> None:
         with self._errors.caught():
             self.notes.refresh()
+
+    def _take_reminder(self) -> str | None:
+        return self._reminders.take()
 
     def _abandon_reviews(self) -> None:
         scheduler, self._scheduler = self._scheduler, None

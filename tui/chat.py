@@ -181,7 +181,9 @@ class Chat:
                 show_activity(
                     f"Running {one_line(action.command[:400] or action.summary[:400], 40)}"
                 )
-            case e.Answered() | e.ActionFinished():
+            case e.SubagentEvent() if not self.popup.question:
+                show_activity("Waiting for a sub-agent")
+            case e.Answered() | e.ActionFinished() if not self.popup.question:
                 show_activity("Working")
             case e.Retried():
                 show_activity("Retrying")

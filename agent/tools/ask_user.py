@@ -33,6 +33,7 @@ class AskUser(Tool[AskUserInput]):
     )
     input_type = AskUserInput
     kind = "read"
+    for_subagents = False
 
     def summarise(self, input: AskUserInput) -> str:
         return f"ask {input.question}"

@@ -47,7 +47,8 @@ class BashTool(Tool[BashInput]):
             return _start_job(context.shell, input.command)
         run = context.shell.run_outside if input.outside else context.shell.run
         timeout = min(input.timeout, MAX_TIMEOUT) if input.timeout > 0 else context.settings.timeout
-        return run(input.command, timeout=timeout, on_output=context.on_output, stop=context.stop)
+        command = f"(\n{input.command}\n)" if context.in_subshell else input.command
+        return run(command, timeout=timeout, on_output=context.on_output, stop=context.stop)
 
 
 def _start_job(shell: Shell, command: str) -> Outcome:

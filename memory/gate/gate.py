@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -67,6 +68,16 @@ class Gate:
         self._mistakes.new_turn()
         self.tracker.new_turn()
         tidy(self.failures, self.tracker)
+
+    def for_subagent(self, name: str) -> "Gate":
+        """Return this gate with separate advisories: an agent can override only one that it saw."""
+        gate = copy(self)
+        gate._advisories = Advisories(self.db, self.notes, f"{self.session}/{name}")
+        return gate
+
+    def settle_advisories(self) -> None:
+        """Count the open advisories as heeded, because the agent will not act again."""
+        self._advisories.new_turn()
 
     def move(self, cwd: str) -> None:
         """Set the directory in which the next action starts, for hosts that report one."""

@@ -5,13 +5,14 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
+from textwrap import indent
 
 from remind.agent import events as e
 from remind.agent.codec import encode
 from remind.agent.markdown_export import status
 from remind.agent.questions import unattended
+from remind.agent.replies import final_text
 from remind.agent.session import LAST_NOTES_WAIT, Session
 from remind.agent.wiring import open_session
 from remind.config.settings import Settings
@@ -42,7 +43,7 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
         ended = _interruptible_turn(session, task)
         if ended.ending == "done":
             if not as_json:
-                print(printable(_answer(replies)), flush=True)
+                print(printable(final_text(replies)), flush=True)
             session.memory.wait_for_reviews(LAST_NOTES_WAIT)
         if session.stats.steps and not as_json:
             stats = session.stats
@@ -69,12 +70,6 @@ def _interruptible_turn(session: Session, task: str) -> e.TurnEnded:
             signal.signal(number, handler)
 
 
-def _answer(replies: list[Reply]) -> str:
-    """Return the last reply's text, joined to the cut-off replies that it continues."""
-    cut = takewhile(lambda reply: reply.stop_reason == "max_tokens", reversed(replies[:-1]))
-    return "".join(reply.text for reply in [*reversed(list(cut)), *replies[-1:]])
-
-
 def _progress(event: e.Event) -> str:
     """Return the progress line for an event, or "" if it has none."""
     match event:
@@ -89,6 +84,8 @@ def _progress(event: e.Event) -> str:
             return f"  {status(outcome)}: {one_line(last, 200)}"
         case e.Answered(_, question, _) if question.advisory:
             return f"advisory on {one_line(question.action.summary, 200)}\n{question.advisory.text}"
+        case e.SubagentEvent(_, nested):
+            return indent(_progress(nested), "  │ ")
         case e.Reminded(text):
             return f"reminder: {text}"
     return _diagnostic(event)

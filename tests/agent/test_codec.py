@@ -36,6 +36,7 @@ RELEASED = [
     "wait_began",
     "mode_changed",
     "network_changed",
+    "subagent_event",
 ]
 
 

@@ -78,6 +78,8 @@ def body(question: AnyQuestion) -> list[PagerEntry]:
 
 def _explain_action(question: Question) -> list[PagerEntry]:
     entries: list[PagerEntry] = [proposal(question)]
+    if question.subagent:
+        entries.append(TextEntry(plain(f"Sub-agent: {question.subagent}", MUTED), spaced=False))
     pairs: list[tuple[str, Content]] = []
     if advisory := question.advisory:
         if advisory.earlier:

@@ -1,7 +1,7 @@
 """Turns session events into transcript entries."""
 
 from dataclasses import replace
-from typing import assert_never
+from typing import Protocol, assert_never
 
 from remind.agent import events as e
 from remind.core.actions import Action, Outcome
@@ -13,7 +13,7 @@ from remind.tui.transcript.action_entry import ActionEntry
 from remind.tui.transcript.entries import CalloutEntry, NoticeEntry, ThinkingEntry, UserMessageEntry
 from remind.tui.transcript.markdown import MarkdownEntry
 from remind.tui.transcript.pager import PagerEntry
-from remind.tui.transcript.view import TranscriptView
+from remind.tui.transcript.subagent_entry import SubagentEntry
 
 # Every event belongs to one of these groups, or is one of the two that start and end a turn.
 ReplyEvent = e.TextStreamed | e.ModelReplied | e.Retried | e.ReplyDiscarded | e.Compacted
@@ -45,6 +45,7 @@ HiddenEvent = (
     | m.BudgetChanged
 )
 
+SUBAGENT_TOOL = "subagent"
 CHOICE_LABELS = {
     "accept": "accepted; the action was not run",
     "override": "overridden",
@@ -94,10 +95,20 @@ def notice_for(event: NoticeEvent) -> PagerEntry:
             assert_never(event)
 
 
-class TranscriptPresenter:
-    """Adds and updates the entries of a `TranscriptView` as events arrive."""
+class EntryList(Protocol):
+    """The transcript's view, or a sub-agent's entry in it."""
 
-    def __init__(self, view: TranscriptView) -> None:
+    entries: list[PagerEntry]
+
+    def add(self, entry: PagerEntry) -> None: ...
+    def discard(self, entry: PagerEntry) -> None: ...
+    def redraw(self, entry: PagerEntry) -> None: ...
+
+
+class TranscriptPresenter:
+    """Adds and updates the entries of a transcript as events arrive."""
+
+    def __init__(self, view: EntryList) -> None:
         self._view = view
         self._step = 0  # From the latest `ModelReplied`.
         self._streamed: list[
@@ -105,6 +116,7 @@ class TranscriptPresenter:
         ] = []  # The reply in progress, which a retry may still discard.
         self._running: ActionEntry | None = None
         self._deferred: list[PagerEntry] = []  # Entries to show after the next action's entry.
+        self._subagents: dict[str, tuple[SubagentEntry, TranscriptPresenter]] = {}  # By call id.
         self.last_answer = ""
 
     def replay(self, history: list[e.Event]) -> None:
@@ -114,7 +126,9 @@ class TranscriptPresenter:
         self._close_turn()
 
     def apply(self, event: e.Event) -> None:
-        if isinstance(event, ReplyEvent):
+        if isinstance(event, e.SubagentEvent):
+            self._apply_subagent_event(event)
+        elif isinstance(event, ReplyEvent):
             self._apply_reply_event(event)
         elif isinstance(event, ActionEvent):
             self._apply_action_event(event)
@@ -154,6 +168,14 @@ class TranscriptPresenter:
 
     def _apply_action_event(self, event: ActionEvent) -> None:
         match event:
+            case e.ActionStarted(call_id, action) if action.tool == SUBAGENT_TOOL:
+                entry = SubagentEntry(action, step=self._step)
+                self._subagents[call_id] = entry, TranscriptPresenter(entry)
+                self._view.add(entry)
+            case e.ActionFinished(call_id, _, outcome) if call_id in self._subagents:
+                entry, _ = self._subagents.pop(call_id)
+                entry.outcome = outcome
+                self._view.redraw(entry)
             case e.ActionStarted(call_id, action):
                 self._running = self._add_action(action, by_user=not call_id)
             case e.OutputStreamed(text=text):
@@ -171,6 +193,12 @@ class TranscriptPresenter:
                 self._add_or_defer(reminder, defer=bool(held_call_id))
             case _:
                 assert_never(event)
+
+    def _apply_subagent_event(self, event: e.SubagentEvent) -> None:
+        if event.call in self._subagents:
+            entry, presenter = self._subagents[event.call]
+            presenter.apply(event.event)
+            self._view.redraw(entry)
 
     def _add_or_defer(self, entry: PagerEntry, *, defer: bool) -> None:
         if defer:
@@ -237,6 +265,10 @@ class TranscriptPresenter:
         if self._running:
             outcome = Outcome(self._running.live, ending="interrupted")
             self._finish_action(self._running.action, outcome, by_user=self._running.by_user)
+        for entry, presenter in self._subagents.values():
+            presenter._close_turn()
+            entry.outcome = Outcome(ending="interrupted")
+            self._view.redraw(entry)
         while self._streamed:
             self._streamed[-1].streaming = False
             self._view.redraw(self._streamed.pop())
