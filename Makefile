@@ -37,5 +37,5 @@ format: .venv/.dev
 
 .venv/.dev: .venv/.app
 	$(BIN)/pip install --quiet 'pip>=25.1'
-	$(BIN)/pip install --quiet --editable '.[openai,mcp,study]' --group dev
+	$(BIN)/pip install --quiet --editable '.[bedrock,vertex,study]' --group dev
 	@touch $@

@@ -1,8 +1,10 @@
 """The interface of a tool that the acting model can call. The built-in tools are in `tools/`."""
 
+import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -67,9 +69,17 @@ class Tool(ABC, Generic[InputT]):
         return {"name": self.name, "description": self.description, "input_schema": schema}
 
     def parse(self, raw_input: dict[str, Any]) -> InputT:
-        """Validate the model's input, or raise UsageError. A null counts as an omitted field."""
+        """Validate the model's input, or raise UsageError.
+
+        A null counts as an omitted field. Small models quote numbers, booleans and lists, so those
+        are accepted as text too.
+        """
         given = {key: value for key, value in raw_input.items() if value is not None}
-        return convert(given, self.input_type, self.name)
+        for name, schema in input_schema(self.input_type).get("properties", {}).items():
+            if schema.get("type") in ("array", "object") and isinstance(given.get(name), str):
+                with suppress(ValueError, RecursionError):
+                    given[name] = json.loads(given[name])
+        return convert(given, self.input_type, self.name, strict=False)
 
     def kind_of(self, input: InputT) -> ActionKind:
         """Return the kind of one call. Override this if the kind depends on the input."""

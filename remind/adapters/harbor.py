@@ -141,6 +141,6 @@ class Remind(base.BaseInstalledAgent):
 
 
 def _requirements() -> list[str]:
-    """Return the packages that remind needs, including those for the OpenAI provider."""
+    """Return the packages that remind needs without any extra."""
     lines = (line.partition(";") for line in requires("remind-agent") or ())
-    return [name for name, _, marker in lines if not marker or "openai" in marker]
+    return [name for name, _, marker in lines if not marker]

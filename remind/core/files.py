@@ -5,11 +5,13 @@ import stat
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
+from typing import BinaryIO
 
 from remind.core.encoding import DecodedText, decode
 from remind.core.errors import UsageError
 
 DEFAULT_SIZE_LIMIT = 1_000_000
+CHUNK_SIZE = 1 << 20
 PRIVATE_FILE_MODE = 0o600
 PRIVATE_FOLDER_MODE = 0o700
 ANY_WRITE_PERMISSION = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
@@ -24,12 +26,21 @@ def read_decoded(path: Path, limit: int = DEFAULT_SIZE_LIMIT) -> DecodedText:
     """Return a file's text and encoding. Raises UsageError if it is unreadable or too large."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            data = read_up_to(file, limit + 1)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     if len(data) > limit:
         raise UsageError(f"{path}: larger than the limit of {limit:,} bytes")
     return decode(data)
+
+
+def read_up_to(file: BinaryIO, size: int) -> bytes:
+    """Like `file.read(size)`, which allocates `size` bytes however small the file is."""
+    chunks = []
+    while chunk := file.read(min(size, CHUNK_SIZE)):
+        chunks.append(chunk)
+        size -= len(chunk)
+    return b"".join(chunks)
 
 
 def tail(path: Path | str, size: int) -> str:

@@ -28,19 +28,26 @@ def check_version(found: object, supported: int, source: object) -> None:
 
 
 @overload
-def convert(data: object, target: type[T], source: object, *, forbid_unknown: bool = ...) -> T: ...
+def convert(
+    data: object, target: type[T], source: object, *, forbid_unknown: bool = ..., strict: bool = ...
+) -> T: ...
 @overload
-def convert(data: object, target: Any, source: object, *, forbid_unknown: bool = ...) -> Any: ...
-def convert(data: object, target: Any, source: object, *, forbid_unknown: bool = False) -> Any:
+def convert(
+    data: object, target: Any, source: object, *, forbid_unknown: bool = ..., strict: bool = ...
+) -> Any: ...
+def convert(
+    data: object, target: Any, source: object, *, forbid_unknown: bool = False, strict: bool = True
+) -> Any:
     """Return `data` as a `target`: a dataclass, or any other type that msgspec supports.
 
     Raises a one-line UsageError that names `source` and the invalid field. Keys that are not
-    fields of their dataclass are ignored, unless `forbid_unknown` is set.
+    fields of their dataclass are ignored, unless `forbid_unknown` is set. Without `strict`, a
+    number or a boolean may be given as text.
     """
     import msgspec  # Imported on use, so that `check_version` costs a hook nothing.
 
     try:
-        value = msgspec.convert(data, target)
+        value = msgspec.convert(data, target, strict=strict)
         problem = next(_unknown_keys(data, value, path=""), "") if forbid_unknown else ""
     except msgspec.ValidationError as error:
         problem = _explain(str(error), target)

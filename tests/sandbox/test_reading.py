@@ -1,11 +1,14 @@
 import base64
+import io
 import os
+import random
 import struct
 import zlib
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from remind.core.errors import RemindError
 from remind.sandbox.files import images, reading
@@ -126,28 +129,37 @@ def test_an_image_is_detected_by_its_signature(file):
 )
 def test_other_formats_are_measured_and_refused_when_cut_off(tmp_path, form, options):
     path = tmp_path / "picture"
-    pytest.importorskip("PIL.Image").new("RGB", (31, 17)).save(path, form, **options)
+    Image.new("RGB", (31, 17)).save(path, form, **options)
     assert read(path).output == f"[image/{form}, 31x17]"
-    os.truncate(path, path.stat().st_size - 4)
+    os.truncate(path, path.stat().st_size // 2)
     assert "damaged" in read(path).output
 
 
-def test_an_image_that_the_api_would_reject_is_not_sent(file):
-    for data, why in [
-        (png(8001, 1), "over 8000 pixels"),
-        (png(1, 1) + bytes(images.MAX_BYTES), "over 3,750,000 bytes"),
-        (png(9, 9)[:40], "damaged"),
-    ]:
-        outcome = read(file(data))
-        assert outcome.image is None and why in outcome.output
+@pytest.mark.parametrize(
+    ("form", "mode"), [("png", "RGBA"), ("png", "I;16"), ("gif", "P"), ("jpeg", "CMYK")]
+)
+def test_a_large_image_is_scaled_to_fit(tmp_path, form, mode):
+    Image.new(mode, (9000, 90)).save(tmp_path / "wide", form)
+    outcome = read(tmp_path / "wide")
+    assert outcome.output.endswith("9000x90, shown at 2000x20]")
+    sent = Image.open(io.BytesIO(base64.b64decode(outcome.image.base64)))
+    assert (sent.size, sent.get_format_mimetype()) == ((2000, 20), outcome.image.media_type)
 
 
-@given(st.sampled_from(images.IMAGE_FORMATS), st.binary(max_size=60))
-def test_any_bytes_after_a_signature_give_an_image_or_a_reason(form, rest):
-    media_type, offset, signature, _ = form
+def test_an_image_of_too_many_bytes_is_compressed(tmp_path):
+    noise = random.Random(0).randbytes(1200 * 1200 * 3)
+    Image.frombytes("RGB", (1200, 1200), noise).save(tmp_path / "noise", "png", compress_level=0)
+    assert len(base64.b64decode(read(tmp_path / "noise").image.base64)) < images.MAX_BYTES
+
+
+@given(
+    st.sampled_from([b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"GIF89a", b"RIFF\0\0\0\0WEBPVP8"]),
+    st.binary(max_size=60),
+)
+def test_any_bytes_after_a_signature_give_an_image_or_a_reason(signature, rest):
     try:
-        image, _ = images.as_image(bytes(offset) + signature + rest)
+        image, _ = images.as_image(signature + rest)
     except RemindError as error:
-        assert "the image is" in str(error)
+        assert "the image" in str(error)
     else:
-        assert image.media_type == media_type
+        assert image.media_type.startswith("image/")
