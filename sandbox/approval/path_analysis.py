@@ -57,7 +57,7 @@ class PathAnalysis:
         if name in BUILTINS:
             return ""
         for variable, value in self._shell.environ.items():
-            changed = value not in (os.environ.get(variable), HARMLESS_PAGER)
+            changed = value not in (self._shell.initial_environ.get(variable), HARMLESS_PAGER)
             if changed and UNSAFE_VARIABLE.fullmatch(variable):
                 return f"{variable} was changed, so `{name}` may do more than read"
         if not self._is_installed_program(name):

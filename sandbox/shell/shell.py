@@ -59,8 +59,8 @@ class Shell:
         self._settings = settings
         self._path_rules = PathRules(self._root, settings)
         self._network_allowed = settings.network
-        self._initial_environ = environment.initial_environment(self._root)
-        self._shell_state = ShellState.initial(self.start_dir, self._initial_environ)
+        self.initial_environ = environment.initial_environment(self._root)
+        self._shell_state = ShellState.initial(self.start_dir, self.initial_environ)
         self._bash: Bash | None = None
         self._confinement: Confinement | None = None
         self._gateway: Gateway | None = None  # Present while a sandbox runs without the network.
@@ -166,7 +166,7 @@ class Shell:
                 denial = self._confinement.remove_new_commondir_files() or denial
             if not self._root.is_dir():  # Start again at the root if it is recreated.
                 self._shut_down("the repository was deleted")
-                self._shell_state = ShellState.initial(self._root, self._initial_environ)
+                self._shell_state = ShellState.initial(self._root, self.initial_environ)
             notices, self._pending_notices = self._pending_notices, []
             notices.append(explain_missing_command(outcome.output, self.hides))
             if self._shell_state.cwd != old_cwd:
@@ -197,7 +197,7 @@ class Shell:
             def is_unsafe(folder: Path) -> bool:
                 return not folder.is_absolute() or rules.access(folder.resolve()) == "write"
 
-            environ = environment.without_path_entries(self._initial_environ, is_unsafe)
+            environ = environment.without_path_entries(self.initial_environ, is_unsafe)
             bash = Bash(ShellState.initial(self.cwd, environ))
             try:
                 outcome = execute(
@@ -348,7 +348,7 @@ class Shell:
             )
             if self.confined and not self._shell_state.variables:
                 self._shell_state = ShellState.initial(
-                    self.start_dir, self._initial_environ | self._current_confinement().environ
+                    self.start_dir, self.initial_environ | self._current_confinement().environ
                 )
             if self.confined:
                 self._open_gateway()
@@ -366,7 +366,7 @@ class Shell:
         from remind.sandbox.network.gateway import Gateway
         from remind.sandbox.network.proxy import proxy_variables
 
-        own = {name: self._initial_environ.get(name) for name in proxy_variables(0)}
+        own = {name: self.initial_environ.get(name) for name in proxy_variables(0)}
         self._gateway = None if self._started_with_network else Gateway(self.grants)
         self._shell_state = self._shell_state.with_variables(
             self._gateway.environ if self._gateway else own
