@@ -212,7 +212,8 @@ def _format_output(outcome: Outcome) -> str:
 
 
 def _result_block(call: str, outcome: Outcome, prefaces: list[str]) -> Block:
-    text = "\n".join([*prefaces, escape_tags(_format_output(outcome))])
+    attached = [tagged("attachment", outcome.attached)] if outcome.attached else []
+    text = "\n".join([*prefaces, escape_tags(_format_output(outcome)), *attached])
     content = (
         [{"type": "text", "text": text}, _image_block(outcome.image)] if outcome.image else text
     )

@@ -101,6 +101,7 @@ class ActionExecutor:
     def _complete(self, waiting: list[Call], call: Call) -> Outcome:
         """Process a call, remove it from `waiting`, and record its outcome."""
         action, outcome = self._process(*call)
+        outcome = self._with_notes(action, outcome)
         waiting.remove(call)
         self.bus.emit(e.ActionFinished(call[0], action, outcome))
         self.memory.record(action, outcome, step=self._session_step)
@@ -139,6 +140,11 @@ class ActionExecutor:
             return action, INTERRUPTED_OUTCOME if self.context.stop.is_set() else self.run(
                 call_id, action
             )
+
+    def _with_notes(self, action: Action, outcome: Outcome) -> Outcome:
+        """Attach the notes about any file that the action has read."""
+        parts = (outcome.attached, self.memory.notes_for_read(action, outcome))
+        return replace(outcome, attached="\n\n".join(filter(None, parts)))
 
     def _validate(self, action: Action) -> Outcome | None:
         """Return a failed outcome that explains why the call is invalid, or None if it is valid."""

@@ -84,6 +84,11 @@ class ActivityLog:
         rows = self.db.rows("SELECT * FROM sessions WHERE id = ?", self.session)
         return SessionRow(*rows[0]) if rows else SessionRow(self.session)
 
+    def ensure_session(self) -> None:
+        """Create the session's row, to which other tables refer."""
+        sql = "INSERT OR IGNORE INTO sessions (id, told) SELECT ?, number FROM revision"
+        self.db.run(sql, self.session)
+
     def set(self, **values: object) -> None:
         """Set columns of the session's row."""
         self._change("{0} = ?", values)
@@ -186,8 +191,7 @@ class ActivityLog:
     def _change(self, template: str, values: dict[str, object]) -> None:
         changes = ", ".join(template.format(name) for name in values)
         with self.db.transaction():
-            new = "INSERT OR IGNORE INTO sessions (id, told) SELECT ?, number FROM revision"
-            self.db.run(new, self.session)
+            self.ensure_session()
             sql = f"UPDATE sessions SET updated = ?, {changes} WHERE id = ?"
             self.db.run(sql, time.time(), *values.values(), self.session)
 

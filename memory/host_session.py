@@ -16,10 +16,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 from remind.config.settings import MemorySettings
 from remind.core.actions import Action, Outcome
 from remind.core.paths import find_root, state_dir
-from remind.memory import environment, recall, team
+from remind.memory import environment, recall, team, todos
 from remind.memory.activity import ActivityLog
 from remind.memory.advice import Advice, Advisory
 from remind.memory.database import FILE_NAME, Database
+from remind.memory.deliveries import Deliveries
 from remind.memory.fail_open import ErrorReporter
 from remind.memory.gate.gate import Gate
 from remind.memory.notes import Notes
@@ -32,7 +33,7 @@ if TYPE_CHECKING:  # Hooks import this module before every action, and these are
     from threading import Event
 
     from remind.memory.events import MemoryEvent
-    from remind.memory.note import Note, NoteAuthor
+    from remind.memory.note import Note, NoteAuthor, NoteStatus
     from remind.memory.review.schedule import Schedule
     from remind.memory.suggestions.background import BackgroundFinder
     from remind.models import Model, Usage
@@ -83,6 +84,7 @@ class HostSession:
             after_model         with its reply, which starts a numbered step
                 propose         before each action of the reply
                 answer, refuse  only if somebody was asked about the action
+                notes_for_read  for text to attach to the action's result
                 record          with the action's outcome, even if it did not run
             end_step            after the reply's last action
         finish                  before the turn ends; a reminder continues the turn
@@ -92,7 +94,7 @@ class HostSession:
     recorded action is then one step. The remaining methods may be called at any time. All state is
     in the store, so each call may come from a new process that passes the same `session` id.
 
-    `Memory` and the sidecar use two shorthands for these calls: `begin_session` and `record_step`.
+    `Memory` and the sidecar use shorthands: `begin_session`, `begin_later_turn` and `record_step`.
 
     Memory fails open: an internal error goes to `on_event` as `MemoryFailed`, and the call returns
     as if memory had nothing to say. Only `remember` and the methods of `notes` raise.
@@ -139,11 +141,17 @@ class HostSession:
     # The calls of a turn, in order.
 
     def begin_turn(
-        self, text: str, *, stop: Event | None = None, typed: str | None = None
+        self,
+        text: str,
+        *,
+        stop: Event | None = None,
+        typed: str | None = None,
+        mid_turn: bool = False,
     ) -> str | None:
         """Record a message from the user, and return the notes to send to the model with it.
 
         `typed` is the part that the user wrote, if the host generated some or all of `text`.
+        `mid_turn` means that the message joins a running turn, whose changes still count.
         Here and in other methods, setting `stop` ends any wait for a review.
         """
         self._errors.new_turn()
@@ -154,6 +162,10 @@ class HostSession:
         with self._errors.caught():
             team.sync(self.notes, self.root)
         self._refresh_user_notes()
+        if not mid_turn:
+            with self._errors.caught():
+                reviewed = self._model is not None and self.settings.agent
+                self._gate.conditions.begin_turn(reviewed=reviewed)
         recalled = ""
         with self._errors.caught():
             recalled = self._recall_for_message(text)
@@ -250,6 +262,19 @@ class HostSession:
             step = step or self._activity.begin_next_step()
             self._record(action, outcome, step, at=time.time() if late else None)
 
+    def notes_for_read(self, action: Action, outcome: Outcome) -> str:
+        """Return the notes about the files that an action read, once in each context, or "".
+
+        Call this before `record`.
+        """
+        with self._errors.caught():
+            if outcome.ok and self._options.fixed_recall is None:
+                from remind.memory.attachments import attachment
+
+                parsed = self._gate.tracker.parse(action, ran=True)
+                return attachment(self.notes, self._deliveries("read"), self.id, parsed)
+        return ""
+
     def end_step(self, stop: Event | None = None) -> None:
         """Request a review of the step. Only the blocking schedule waits for the review."""
         self._request_review(stop)
@@ -263,9 +288,11 @@ class HostSession:
             self.notes.check_files()
             if self._activity.state().continued or self._options.reminder_source:
                 return None
-            self._review_final_message(text, stop)
-            stopped = stop is not None and stop.is_set()
-            if not stopped and (reminder := self._reminders.take()):
+            with self._errors.caught():  # Notes that code checks speak even if the review fails.
+                self._review_final_message(text, stop)
+            if stop is not None and stop.is_set():
+                return None
+            if reminder := _join_paragraphs(self._notes_for_finish(), self._reminders.take() or ""):
                 self._activity.set(continued=1)
                 return reminder
         return None
@@ -280,13 +307,38 @@ class HostSession:
         """Return the recall for `request`, by default the user's last message. No turn begins."""
         if self._options.fixed_recall is not None:
             return ""
+        self.forget_context()
         with self._errors.caught():
             if request is None:
                 messages = self._activity.user_messages()
                 request = messages[-1].text if messages else ""
             self.notes.check_files()
-            return recall.recall(self.notes, self.id, request)
+            return self._recall(request)
         return ""
+
+    def forget_context(self) -> None:
+        """Record that the model's context has lost messages, so that notes are sent again."""
+        with self._errors.caught():
+            for route in ("recall", "read"):
+                self._deliveries(route).clear()
+
+    def set_directory(self, cwd: str) -> None:
+        """Record where the shell is now, for a host whose shell memory cannot see."""
+        with self._errors.caught():
+            environment.track_directory(self.notes, self._activity, self.root, cwd)
+
+    # The acting model's to-do list.
+
+    def todos(self) -> Sequence[Note]:
+        """Return this session's to-dos, oldest first."""
+        with self._errors.caught():
+            return todos.session_list(self.notes, self.id)
+        return []
+
+    def set_todos(self, items: Sequence[tuple[str, NoteStatus]]) -> None:
+        """Replace the acting model's to-do list. Each item is a text and a status."""
+        with self._errors.caught():
+            todos.replace(self.notes, self.id, self._activity.state().step, items)
 
     # Shorthands for host agents that see only messages and actions.
 
@@ -298,11 +350,25 @@ class HostSession:
                 self._attach(_new_session_id())
         return self.begin_turn(task)
 
+    def begin_later_turn(self, text: str) -> str | None:
+        """Call `begin_turn` with a full recall, because the host does not report compactions."""
+        with self._errors.caught():
+            self._deliveries("recall").clear()
+        return self.begin_turn(text)
+
     def record_step(self, action: Action, outcome: Outcome) -> str | None:
-        """Call `record`, `end_step` and `before_model`, and return the text for the model."""
+        """Make the calls that follow an action, and return the text for the model."""
+        attached = self.notes_for_read(action, outcome)
         self.record(action, outcome)
         self.end_step()
-        return self.before_model().text or None
+        return _join_paragraphs(attached, self.before_model().text) or None
+
+    def mark_wrong(self, reason: str) -> str | None:
+        """Mark the last edit as a mistake that the agent already knows of. Return the note's id."""
+        note = self.mark_mistake(reason)
+        with self._errors.caught():
+            self._omit_from_change_notice(note)
+        return note.id if note else None
 
     # What the user does directly.
 
@@ -396,9 +462,26 @@ class HostSession:
         if (fixed := self._options.fixed_recall) is not None:
             recall.take_changes(self.notes, self._activity)
             return fixed if len(self._activity.user_messages()) <= 1 else ""
-        recalled = recall.recall(self.notes, self.id, text)
+        recalled = self._recall(text)
         changes = recall.take_changes(self.notes, self._activity, told=recalled)
         return _join_paragraphs(recalled, changes)
+
+    def _recall(self, request: str) -> str:
+        if shell := self._workspace and self._workspace.shell:  # A resumed session has a new shell.
+            self.set_directory(str(shell.cwd))
+        deliveries = self._deliveries("recall")
+        return recall.recall(self.notes, self.id, request, deliveries, self._gate.conditions.is_met)
+
+    def _deliveries(self, route: str) -> Deliveries:
+        """Return the record of what the model's context has been sent by this route."""
+        return Deliveries(self._activity, route)
+
+    def _notes_for_finish(self) -> str:
+        self._refresh_user_notes()
+        text = self._gate.conditions.speak_at_finish() if self.settings.gate else ""
+        if text:
+            self._activity.add("reminder", text)
+        return text
 
     def _check_gate(self, action: Action, step: int) -> Advice:
         advice = self._gate.check(action, step) if self.settings.gate else Advice()
@@ -417,7 +500,8 @@ class HostSession:
     ) -> None:
         with self._db.transaction():
             self._activity.add_action(action, outcome, by_user=by_user)
-            environment.observe(self.notes, self._activity, self.root, action, outcome)
+            environment.track_directory(self.notes, self._activity, self.root, outcome.cwd)
+            environment.observe(self.notes, self._activity, self._workspace, action, outcome)
         self._gate.record(action, outcome, step, at=at, by_user=by_user)
 
     def _omit_from_change_notice(self, note: Note | None) -> None:
@@ -437,7 +521,9 @@ class HostSession:
                 reviews.report_slow()
 
     def _review_final_message(self, text: str, stop: Event | None) -> None:
-        """Have the memory agent read the final message, if a requirement or a to-do is open."""
+        """Have the memory agent read the final message, if a rule or a to-do is open."""
+        if not self.settings.agent:
+            return
         reviews, slow_after = self._reviews(), self._options.slow_after
         reviews.await_message(stop, slow_after)
         if not self.notes.has_open_work(self.id):

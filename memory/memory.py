@@ -69,7 +69,7 @@ class Memory:
 
     def user(self, text: str) -> str | None:
         """Begin a later turn, and return the notes to give the agent with the user's message."""
-        return self._session.begin_turn(text)
+        return self._session.begin_later_turn(text)
 
     def propose(self, action: Action | Mapping[str, Any], *, read_only: bool = False) -> Advice:
         """Check an action before it runs. A reminder never holds a `read_only` action."""
@@ -87,6 +87,10 @@ class Memory:
         `cwd` is the shell's directory after the action.
         """
         return self._session.record_step(Action.of(action), Outcome(output, exit_code, cwd=cwd))
+
+    def wrong(self, text: str) -> str | None:
+        """Mark the last edit as a mistake, because of `text`. Return its note's id, if any."""
+        return self._session.mark_wrong(text)
 
     def finish(self, text: str) -> str | None:
         """Check the agent's final message. If a reminder is returned, continue the turn."""

@@ -11,6 +11,8 @@ NoteAuthor = Literal["user", "team", "memory", "gate", "agent"]
 KINDS: tuple[NoteKind, ...] = get_args(NoteKind)
 # Notes of these kinds are made only from the user's words.
 RULE_KINDS: tuple[NoteKind, ...] = ("requirement", "preference")
+# Open notes of these kinds are recalled at every turn.
+STANDING_KINDS: tuple[NoteKind, ...] = (*RULE_KINDS, "todo")
 TEXT_LIMIT = 4_000
 
 
@@ -51,6 +53,14 @@ class Note:
     @property
     def has_trigger(self) -> bool:
         return bool(self.on_command or self.on_path or self.on_finish)
+
+    @property
+    def has_condition(self) -> bool:
+        return bool(self.unless_changed or self.unless_ran)
+
+    def is_left_over_in(self, session: str) -> bool:
+        """Return whether this is a to-do that another session left unfinished."""
+        return self.kind == "todo" and self.session not in ("", session)
 
     @property
     def is_user_owned(self) -> bool:

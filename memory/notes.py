@@ -4,22 +4,35 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields as dataclass_fields
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from remind.core.errors import UsageError
 from remind.core.redact import redact
 from remind.core.text import one_line, printable
+from remind.memory import moments
 from remind.memory.database import Database
 from remind.memory.gate.lookups import IS_DELIVERED_BY_GATE
-from remind.memory.note import KINDS, TEXT_LIMIT, Note, NoteAuthor, NoteKind, NoteScope, NoteStatus
+from remind.memory.note import (
+    KINDS,
+    STANDING_KINDS,
+    TEXT_LIMIT,
+    Note,
+    NoteAuthor,
+    NoteKind,
+    NoteScope,
+    NoteStatus,
+)
 from remind.memory.user_store import UserStore
+from remind.memory.words import is_unspaced
 
 NOTE_FIELDS = [field.name for field in dataclass_fields(Note)]
 BOOLEAN_FIELDS = ("pinned", "muted", "stale", "unverified", "on_finish")
@@ -36,9 +49,12 @@ ALLOWED_FIELD_VALUES = {
 _IN_SCOPE = "(scope != 'task' OR session = ?)"
 _VISIBLE = f"NOT removed AND {_IN_SCOPE}"
 _ACTIVE = f"{_VISIBLE} AND status IN ('open', 'doing') AND NOT muted"
-_RECALLABLE = (
-    f"{_ACTIVE} AND NOT stale AND on_command = '' AND on_path = '' AND NOT {IS_DELIVERED_BY_GATE}"
-)
+_HAS_TRIGGER = "(on_command != '' OR on_path != '' OR on_finish)"
+_RECALLABLE = f"{_ACTIVE} AND NOT (stale OR {_HAS_TRIGGER} OR {IS_DELIVERED_BY_GATE})"
+# A note with characters of a script that is written without spaces. The word index holds a whole
+# phrase of such a script as one word. A partial index in format2/rules.sql repeats this condition.
+_HAS_UNSPACED_SCRIPT = "text GLOB '*[\u0e00-\u0eff\u3040-\u9fff]*'"
+MAX_LEFT_OVER_TODOS = 12
 DIGESTED_BYTES = 4_000_000
 
 
@@ -78,6 +94,22 @@ class Notes:
         """Return the open, unmuted notes that have a command trigger or a path trigger."""
         return self._select(f"(on_command != '' OR on_path != '') AND {_ACTIVE}", session)
 
+    def checked_by_code(self, session: str) -> Sequence[Note]:
+        """Return the open, unmuted notes that have a condition or speak at the end of a turn."""
+        return self._select(
+            "number IN (SELECT number FROM notes WHERE on_finish UNION SELECT number FROM notes "
+            f"WHERE unless_changed != '' OR unless_ran != '') AND NOT stale AND {_ACTIVE}",
+            session,
+        )
+
+    def resting_on(self, path: str, session: str) -> Sequence[Note]:
+        """Return the open, unmuted, current notes that depend on this file, newest first."""
+        return self._select(
+            "rests_on != '' AND NOT stale AND instr(rests_on, ?) "
+            f"AND {_ACTIVE} ORDER BY number DESC LIMIT 50",
+            *(f"{json.dumps(path)}:", session),
+        )
+
     def of_kind(self, kind: NoteKind) -> Sequence[Note]:
         """Return every session's notes of one kind, newest first."""
         return self._select("kind = ? AND NOT removed ORDER BY number DESC", kind)
@@ -91,14 +123,23 @@ class Notes:
         return self._select("topic != '' AND topic GLOB 'team *'")
 
     def standing(self, session: str) -> Sequence[Note]:
-        """Return the notes that apply to every request: pinned notes, then rules and to-dos."""
+        """Return the notes that apply to every request: pinned notes, then rules and to-dos.
+
+        Of the to-dos that models left in other sessions, only the newest are included.
+        """
+        left_by_model = "kind = 'todo' AND author IN ('memory', 'agent') AND session != ?"
         pinned = self._select(f"pinned AND {_ACTIVE} ORDER BY updated DESC LIMIT 200", session)
         others = self._select(
             f"kind IN ('requirement', 'preference', 'todo') AND NOT pinned AND {_ACTIVE} "
+            f"AND NOT ({left_by_model}) "
             "ORDER BY scope != 'task', kind = 'todo', author = 'memory', number LIMIT 200",
-            session,
+            *(session, session),
         )
-        return [*pinned, *others]
+        left_over = self._select(
+            f"{left_by_model} AND NOT pinned AND {_ACTIVE} ORDER BY number DESC LIMIT ?",
+            *(session, session, MAX_LEFT_OVER_TODOS),
+        )
+        return [*pinned, *others, *reversed(left_over)]
 
     def lasting_rules(self) -> Sequence[Note]:
         """Return the rules that outlast a session, including deleted ones, newest first."""
@@ -168,8 +209,12 @@ class Notes:
         return bool(self._select("text = ? LIMIT 1", text))
 
     def has_open_work(self, session: str) -> bool:
-        """Return whether the session has an open requirement or to-do."""
-        return bool(self._select(f"kind IN ('requirement', 'todo') AND {_ACTIVE} LIMIT 1", session))
+        """Return whether only a review can tell that a rule or a to-do of this session is unmet."""
+        return any(
+            note.kind in STANDING_KINDS
+            and not (note.has_condition or note.is_left_over_in(session))
+            for note in self.standing(session)
+        )
 
     def user_corrections(self) -> Sequence[tuple[str, Note, Note | None]]:
         """Return the memory agent's notes that the user edited or deleted.
@@ -298,8 +343,35 @@ class Notes:
     def _search(
         self, words: Iterable[str], limit: int, condition: str, *params: object
     ) -> Sequence[Note]:
-        """Return the notes that match any of `words` and the SQL condition, best match first."""
-        query = " OR ".join('"' + word.replace('"', '""') + '"' for word in words)
+        """Return the notes that match any of `words` and the SQL condition, best match first.
+
+        The words come from `words.search_terms`. One that ends with `*` is a prefix.
+        """
+        terms = [*words]
+        indexed = self._search_index(
+            [t for t in terms if not is_unspaced(t)], limit, condition, *params
+        )
+        scanned = self._search_unspaced(terms, limit, condition, *params)
+        alternating = chain.from_iterable(zip_longest(scanned, indexed))
+        return [*{note.id: note for note in alternating if note}.values()][:limit]
+
+    def _search_unspaced(
+        self, terms: Sequence[str], limit: int, condition: str, *params: object
+    ) -> Sequence[Note]:
+        """Rank the notes in scripts without spaces by how many of the terms they contain."""
+        score = "(SELECT count(*) FROM json_each(?) WHERE instr(lower(notes.text), value))"
+        wanted = json.dumps([term for term in terms if is_unspaced(term) or len(term) > 2])
+        return self._select(
+            f"number IN (SELECT number FROM notes WHERE {_HAS_UNSPACED_SCRIPT}) AND {condition} "
+            f"AND {score} ORDER BY {score} DESC, number DESC LIMIT ?",
+            *(*params, wanted, wanted, limit),
+        )
+
+    def _search_index(
+        self, terms: Sequence[str], limit: int, condition: str, *params: object
+    ) -> Sequence[Note]:
+        quoted = ('"' + term.replace('"', '""') + '"' for term in terms)
+        query = " OR ".join(re.sub(r'\*"$', '"*', term) for term in quoted)
         if not query:
             return []
         rows = self.db.rows(
@@ -345,14 +417,19 @@ class Notes:
                 if len(value) > TEXT_LIMIT:
                     raise UsageError(f"A note's {name} can have at most {TEXT_LIMIT:,} characters.")
                 values[name] = sanitize(value)
+        # A note for all repositories keeps an absolute path, which names only one of them.
+        values = moments.clean(values, None if values.get("scope") == "user" else self.root)
         if values.get("text") == "":
             raise UsageError("A note needs some text.")
         if "fix" in values:
             values["fix"] = sanitize(values["fix"])
         if "rests_on" in values:
-            paths = [os.path.normpath(sanitize(path)) for path in values["rests_on"]]
+            paths = [self._relative_path(sanitize(path)) for path in values["rests_on"]]
             values["rests_on"] = json.dumps({p: self._digest(p) for p in paths}) if paths else ""
         return values
+
+    def _relative_path(self, path: str) -> str:
+        return os.path.normpath(path).removeprefix(f"{self.root}/" if self.root else "")
 
     def _digest(self, path: str) -> str:
         if not self.root:

@@ -4,42 +4,55 @@ Notes are recalled at the start of a turn and after a compaction. Between those,
 notice of any notes that the user has changed.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from remind.core.text import ago, one_line
+from remind.memory import moments
 from remind.memory.activity import ActivityLog
+from remind.memory.deliveries import Deliveries
 from remind.memory.note import RULE_KINDS, Note
 from remind.memory.notes import Notes
-from remind.memory.words import words
+from remind.memory.words import search_terms
 
 MAX_STANDING_CHARS = 6_000
 MAX_RELEVANT_CHARS = 1_600
-MAX_SEARCH_WORDS = 32
+REQUEST_WINS = "Where the user's current request conflicts with a note, follow the request."
+LEFT_OVER = " Left from another session: do it only if the user asks."
 # How each author of a note is named to the acting model.
 SOURCES = {
     "user": "the user",
     "team": "the team",
-    "memory": "the memory agent",
+    "memory": "remind's note-taking model",
     "gate": "remind",
-    "agent": "your to-do list",
+    "agent": "the agent's to-do list",
 }
 
 
-def recall(notes: Notes, session: str, request: str) -> str:
+def recall(
+    notes: Notes,
+    session: str,
+    request: str,
+    deliveries: Deliveries,
+    is_met: Callable[[Note], bool],
+) -> str:
     """Return the notes for a turn, as a list: first the standing notes, then the relevant ones.
 
     Standing notes apply to every request: pinned notes, requirements, preferences and open to-dos.
-    Relevant notes match the words of `request`, or are the newest about the environment.
+    Relevant notes match the words of `request`, or are the newest about the environment. Those that
+    `deliveries` has already sent are left out, and so is a note without a trigger that `is_met`.
     """
     standing = notes.standing(session)
     standing_ids = {note.id for note in standing}
-    matches = notes.search_recallable(search_words(request), session, limit=20)
+    standing = [note for note in standing if note.has_trigger or not is_met(note)]
+    matches = notes.search_recallable(search_terms(request), session, limit=20)
     environment = notes.recent_environment(session, limit=5)
     candidates = {note.id: note for note in (*matches, *environment) if note.id not in standing_ids}
     verified_first = sorted(candidates.values(), key=lambda note: note.unverified)
-    relevant = _notes_that_fit(verified_first, MAX_RELEVANT_CHARS)
+    best = notes_that_fit(verified_first, MAX_RELEVANT_CHARS)
+    relevant = [note for note in deliveries.unsent(best) if not is_met(note)]
+    deliveries.add(relevant)
     notes.count_use([note.id for note in relevant])
-    return "\n".join([*_standing_lines(standing), *map(format_note, relevant)])
+    return "\n".join([*_standing_lines(standing, session), *map(format_note, relevant)])
 
 
 def take_changes(notes: Notes, activity: ActivityLog, *, told: str = "") -> str:
@@ -54,7 +67,7 @@ def take_changes(notes: Notes, activity: ActivityLog, *, told: str = "") -> str:
     if not changed:
         return ""
     activity.set(told=changed[0].touched)
-    shown = _notes_that_fit(changed, MAX_STANDING_CHARS)
+    shown = notes_that_fit(changed, MAX_STANDING_CHARS)
     lines = [line for note in reversed(shown) if (line := _describe_change(notes, note, told))]
     omitted = notes.count_changed_by_user(state.id, state.told) - len(shown)
     if omitted > 0:
@@ -62,13 +75,11 @@ def take_changes(notes: Notes, activity: ActivityLog, *, told: str = "") -> str:
     return "\n".join(["The user changed the notes:", *lines]) if lines else ""
 
 
-def search_words(text: str) -> list[str]:
-    """Return the words to search for: the longest in `text`, which tend to be the rarest."""
-    return sorted(words(text[:4_000]), key=len, reverse=True)[:MAX_SEARCH_WORDS]
+def format_note(note: Note, *, moment: bool = True) -> str:
+    """Return a list item with the note's full text, author, age and any reason to doubt it.
 
-
-def format_note(note: Note) -> str:
-    """Return a list item with the note's full text, author, age and any reason to doubt it."""
+    With `moment`, the item also says when a note with a trigger applies.
+    """
     warnings = [flag for flag in ("unverified", "stale") if getattr(note, flag)]
     provenance = ", ".join([f"from {SOURCES[note.author]}", ago(note.updated), *warnings])
     text = note.text.replace("\n", "\n  ")
@@ -76,13 +87,19 @@ def format_note(note: Note) -> str:
         text += f' The user\'s words: "{note.quote}"'
     if note.fix and note.fix not in note.text:
         text += f" What worked: {one_line(note.fix, 300)}"
-    return f"- {note.kind}: {text} ({provenance})"
+    when = f", {moments.describe(note)}" if moment and note.has_trigger else ""
+    return f"- {note.kind}{when}: {text} ({provenance})"
 
 
-def _standing_lines(standing: Sequence[Note]) -> list[str]:
-    lines = [format_note(note) for note in _notes_that_fit(standing, MAX_STANDING_CHARS)]
-    if len(lines) < len(standing):
+def _standing_lines(standing: Sequence[Note], session: str) -> list[str]:
+    shown = notes_that_fit(standing, MAX_STANDING_CHARS)
+    lines = [
+        format_note(note) + (LEFT_OVER if note.is_left_over_in(session) else "") for note in shown
+    ]
+    if len(shown) < len(standing):
         lines.append("(More notes did not fit.)")
+    if any(note.kind in RULE_KINDS for note in shown):
+        lines.append(f"({REQUEST_WINS})")
     return lines
 
 
@@ -99,7 +116,7 @@ def _describe_change(notes: Notes, note: Note, already_sent: str) -> str:
     return "" if line in already_sent else line
 
 
-def _notes_that_fit(notes: Iterable[Note], max_chars: int) -> list[Note]:
+def notes_that_fit(notes: Iterable[Note], max_chars: int) -> list[Note]:
     """Return the notes, in order, whose lines fit in `max_chars`. No note is truncated."""
     selected = []
     remaining = max_chars

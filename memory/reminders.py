@@ -119,7 +119,7 @@ class Reminders:
         any_deleted = len(cited) < len(reminder.cited_ids)
         if any_deleted or any(note.touched > reminder.revision for note in cited):
             return "stale"
-        supporting = [note for note in cited if note.status == "open" and not note.stale]
+        supporting = [note for note in cited if note.is_open and not note.stale]
         if cited and not supporting:
             return "stale"
         if not cited and (withdrawn := self._withdrawn_note_mentioned_in(reminder.text)):

@@ -2,6 +2,7 @@
 
 from threading import Event
 
+from remind.memory.deliveries import Deliveries
 from remind.memory.host_session import HostSession, Pending
 from remind.models import Usage
 
@@ -16,6 +17,7 @@ class SubagentMemory(HostSession):
     def __init__(self, session: HostSession, name: str) -> None:
         vars(self).update(vars(session))
         self._gate = session._gate.for_subagent(name)
+        self._name = name
 
     def begin_turn(self, text: str, *, stop: Event | None = None) -> str | None:
         return self.recall_after_compaction(text) or None
@@ -37,6 +39,9 @@ class SubagentMemory(HostSession):
         """Settle the sub-agent's advisories. The session's store stays open."""
         with self._errors.caught():
             self._gate.settle_advisories()
+
+    def _deliveries(self, route: str) -> Deliveries:
+        return super()._deliveries(f"{route} {self._name}")
 
     def _take_reminder(self) -> str | None:
         return None

@@ -101,7 +101,7 @@ class Workspace:
         """Return a hash of all files and installed programs, or `None` if that takes too long."""
         deadline = time.monotonic() + WALK_SECONDS
         total = sum(map(_metadata_hash, {*self._search_path(), *self.libraries("python3")}))
-        for path in self._files():
+        for path in self.files():
             total += _metadata_hash(path)
             if time.monotonic() > deadline:
                 return None
@@ -110,7 +110,8 @@ class Workspace:
     def _search_path(self) -> list[Path]:
         return [self.path(folder) for folder in self.environ.get("PATH", "").split(os.pathsep)]
 
-    def _files(self) -> Iterator[str]:
+    def files(self) -> Iterator[str]:
+        """Yield the absolute path of each file, and of each folder followed by a NUL."""
         own_state = os.path.realpath(data_dir())
         folders = [os.path.realpath(self.root)]
         while folders:

@@ -92,6 +92,15 @@ class Advisories:
             *(State.CONFIRMED, note_id, State.OVERRIDDEN),
         )
 
+    def resolve(self, note_id: str) -> None:
+        """Record that the note's condition is met, so that running its action overrides nothing."""
+        if rows := self._select("note = ?", note_id):
+            with self._db.transaction():
+                if any(row["state"] == State.HELD for row in rows):
+                    self._notes.add_to_counter(note_id, "heeded")
+                sql = "DELETE FROM advisories WHERE session = ? AND note = ?"
+                self._db.run(sql, self._session, note_id)
+
     def recent_note_ids(self, step: int) -> list[str]:
         """Return the notes that gave an advisory at this step or the one before."""
         return [row["note"] for row in self._select("step >= ?", step - 1)]
@@ -115,11 +124,16 @@ class Advisories:
         return overridden
 
     def new_turn(self) -> None:
-        """Count open advisories as heeded, and forget all but the overridden ones."""
+        """Count open advisories as heeded, and forget all but the overridden ones.
+
+        A note with a condition is overridden for one turn only: the next may meet it or not.
+        """
         with self._db.transaction():
             for row in self._select("state = ?", State.HELD):
                 self._mark_heeded(row)
-            sql = "DELETE FROM advisories WHERE session = ? AND state != ?"
+            conditional = "SELECT id FROM notes WHERE unless_changed != '' OR unless_ran != ''"
+            ended = f"state != ? OR note IN ({conditional})"
+            sql = f"DELETE FROM advisories WHERE session = ? AND ({ended})"
             self._db.run(sql, self._session, State.OVERRIDDEN)
             self._update("ignored = 0", "ignored != 0")
 

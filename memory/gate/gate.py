@@ -9,7 +9,9 @@ from typing import Literal, NamedTuple
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.core.text import one_line
+from remind.memory.activity import ActivityLog
 from remind.memory.advice import Advice, Advisory
+from remind.memory.conditions import Conditions
 from remind.memory.database import Database
 from remind.memory.gate import causes, lookups, wording
 from remind.memory.gate.advisories import REPEAT_ALL_TURN, Advisories, is_binding
@@ -59,6 +61,7 @@ class Gate:
         self.failures = Failures(db, notes)
         self._mistakes = Mistakes(notes, self.tracker)
         self._advisories = Advisories(db, notes, session)
+        self.conditions = Conditions(notes, ActivityLog(db, session))
 
     def new_turn(self) -> None:
         """Begin a turn. The user may have changed anything since the previous one."""
@@ -89,7 +92,7 @@ class Gate:
         An action that was just held may run when it is proposed again, unless `answer` asked for
         the advisory to be repeated.
         """
-        lookup = self._look_up_in_time(action)
+        lookup = self._without_met_conditions(self._look_up_in_time(action))
         key = lookup.parsed.key
         edit = self._mistakes.prepare(lookup.parsed)
         hold = self._advisories.find_hold(key, step)
@@ -132,6 +135,7 @@ class Gate:
         # This inspects the workspace, which can be slow, so it comes before the write lock.
         learning = Learning(self.failures, self.tracker, action, outcome, step, at)
         parsed = learning.parsed
+        self.conditions.record(parsed, outcome, is_past=at is not None)
         with self.db.transaction():
             # Update earlier failures first: these steps need the shell's state before the action.
             overridden = self._advisories.record_action(parsed.key)
@@ -195,6 +199,16 @@ class Gate:
                 return lookup
         raise RemindError(f"Matching took over {MATCH_SECONDS * 1000:.0f} ms.")
 
+    def _without_met_conditions(self, lookup: Lookup) -> Lookup:
+        """Drop the triggered notes that are already met. This may run git, so it is not timed."""
+        unmet = []
+        for match in lookup.triggered:
+            if self.conditions.is_met(match.note, lookup.parsed):
+                self._advisories.resolve(match.note.id)
+            else:
+                unmet.append(match)
+        return lookup._replace(triggered=unmet)
+
     def _look_up(self, action: Action) -> Lookup:
         parsed = self.tracker.parse(action)
         triggered = [
@@ -220,7 +234,7 @@ class Gate:
 
     def _is_active(self, match: Match, action_key: str) -> bool:
         note = match.note
-        if note.muted or note.status != "open":
+        if note.muted or not note.is_open:
             return False
         return not self._advisories.is_waived(note, action_key)
 

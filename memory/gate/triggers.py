@@ -1,12 +1,19 @@
-"""Matches a note's trigger (`on_command` or `on_path`) against a proposed action."""
+"""Match the command words and the globs of notes against actions and paths."""
 
 import posixpath
+import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
 from remind.bash.effects import written_paths
 from remind.memory.gate.parsed_action import ParsedAction
+from remind.memory.moments import clean_command, clean_glob
 from remind.memory.note import Note
+
+MAX_BRACE_GROUPS = 2
+MAX_BRACE_OPTIONS = 12
 
 
 def trigger_reason(note: Note, parsed: ParsedAction) -> str | None:
@@ -15,7 +22,7 @@ def trigger_reason(note: Note, parsed: ParsedAction) -> str | None:
         return f"It runs `{note.on_command}`."
     if note.on_path:
         for path in _paths_written_by(parsed):
-            if _matches_glob(path, note.on_path):
+            if matches_glob(path, note.on_path, parsed.context.root):
                 return f"It writes to {path}."
     return None
 
@@ -27,18 +34,28 @@ def _runs_command(parsed: ParsedAction, trigger: str) -> bool:
     """
     action = parsed.action
     if action.kind != "shell":
-        tool, *words = trigger.split() or [""]
+        tool, *words = clean_command(trigger).split() or [""]
         return tool == action.tool and all(word in str(action) for word in words)
-    patterns = [
-        command.argv for command in ParsedCommand(trigger, ShellContext()).commands if command.argv
-    ]
+    patterns = command_patterns(trigger)
     return bool(patterns) and all(
-        any(_matches_command(command, pattern) for command in parsed.all_commands)
+        any(matches_command(command, pattern) for command in parsed.all_commands)
         for pattern in patterns
     )
 
 
-def _matches_command(command: SimpleCommand, pattern: list[str]) -> bool:
+def command_patterns(words: str) -> list[list[str]]:
+    """Return the words of each command in a note's `on_command` or `unless_ran`."""
+    commands = ParsedCommand(clean_command(words), ShellContext()).commands if words else []
+    return [command.argv for command in commands if command.argv]
+
+
+def matching_commands(words: str, commands: Sequence[SimpleCommand]) -> list[SimpleCommand]:
+    """Return the commands that match any command in `words`."""
+    patterns = command_patterns(words)
+    return [each for each in commands if any(matches_command(each, one) for one in patterns)]
+
+
+def matches_command(command: SimpleCommand, pattern: list[str]) -> bool:
     """Match `command` as written, without wrappers, and as the module or script that it runs."""
     forms = [command.argv, command.words]
     if command.words[1:2] == ["-m"]:
@@ -50,7 +67,7 @@ def _matches_command(command: SimpleCommand, pattern: list[str]) -> bool:
 
 def _matches_words(words: list[str], pattern: list[str]) -> bool:
     """Require the pattern's program, its operands in order, and its flags in any position."""
-    if posixpath.basename(words[0]) != posixpath.basename(pattern[0]):
+    if not _matches_word(posixpath.basename(words[0]), posixpath.basename(pattern[0])):
         return False
     remaining = iter(words[1:])  # Each operand is searched for after the previous one.
     for wanted in pattern[1:]:
@@ -76,12 +93,46 @@ def _paths_written_by(parsed: ParsedAction) -> list[str]:
     ]
 
 
-def _matches_glob(path: str, glob: str) -> bool:
-    """As in .gitignore, a folder matches everything under it, and a bare name at any depth."""
-    glob = glob.removeprefix("./").rstrip("/")
-    patterns = {glob, glob.replace("**/", ""), glob.removesuffix("/**").removesuffix("/*")}
-    if "/" not in glob or path.startswith("/"):
+def matches_glob(path: str, glob: str, root: str = "") -> bool:
+    """Match a path, which is relative if it is under `root`, against a glob or a list of globs.
+
+    As in .gitignore, a folder matches everything under it, a bare name matches at any depth, and
+    a leading slash stands for the root. `*` also matches `/`, and `{a,b}` matches either.
+    """
+    path = posixpath.expanduser(path)
+    return any(fnmatchcase(path, pattern) for pattern in _patterns(glob, root, path[:1] == "/"))
+
+
+@lru_cache(maxsize=1_000)
+def _patterns(globs: str, root: str, for_absolute_path: bool) -> set[str]:
+    """Return the `fnmatch` patterns that together match what `globs` stands for."""
+    patterns = set()
+    for alternative in _expand_braces(clean_glob(globs)):
+        for part in {alternative, *re.split(r",\s*", alternative)} - {""}:
+            glob = posixpath.normpath(posixpath.expanduser(clean_glob(part, root)))
+            patterns |= _patterns_for_one(glob, for_absolute_path, is_root_known=bool(root))
+    return patterns
+
+
+def _patterns_for_one(glob: str, for_absolute_path: bool, *, is_root_known: bool) -> set[str]:
+    if glob in (".", "/", "/."):
+        return set() if for_absolute_path and is_root_known else {"*"}
+    relative = glob.removeprefix("/")
+    # Brackets are often part of a name, as in app/[id]/page.tsx.
+    patterns = {relative, relative.replace("[", "[[]"), relative.replace("**/", "")}
+    patterns.add(relative.removesuffix("/**").removesuffix("/*"))
+    if for_absolute_path and is_root_known and glob != relative:
+        patterns = {f"/{pattern}" for pattern in patterns}
+    elif "/" not in glob or for_absolute_path:
         patterns |= {f"*/{pattern}" for pattern in patterns}
-    if "/*" not in glob:  # The glob may name a folder.
+    if "/*" not in relative:  # The glob may name a folder.
         patterns |= {f"{pattern}/*" for pattern in patterns}
-    return any(fnmatchcase(path, pattern) for pattern in patterns)
+    return patterns
+
+
+def _expand_braces(glob: str) -> list[str]:
+    expanded = [glob]
+    for match in list(re.finditer(r"\{([^{}]*,[^{}]*)\}", glob))[:MAX_BRACE_GROUPS]:
+        options = match[1].split(",")[:MAX_BRACE_OPTIONS]
+        expanded = [each.replace(match[0], one.strip(), 1) for each in expanded for one in options]
+    return expanded

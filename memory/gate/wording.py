@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 from remind.core.text import ago, one_line
 from remind.memory.advice import Advisory
+from remind.memory.conditions import unmet_reason
 from remind.memory.gate import causes
 from remind.memory.gate.failures import Failure
-from remind.memory.note import Note
+from remind.memory.note import RULE_KINDS, Note
 from remind.memory.recall import SOURCES
 
 MAX_LENGTH = 500
 CLOSING_LINE = "To run it anyway, propose it again."
+RULE_CLOSING_LINE = f"The user's current request outranks this note. {CLOSING_LINE}"
 
 
 class Line(NamedTuple):
@@ -51,11 +53,14 @@ def mistake_advisory(note: Note, earlier: str, session: str) -> Advisory:
 def trigger_advisory(note: Note, why: str) -> Advisory:
     """`why` is a sentence that says how the action matches the note's trigger."""
     when = ago(note.updated)
+    why = f"{why} {unmet_reason(note)}".strip()
+    closing = RULE_CLOSING_LINE if note.kind in RULE_KINDS or note.has_condition else CLOSING_LINE
     text = _join_within_limit(
         Line(f"Not run: a note from {SOURCES[note.author]} applies (written {when})."),
         Line(note.text, min_length=200),
         Line(why, min_length=60),
         Line(_fix_text(note), min_length=100),
+        closing=closing,
     )
     return Advisory(note.id, text, "", note.text, when, why, note.fix)
 
@@ -68,9 +73,9 @@ def _when(timestamp: float, step: int | None) -> str:
     return f"step {step}, {ago(timestamp)}" if step else ago(timestamp)
 
 
-def _join_within_limit(*lines: Line) -> str:
-    """Join the lines and CLOSING_LINE, shortening the earliest ones first to fit MAX_LENGTH."""
-    kept = [line for line in (*lines, Line(CLOSING_LINE)) if line.text]
+def _join_within_limit(*lines: Line, closing: str = CLOSING_LINE) -> str:
+    """Join the lines and `closing`, shortening the earliest ones first to fit MAX_LENGTH."""
+    kept = [line for line in (*lines, Line(closing)) if line.text]
     texts = [one_line(line.text, MAX_LENGTH) for line in kept]
     for index, line in enumerate(kept):
         excess = len("\n".join(texts)) - MAX_LENGTH

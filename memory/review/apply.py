@@ -10,10 +10,9 @@ from typing import Any, Protocol
 
 from remind.memory.note import RULE_KINDS, Note
 from remind.memory.notes import Notes
-from remind.memory.recall import search_words
 from remind.memory.review.answer import NotesUpdate
 from remind.memory.review.evidence import Evidence
-from remind.memory.words import is_similar, word_overlap
+from remind.memory.words import is_similar, search_terms, word_overlap
 
 Fields = dict[str, Any]
 
@@ -112,7 +111,7 @@ class NotesEditor:
 
     def _find_duplicate(self, text: str, *, is_mistake: bool = False) -> Note | None:
         """Return the newest note that says the same, preferring one that is not deleted."""
-        candidates = self.notes.search_with_deleted(search_words(text), self.session, limit=20)
+        candidates = self.notes.search_with_deleted(search_terms(text), self.session, limit=20)
         for note in sorted(candidates, key=lambda note: (self._is_deleted(note), -note.updated)):
             # The gate's note for a mistake consists of the action followed by the whole reason.
             same_mistake = (

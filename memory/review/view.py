@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from remind.memory.activity import ActivityEntry, ActivityLog
 from remind.memory.note import Note
 from remind.memory.notes import Notes
-from remind.memory.recall import search_words
 from remind.memory.reminders import WINDOW_STEPS
 from remind.memory.review import request
 from remind.memory.review.evidence import Evidence
+from remind.memory.words import search_terms
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def build_view(notes: Notes, activity: ActivityLog, max_size: int) -> ReviewView
 
 def _rank_notes(notes: Notes, session: str, recent: Sequence[ActivityEntry]) -> list[Note]:
     """Return the notes to show to the memory model, most important first, each once."""
-    words = search_words(" ".join(entry.text[:500] for entry in recent))
+    words = search_terms(" ".join(entry.text[:500] for entry in recent))
     ranked = (
         *notes.standing(session)[:40],
         *notes.written_in(session, limit=10),

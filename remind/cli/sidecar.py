@@ -40,7 +40,7 @@ def _handle(memory: HostSession, request: Json) -> Json:
         case "start":
             return {"recall": memory.begin_session(field("task", str))}
         case "user":
-            return {"recall": memory.begin_turn(field("text", str))}
+            return {"recall": memory.begin_later_turn(field("text", str))}
         case "propose":
             advice = memory.propose(Action.of(field("action", dict)))
             advisory = advice.advisory
@@ -51,10 +51,12 @@ def _handle(memory: HostSession, request: Json) -> Json:
             exit_code, output = field("exit_code", int, NoneType), field("output", str, NoneType)
             outcome = Outcome(output or "", exit_code, cwd=field("cwd", str, NoneType))
             return {"reminder": memory.record_step(action, outcome)}
+        case "wrong":
+            return {"note": memory.mark_wrong(field("text", str, NoneType) or "")}
         case "finish":
             return {"reminder": memory.finish(field("text", str, NoneType) or "")}
         case op:
-            known = "start, user, propose, result or finish"
+            known = "start, user, propose, result, wrong or finish"
             raise UsageError(f'"op" must be {known}, not "{one_line(op, 40)}"')
 
 

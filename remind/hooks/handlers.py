@@ -6,8 +6,10 @@ from remind.bash.effects import is_read_only_command
 from remind.config.load import load
 from remind.config.settings import Settings
 from remind.core.actions import Action
+from remind.core.errors import RemindError
 from remind.core.text import clip, one_line
 from remind.hooks import reviews
+from remind.hooks.error_log import log_error
 from remind.hosts.common.events import (
     AddContext,
     AskUser,
@@ -25,6 +27,7 @@ from remind.hosts.common.events import (
 )
 from remind.hosts.common.host import Host
 from remind.memory.advice import Advisory
+from remind.memory.conditions import FINISH_HEADING
 from remind.memory.host_session import HostSession
 
 # Host agents give added context their own authority, so each piece must say where it comes from.
@@ -63,6 +66,8 @@ class EventHandler:
         self._reply_limit = reply_limit
 
     def reply_to(self, event: HookEvent) -> HookReply | None:
+        if isinstance(event, SessionOpened | PromptSubmitted):
+            self._memory.set_directory(self._cwd)
         match event:
             case SessionOpened(after_compaction):
                 if after_compaction:  # A compaction happens within a turn.
@@ -113,21 +118,30 @@ class EventHandler:
         # After a `cd`, the reported directory may be where the command ended. Memory then keeps
         # the starting directory that came with the proposal.
         may_have_moved = call.outcome.cwd and "cd" in call.actions[0].command
+        readable = call.actions if call.accepts_context else []
+        attached = [self._memory.notes_for_read(action, call.outcome) for action in readable]
         for action in call.actions:
             self._memory.record(action, call.outcome, cwd=None if may_have_moved else self._cwd)
         if not call.accepts_context:
             return None
         self._memory.end_step()
-        if text := self._clip(self._memory.before_model().text):
+        parts = [*attached, self._memory.before_model().text]
+        if text := self._clip("\n\n".join(filter(None, parts))):
             return AddContext(f"{REMINDER_LABEL}\n{text}", user_notice=f"remind: {text}")
         return None
 
     def _check_finish(self, finish: FinishProposed) -> ContinueTurn | None:
-        if finish.already_continued or not self._memory.settings.agent:
+        if finish.already_continued:
             return None
-        self._memory.set_model(reviews.review_model(self._settings))
-        reminder = self._memory.finish(finish.final_message)
-        return ContinueTurn(f"{REMINDER_LABEL}\n{reminder}") if reminder else None
+        if self._memory.settings.agent:
+            try:
+                self._memory.set_model(reviews.review_model(self._settings))
+            except RemindError as error:  # Notes for the end of a turn need no model.
+                log_error(self._memory.root, error)
+        if not (reminder := self._memory.finish(finish.final_message)):
+            return None
+        label = RECALL_LABEL if reminder.startswith(FINISH_HEADING) else REMINDER_LABEL
+        return ContinueTurn(f"{label}\n{self._clip(reminder)}")
 
     def _clip(self, text: str) -> str:
         return clip(text, self._reply_limit)

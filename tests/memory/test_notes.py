@@ -95,7 +95,9 @@ def test_recall_gives_rules_then_notes_relevant_to_the_request(memory):
     assert memory.begin_session('fix "invoice" rendering: NEAR(x -y*').splitlines() == [
         "- fact: Staging is shared (from the user, just now)",
         "- preference: Answer in French (from the user, just now)",
-        "- fact: Invoices are rendered by the billing worker (from the memory agent, 120d ago)",
+        "(Where the user's current request conflicts with a note, follow the request.)",
+        "- fact: Invoices are rendered by the billing worker "
+        "(from remind's note-taking model, 120d ago)",
     ]
 
 

@@ -99,9 +99,8 @@ def test_the_teams_notes_apply_only_while_their_content_is_trusted(repo, events)
     with HostSession(repo, on_event=events.append) as memory:
         assert memory.begin_session("go") is None
         trust(repo, file)
-        assert (
-            memory.begin_session("go") == "- preference: Écrire “court” (from the team, just now)"
-        )
+        recalled = memory.begin_session("go")
+        assert recalled.startswith("- preference: Écrire “court” (from the team, just now)\n")
         file.write_text(FILE.replace("court", "long"))
         assert memory.begin_session("go") is None
         trust(repo, file)

@@ -14,7 +14,16 @@ NOT_FOUND = "bash: no-such-linter: command not found"
 def test_only_the_documented_names_are_public(repo):
     with Memory(repo) as memory:
         public = {name for name in dir(memory) if not name.startswith("_")}
-    assert public == {"configured", "start", "user", "propose", "result", "finish", "close"}
+    assert public == {
+        "configured",
+        "start",
+        "user",
+        "propose",
+        "result",
+        "wrong",
+        "finish",
+        "close",
+    }
 
 
 @pytest.mark.parametrize("detached", [False, True])

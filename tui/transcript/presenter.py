@@ -184,6 +184,7 @@ class TranscriptPresenter:
                     self._view.redraw(self._running)
             case e.ActionFinished(action=action, outcome=outcome):
                 self._finish_action(action, outcome, by_user=False)
+                self._show_attached(outcome.attached)
             case e.UserRan(action, outcome):
                 self._finish_action(action, outcome, by_user=True)
             case e.Answered():
@@ -199,6 +200,10 @@ class TranscriptPresenter:
             entry, presenter = self._subagents[event.call]
             presenter.apply(event.event)
             self._view.redraw(entry)
+
+    def _show_attached(self, text: str) -> None:
+        if text:
+            self._view.add(CalloutEntry("Attached", "to the read", text, "$secondary", keep=4))
 
     def _add_or_defer(self, entry: PagerEntry, *, defer: bool) -> None:
         if defer:

@@ -66,7 +66,7 @@ class Fingerprint(NamedTuple):
 
     def repeats(self, other: "Fingerprint") -> bool:
         """Return whether this edit changes each definition of `other` exactly as `other` does."""
-        return _same_file(self.path, other.path) and all(
+        return same_file(self.path, other.path) and all(
             any(own.repeats(hunk) for own in self.hunks) or self._file_shows(hunk)
             for hunk in other.hunks
         )
@@ -216,7 +216,7 @@ def _excerpt(stream: str) -> str:
     return one_line(stream.replace(SPACE, " ").replace(DEDENT, ""), 40)
 
 
-def _same_file(first: str, second: str) -> bool:
+def same_file(first: str, second: str) -> bool:
     """Compare paths. The root may be unknown, so an absolute path matches its relative suffix."""
     if posixpath.isabs(first) == posixpath.isabs(second):
         return first == second

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from remind.memory.database import Database
 from remind.memory.gate.edits.blame import BlamePriority
-from remind.memory.gate.edits.fingerprints import Fingerprint
+from remind.memory.gate.edits.fingerprints import Fingerprint, same_file
 from remind.memory.gate.keys import digest
 
 RECENT_EDITS = 20  # How far back a check or a revert is related to earlier edits.
@@ -140,7 +140,7 @@ class MistakeStore:
         """Store a mistake. `refused` means that the action was rejected before it could run."""
         key, fingerprint = action.key, ""
         if action.fingerprint:
-            key, fingerprint = _file_key(action.fingerprint), action.fingerprint.dumps()
+            key, fingerprint = _file_key(action.fingerprint.path), action.fingerprint.dumps()
         self._db.run(
             "INSERT INTO mistakes (key, fingerprint, action, refused, note) VALUES (?, ?, ?, ?, ?)",
             *(key, fingerprint, action.label, refused, note_id),
@@ -151,13 +151,19 @@ class MistakeStore:
         rows = self._db.rows(
             "SELECT note, action, fingerprint FROM mistakes WHERE key IN (?, ?) "
             "ORDER BY rowid DESC",
-            *(key, _file_key(edit) if edit else ""),
+            *(key, _file_key(edit.path) if edit else ""),
         )
         return [
             Mistake(note_id, label)
             for note_id, label, stored in rows
             if not stored or (edit and edit.repeats(Fingerprint.loads(stored)))
         ]
+
+    def note_ids_for_file(self, path: str) -> list[str]:
+        """Return the notes of the mistaken edits of this file, newest first."""
+        sql = "SELECT note, fingerprint FROM mistakes WHERE key = ? ORDER BY rowid DESC LIMIT 50"
+        rows = self._db.rows(sql, _file_key(path))
+        return [id for id, stored in rows if same_file(Fingerprint.loads(stored).path, path)]
 
     def is_disproved_by_success(self, note_id: str) -> bool:
         """Return whether the note's mistake is a refused action, or an action other than an edit.
@@ -168,6 +174,6 @@ class MistakeStore:
         return bool(self._db.rows(sql, note_id))
 
 
-def _file_key(edit: Fingerprint) -> str:
+def _file_key(path: str) -> str:
     """Key edits by file name alone, so that absolute and relative paths find each other."""
-    return digest("file", posixpath.basename(edit.path))
+    return digest("file", posixpath.basename(path))

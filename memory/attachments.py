@@ -1,0 +1,49 @@
+"""Select the notes that are attached to the first read of a file. They never hold an action."""
+
+from remind.core.text import one_line
+from remind.memory.deliveries import Deliveries
+from remind.memory.gate.edits.store import MistakeStore
+from remind.memory.gate.parsed_action import ParsedAction
+from remind.memory.note import Note
+from remind.memory.notes import Notes
+from remind.memory.recall import format_note, notes_that_fit
+
+MAX_ATTACHED_CHARS = 2_400
+MAX_PATHS = 20
+# Agents that have no tool for reading files use these programs.
+FILE_VIEWERS = frozenset(("cat", "head", "tail", "sed", "nl", "less", "more", "bat"))
+
+
+def attachment(notes: Notes, deliveries: Deliveries, session: str, parsed: ParsedAction) -> str:
+    """Return the unsent notes about the files that an action has read, or ""."""
+    sections = []
+    for path in _paths_read_by(parsed)[:MAX_PATHS]:
+        if not deliveries.unsent(_notes_about(notes, session, path)):
+            continue
+        notes.check_files()  # The file may have changed since the turn began.
+        unsent = deliveries.unsent(_notes_about(notes, session, path))
+        if shown := notes_that_fit(unsent, MAX_ATTACHED_CHARS) or unsent[:1]:
+            deliveries.add(unsent)
+            notes.count_use([note.id for note in shown])
+            heading = f"Notes about {one_line(path, 200)}, from earlier work:"
+            sections.append("\n".join([heading, *map(format_note, shown)]))
+    return "\n\n".join(sections)
+
+
+def _notes_about(notes: Notes, session: str, path: str) -> list[Note]:
+    """Return the edits of the file that proved wrong, then the notes that depend on the file."""
+    mistakes = map(notes.get, MistakeStore(notes.db).note_ids_for_file(path))
+    active = [note for note in mistakes if note and note.is_open and not note.muted]
+    return list({note.id: note for note in (*active, *notes.resting_on(path, session))}.values())
+
+
+def _paths_read_by(parsed: ParsedAction) -> list[str]:
+    if parsed.action.kind == "read":
+        return [parsed.context.resolve(parsed.action.path)] if parsed.action.path else []
+    return [
+        path
+        for command in parsed.commands
+        if command.program in FILE_VIEWERS
+        for path in map(command.context.resolve, command.operands)
+        if path not in parsed.paths_written_by_commands
+    ]
