@@ -36,6 +36,17 @@ def read(version: str, steps: list[Any], transcript: Transcript) -> None:
                 transcript.unknown_records += 1
 
 
+def read_messages(trajectory: dict[str, Any], transcript: Transcript) -> None:
+    """Add the user's messages to `transcript`, unless they are remind's own, and thus stored."""
+    agent = trajectory.get("agent")
+    name = text_of(agent.get("name")) if isinstance(agent, dict) else "atif"
+    for step in trajectory["steps"] if name != "remind" else ():
+        match step:
+            case {"source": "user", "message": message}:
+                transcript.set_time(step.get("timestamp"))
+                transcript.add_message(name, trajectory.get("session_id"), text_of(message))
+
+
 def _read_calls(calls: list[Any], results: list[dict[str, Any]], transcript: Transcript) -> None:
     """Match results to calls by id, or by position if there is exactly one result per call."""
     by_id = {text_of(result.get("source_call_id")): result for result in results}

@@ -1,23 +1,23 @@
 """Find and read transcript files. A file's format is recognised from its content."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from remind.core.errors import UsageError
 from remind.core.files import read_decoded
+from remind.core.text import one_line
 from remind.history import atif, mini_swe_agent
 from remind.hosts import all_hosts
 from remind.hosts.common.transcript import Transcript, TranscriptFile
 
 FILE_LIMIT = 500_000_000  # Bytes.
+NO_HISTORY = "Found no history of this repository. Name the transcript files to read."
 
 
-def find_transcripts(root: Path) -> list[Path]:
-    """Return host agents' transcripts of the repository `root`. Raises UsageError if none."""
-    files = [file for host in all_hosts().values() for file in host.find_transcripts(root)]
-    if not files:
-        raise UsageError("Found no history of this repository. Name the transcript files to read.")
-    return files
+def host_transcripts(root: Path) -> list[Path]:
+    """Return host agents' transcripts of the repository at `root`."""
+    return [file for host in all_hosts().values() for file in host.find_transcripts(root)]
 
 
 def read_transcript(path: Path) -> Transcript:
@@ -39,6 +39,10 @@ def read_transcript(path: Path) -> Transcript:
         raise UsageError(f"{path}: nested too deeply") from None
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
+    file_id = one_line(str(path.resolve()), 1_000)  # For a session whose id is not recorded.
+    transcript.messages = [
+        replace(message, session=message.session or file_id) for message in transcript.messages
+    ]
     return transcript
 
 
@@ -51,8 +55,11 @@ def _parse(file: TranscriptFile, transcript: Transcript) -> None:
             host.read_transcript(file, transcript)
             return
     match file.document():
-        case {"schema_version": str(version), "steps": [*steps]} if version.startswith("ATIF"):
+        case {"schema_version": str(version), "steps": [*steps]} as trajectory if (
+            version.startswith("ATIF")
+        ):
             atif.read(version, steps, transcript)
+            atif.read_messages(trajectory, transcript)
         case {"messages": [*messages]} | [*messages] if _is_conversation(messages):
             mini_swe_agent.read(messages, transcript)
         case None if file.lines[0].lstrip().startswith(("{", "[")):

@@ -9,7 +9,7 @@ from typing import TextIO, TypeVar
 from remind.core.errors import UsageError
 from remind.core.text import plural, printable
 from remind.history.reading import read_transcript
-from remind.hosts.common.transcript import RecordedAction, Transcript
+from remind.hosts.common.transcript import RecordedAction, RecordedMessage, Transcript
 
 T = TypeVar("T")
 
@@ -52,6 +52,10 @@ class Timeline:
             identity = recorded.call_id, recorded.at
             if not recorded.call_id or first_seen_in.setdefault(identity, index) == index:
                 yield index, recorded
+
+    def messages(self) -> list[RecordedMessage]:
+        """Return the user's messages of every transcript."""
+        return [message for each in self._transcripts for message in each.messages]
 
     def summary(self) -> str:
         """Return one line that says how much was read and how much was skipped."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from remind.core.actions import Action, Outcome
 from remind.core.files import tail
-from remind.core.paths import find_root
+from remind.core.paths import find_root, git_dirs
 from remind.hosts.common.claude_style import (
     STANDARD_EVENTS,
     ClaudeStyleHost,
@@ -50,7 +49,7 @@ IGNORED_RECORD_TYPES = (
     r"|call-started|tools-used|cost-state|atis-latch|file-history-.*|.*-title|permission-mode"
 )
 PROJECT_NAME_LIMIT = 200  # Claude Code truncates a longer folder name and appends a hash.
-CWD_SEARCH_LIMIT = 5_000_000  # Bytes at the start of a transcript.
+GENERATED_RECORD_FLAGS = ("isMeta", "isSidechain", "isCompactSummary")
 
 # The tool, the input and the directory of each call that has no result yet, by the call's id.
 OpenCalls = dict[str, tuple[str, Any, str]]
@@ -98,10 +97,21 @@ class ClaudeCode(ClaudeStyleHost):
         return replace(outcome, cwd=real_cwd(payload))
 
     def find_transcripts(self, root: Path) -> list[Path]:
-        # Each directory in which a session started has a folder, named after its path.
-        name = re.sub(r"[^A-Za-z0-9]", "-", str(root))[:PROJECT_NAME_LIMIT]
-        candidates = _user_folder().glob(f"projects/{name}*/**/*.jsonl")
-        return sorted(path for path in candidates if _started_in(root, path))
+        from remind.hosts.common.transcript import started_in
+
+        # Each directory in which a session started has a folder, named after its path. The name
+        # is ambiguous: `app/web` and `app-web` share one.
+        candidates = _user_folder().glob(f"projects/{_project_folder_name(root)}*/**/*.jsonl")
+        return sorted(path for path in candidates if started_in(root, path))
+
+    def read_memories(self, root: Path) -> list[str]:
+        from remind.hosts.common.memory_files import claude_code_memories
+
+        # All worktrees share the memory of the main checkout.
+        name = _project_folder_name(git_dirs(root)[1].parent if (root / ".git").is_file() else root)
+        hash_suffix = "*" if len(name) == PROJECT_NAME_LIMIT else ""
+        folders = _user_folder().glob(f"projects/{name}{hash_suffix}/memory")
+        return [text for folder in folders for text in claude_code_memories(folder)]
 
     def recognises_transcript(self, file: TranscriptFile) -> bool:
         return any(
@@ -118,6 +128,9 @@ class ClaudeCode(ClaudeStyleHost):
                     transcript.cwd = text_of(record.get("cwd")) or transcript.cwd
                     for block in content if isinstance(content, list) else [content]:
                         _read_block(block, record, calls, transcript)
+                    if text := _typed_text(record, content):
+                        session_id, record_id = record.get("sessionId"), record.get("uuid")
+                        transcript.add_message(self.name, session_id, text, record_id)
                 case {"type": str(kind)} if re.fullmatch(IGNORED_RECORD_TYPES, kind):
                     pass
                 case _:
@@ -197,14 +210,17 @@ def _recorded_input(payload: JsonObject, call_id: str) -> JsonObject | None:
     return None
 
 
-def _started_in(root: Path, transcript: Path) -> bool:
-    """Check the first directory in a transcript. `app/web` and `app-web` share a folder name."""
-    try:
-        with transcript.open("rb") as file:
-            cwd = re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', file.read(CWD_SEARCH_LIMIT))
-        return bool(cwd and Path(json.loads(cwd[1])).is_relative_to(root))
-    except (OSError, ValueError):
-        return False
+def _project_folder_name(root: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", str(root))[:PROJECT_NAME_LIMIT]
+
+
+def _typed_text(record: JsonObject, content: Any) -> str:
+    """Return the text of a record if the user wrote it, not Claude Code or a parent agent."""
+    if record["type"] != "user" or any(map(record.get, GENERATED_RECORD_FLAGS)):
+        return ""
+    blocks = content if isinstance(content, list) else [content]
+    texts = (block.get("text") if isinstance(block, dict) else block for block in blocks)
+    return "\n".join(text for text in texts if isinstance(text, str))
 
 
 def _read_block(block: Any, record: Any, calls: OpenCalls, transcript: Transcript) -> None:

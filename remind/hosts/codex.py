@@ -38,7 +38,7 @@ class Codex(ClaudeStyleHost):
     def hooks_file(self, root: Path | None) -> Path:
         if root:
             return root / ".codex/hooks.json"
-        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "hooks.json")
+        return _user_folder() / "hooks.json"
 
     def call_outcome(self, payload: JsonObject) -> Outcome:
         output = text_of(payload.get("tool_response"))
@@ -52,12 +52,28 @@ class Codex(ClaudeStyleHost):
                     return exited(output, code)
         return exited(output, code=None)
 
+    def find_transcripts(self, root: Path) -> list[Path]:
+        from remind.hosts.common.transcript import started_in
+
+        candidates = _user_folder().glob("sessions/**/rollout-*.jsonl")
+        return sorted(path for path in candidates if started_in(root, path))
+
+    def read_memories(self, root: Path) -> list[str]:
+        from remind.hosts.common.memory_files import codex_memories
+
+        return [*codex_memories(_user_folder() / "memories/MEMORY.md", root)]
+
     def recognises_transcript(self, file: TranscriptFile) -> bool:
         return any("payload" in record and "type" in record for record in file.first_records)
 
     def read_transcript(self, file: TranscriptFile, transcript: Transcript) -> None:
         calls: OpenCalls = {}
+        session = _session_metadata(file)
+        is_subagent = "subagent" in text_of(session.get("source"))
         for record in file.records(transcript):
+            if not is_subagent and (text := _user_message(record)):
+                transcript.set_time(record.get("timestamp"))
+                transcript.add_message(self.name, session.get("id"), text)
             match record:
                 case {"type": "event_msg", "payload": {"type": "item_completed", "item": {**item}}}:
                     transcript.set_time(record.get("timestamp"))
@@ -77,6 +93,28 @@ class Codex(ClaudeStyleHost):
 
 
 HOST = Codex()
+
+
+def _user_folder() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+def _session_metadata(file: TranscriptFile) -> JsonObject:
+    for record in file.first_records:
+        match record:
+            case {"type": "session_meta", "payload": dict(metadata)}:
+                return metadata
+    return {}
+
+
+def _user_message(record: Any) -> str:
+    """Return what the user typed. The model's input is not used, because Codex adds to it."""
+    match record:
+        case {"type": "event_msg", "payload": {"type": "user_message", "message": str(text)}}:
+            return text
+        case {"payload": {"type": "item_completed", "item": {"type": "UserMessage"} as item}}:
+            return text_of(item.get("content"))
+    return ""
 
 
 def _read_item(item: dict[Any, Any], transcript: Transcript) -> None:

@@ -64,10 +64,14 @@ class Host(ABC):
         """Return the transcripts to read for the repository at `root` if the user names none."""
         return []
 
+    def read_memories(self, root: Path) -> list[str]:
+        """Return the entries of the host agent's own memory for the repository at `root`."""
+        return []
+
     def recognises_transcript(self, file: TranscriptFile) -> bool:
         """Return whether this host agent wrote `file`."""
         return False
 
     def read_transcript(self, file: TranscriptFile, transcript: Transcript) -> None:
-        """Add the actions of a recognised file to `transcript`, in order."""
+        """Add the actions and user messages of a recognised file to `transcript`, in order."""
         raise NotImplementedError

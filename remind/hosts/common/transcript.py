@@ -1,6 +1,8 @@
-"""A transcript file that another agent saved, and the actions that a reader extracts from it."""
+"""A transcript file that another agent saved, and what a reader extracts from it."""
 
+import json
 import math
+import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,9 +14,11 @@ from typing import Any
 
 from remind.core.actions import Action, Outcome
 from remind.core.encoding import DecodedText
+from remind.core.text import one_line
 from remind.hosts.common.results import json_or_none
 
 LINES_FOR_RECOGNITION = 50
+CWD_SEARCH_LIMIT = 5_000_000  # Bytes at the start of a transcript.
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,16 @@ class RecordedAction:
     new_turn: bool  # Whether the user sent a message since the previous action.
 
 
+@dataclass(frozen=True)
+class RecordedMessage:
+    """One message from the user."""
+
+    at: float
+    session: str  # As the hooks name it: the host's name, a hyphen and its id. Empty if unknown.
+    text: str
+    record: str | None  # The same in a fork's copy of the message. None if there is no such id.
+
+
 @dataclass
 class Transcript:
     """One session's actions. A reader sets `at`, `cwd` and `new_turn` for the next action."""
@@ -37,6 +51,7 @@ class Transcript:
     cwd: str = ""
     new_turn: bool = True
     actions: list[RecordedAction] = field(default_factory=list)
+    messages: list[RecordedMessage] = field(default_factory=list)
     invalid_lines: int = 0
     unknown_records: int = 0
     encoding_notice: str = ""
@@ -59,6 +74,12 @@ class Transcript:
             )
             self.actions.append(recorded)
             self.new_turn = False
+
+    def add_message(self, host: str, session_id: Any, text: str, record_id: Any = None) -> None:
+        """Record what the user wrote to the agent named `host`. The ids may be missing."""
+        session = one_line(f"{host}-{session_id}", 200) if session_id else ""
+        record = one_line(f"{self.at} {record_id}", 200) if record_id else None
+        self.messages.append(RecordedMessage(self.at, session, text, record))
 
 
 @dataclass
@@ -101,3 +122,12 @@ class TranscriptFile:
             return line.decode()
         except UnicodeDecodeError:
             return line.decode(self.content.encoding, "replace")
+
+
+def started_in(root: Path, transcript: Path) -> bool:
+    """Return whether the first `cwd` in a transcript of JSON lines is inside `root`."""
+    with suppress(OSError, ValueError), transcript.open("rb") as file:
+        while file.tell() < CWD_SEARCH_LIMIT and (line := file.readline(CWD_SEARCH_LIMIT)):
+            if cwd := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', line):
+                return Path(json.loads(cwd[1])).is_relative_to(root)
+    return False
