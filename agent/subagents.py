@@ -53,6 +53,10 @@ class SubagentLoop(Loop):
     def dollars_spent(self) -> float:
         return self.session_bus.stats.dollars
 
+    def _prepare_request(self) -> None:
+        """Leave the shell's notices, such as the end of a job, for the main agent."""
+        self._send_environment()
+
     def _send_user_message(self, text: str) -> None:
         """Send the prompt. A model wrote it, so an `@` in it attaches no file."""
         self.bus.emit(e.MessageSent(text))

@@ -78,7 +78,8 @@ def _progress(event: e.Event) -> str:
         case e.ActionStarted(_, action):
             return f"● {one_line(action.summary, 200)}"
         case e.ActionFinished(_, action, outcome) if outcome.ending == "refused":
-            return f"✗ {one_line(action.summary, 200)}\n  {outcome.output} See --approve."
+            hint = " See --approve." if "needs approval" in outcome.output else ""
+            return f"✗ {one_line(action.summary, 200)}\n  {outcome.output}{hint}"
         case e.ActionFinished(_, _, outcome) if outcome.ran and not outcome.ok:
             last = outcome.output.strip().rpartition("\n")[2]
             return f"  {status(outcome)}: {one_line(last, 200)}"
