@@ -31,6 +31,6 @@ def ask_for_grants(
     )
     if not answer.by_user:
         return None
-    decision = ANSWERS.get(answer.key, "denied")
+    decision: Scope | Literal["denied"] = ANSWERS.get(answer.key) or "denied"
     emit(e.GrantDecided(request.grants, decision))
     return decision

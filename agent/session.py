@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from threading import Event, Lock
+from typing import TYPE_CHECKING
 
 from remind.agent import events as e
 from remind.agent.context import UNFINISHED_CALL_OUTCOME
@@ -31,6 +32,9 @@ from remind.sandbox.approval.policy import Policy
 from remind.sandbox.grants import Grant
 from remind.sandbox.shell.shell import Shell
 from remind.sandbox.snapshots.snapshots import Snapshots
+
+if TYPE_CHECKING:
+    from remind.sandbox.shell.user_command import LendTerminal
 
 MODE_DESCRIPTIONS: dict[Approve, str] = {
     "ask": "Only read-only commands run without approval.",
@@ -102,11 +106,23 @@ class Session:
             self._bus.emit(ended)
             return ended
 
-    def run_command(self, command: str) -> None:
-        """Run the user's own command in the agent's shell. The model and memory see it."""
+    def run_command(self, command: str, lend_terminal: "LendTerminal | None" = None) -> None:
+        """Run the user's own command, with the user's rights. The model and memory see it.
+
+        Without `lend_terminal`, a command that waits for input is stopped.
+        """
         with self._exclusive():
             action = Action.bash(command)
-            outcome = self._executor.run(call_id="", action=action)
+            self._bus.emit(e.ActionStarted("", action))
+            try:
+                outcome = self.shell.run_as_user(
+                    command,
+                    lambda text: self._bus.emit(e.OutputStreamed("", text)),
+                    self._stop,
+                    lend_terminal,
+                )
+            except (RemindError, OSError) as error:
+                outcome = Outcome(str(error), exit_code=1)
             self._bus.emit(e.UserRan(action, outcome))
             self.memory.record_user_command(action, outcome)
 

@@ -60,7 +60,7 @@ def _list_jobs(shell: Shell) -> MenuResult:
         MenuItem(
             f"/jobs {job.id}",
             f"{job.id}  {one_line(job.command, 200)}",
-            "running" if job.running else f"exit {job.exit_code}",
+            " ".join(["running", *shell.job_urls(job)]) if job.running else f"exit {job.exit_code}",
         )
         for job in shell.jobs()
     )

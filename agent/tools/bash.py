@@ -1,6 +1,7 @@
 """The `bash` tool: run a command in the shell, as a background job, or outside the sandbox."""
 
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from msgspec import Meta
@@ -8,7 +9,7 @@ from msgspec import Meta
 from remind.agent.tool import Tool, ToolContext
 from remind.core.actions import Outcome
 from remind.sandbox.approval.policy import Verdict
-from remind.sandbox.shell.shell import Shell
+from remind.sandbox.login.forwarding import Forwarding
 
 JOB_GRACE = 0.25  # Seconds to wait for a new job, in case it fails immediately.
 MAX_TIMEOUT = 24 * 3_600
@@ -25,7 +26,7 @@ class BashInput:
         bool,
         Meta(
             description="Ask to run the command in a fresh shell outside the sandbox. "
-            "Use only after the sandbox has blocked this command"
+            "Use only after the sandbox has blocked this command: gh and git push do not need it"
         ),
     ] = False
 
@@ -43,23 +44,37 @@ class BashTool(Tool[BashInput]):
         return context.policy.judge_command(input.command, input.outside)
 
     def run(self, input: BashInput, context: ToolContext) -> Outcome:
-        if input.background and not input.outside:
-            return _start_job(context.shell, input.command)
-        run = context.shell.run_outside if input.outside else context.shell.run
+        if input.background:
+            return _start_job(context, input.command, input.outside)
+        shell = context.shell
         timeout = min(input.timeout, MAX_TIMEOUT) if input.timeout > 0 else context.settings.timeout
-        command = f"(\n{input.command}\n)" if context.in_subshell else input.command
-        return run(command, timeout=timeout, on_output=context.on_output, stop=context.stop)
+        if input.outside:
+            return shell.run_outside(
+                input.command, timeout=timeout, on_output=context.on_output, stop=context.stop
+            )
+        with closing(Forwarding(shell, context.root, input.command)) as forwarding:
+            command = f"(\n{forwarding.command}\n)" if context.in_subshell else forwarding.command
+            return forwarding.annotate(
+                shell.run(command, timeout=timeout, on_output=context.on_output, stop=context.stop)
+            )
 
 
-def _start_job(shell: Shell, command: str) -> Outcome:
+def _start_job(context: ToolContext, command: str, outside: bool) -> Outcome:
     """Start a job. An immediate failure is returned, so that the model and the gate see it."""
-    started = shell.start_job(command)
-    if started.ending == "background":
-        job = shell.jobs()[-1]
-        job.wait(JOB_GRACE)
-        if job.exit_code:
-            return Outcome(job.report(), job.exit_code, cwd=started.cwd)
-    return started
+    shell = context.shell
+    forwarding = Forwarding(shell, context.root, command)
+    started = shell.start_job(
+        command if outside else forwarding.command, label=command, outside=outside
+    )
+    if started.ending != "background":
+        forwarding.close()
+        return started
+    job = shell.jobs()[-1]
+    forwarding.close_after(job)
+    job.wait(JOB_GRACE)
+    if job.exit_code:
+        started = replace(started, output=job.report(), exit_code=job.exit_code, ending="exited")
+    return forwarding.annotate(started)
 
 
 TOOL = BashTool()

@@ -45,6 +45,7 @@ class Jobs(Tool[JobsInput]):
 def _list_jobs(shell: Shell) -> str:
     lines = [
         f"{job.id}: {'running' if job.running else f'exit {job.exit_code}'}: {job.command}"
+        + "".join(f" ({url})" for url in shell.job_urls(job))
         for job in shell.jobs()
     ]
     return "\n".join(lines) or "There are no jobs."

@@ -166,6 +166,7 @@ class Outcome:
     pipe_status: tuple[int, ...] = ()  # Every exit code of the last pipeline, where known.
     diff: str = ""
     image: Image | None = None
+    ran_outside: bool = False  # All or part of it ran outside the sandbox.
     attached: str = ""  # Text from remind that follows the output, such as notes on a file.
 
     @property

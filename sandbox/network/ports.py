@@ -83,7 +83,7 @@ class PortRelays:
                 self.user_ports() if self._wanted or inside - self._published.keys() else set()
             )
             _match(self._published, inside - outside, self._publish)
-            _match(self._imported, (self._wanted & outside) - inside, self._import)
+            _match(self._imported, (outside - inside) & self._wanted, self._import)
 
     def close(self) -> None:
         self._closed.set()

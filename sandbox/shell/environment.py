@@ -73,6 +73,12 @@ def initial_environment(root: Path) -> dict[str, str]:
     return with_git_settings(environ | NON_INTERACTIVE, GIT_SETTINGS)
 
 
+def user_environment() -> dict[str, str]:
+    """Return the environment for the user's own commands: remind's, without API keys."""
+    dropped = (*API_KEY_VARIABLES, "PWD", "COLUMNS", "LINES")
+    return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
 def with_git_settings(environ: dict[str, str], settings: dict[str, str]) -> dict[str, str]:
     """Return `environ` with git settings that override config files, but not `git -c`."""
     count = environ.get("GIT_CONFIG_COUNT", "")

@@ -30,6 +30,7 @@ class Job:
         self.exit_code: int | None = None
         self.pipes = (folder / "output", folder / "status")
         self.exit_reported = False  # Whether a report has said that the job is over.
+        self.notices: list[str] = []  # Added to every report.
         self._create_log = create_log
         self._on_exit = on_exit
         self._unread = BoundedOutput(create_log)
@@ -52,7 +53,7 @@ class Job:
         self._group = group
         self._reader.start()
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float | None) -> None:
         self._reader.join(seconds)
 
     def report(self) -> str:
@@ -61,7 +62,9 @@ class Job:
         status = self._ending if self.exit_reported else "is running"
         with self._unread_lock:
             unread, self._unread = self._unread, BoundedOutput(self._create_log)
-        return append_notices(unread.finish(), f"Job {self.id} {status}.")
+        return append_notices(
+            unread.finish(), *dict.fromkeys(self.notices), f"Job {self.id} {status}."
+        )
 
     def describe_exit(self) -> str:
         return f"Job {self.id} ({one_line(self.command, 80)}) {self._ending}."

@@ -31,6 +31,9 @@ from remind.sandbox.shell.state import BUILTINS, ShellState
 if TYPE_CHECKING:
     from remind.sandbox.network.gateway import Gateway
     from remind.sandbox.shell.bash import Bash
+    from remind.sandbox.shell.user_command import LendTerminal
+
+URL_CHECK_DELAYS = (*[0.5] * 10, *[2.0] * 30)  # Seconds.
 
 
 class Shell:
@@ -67,6 +70,7 @@ class Shell:
         self._started_with_network = False  # Whether the running sandbox has the network.
         self._tmp: Path | None = None
         self._jobs: list[Job] = []
+        self._outside_jobs: dict[Job, Bash] = {}  # Each has a shell of its own.
         self._pending_notices: list[str] = []
         self._log_numbers = itertools.count(1)
         self._lock = threading.RLock()
@@ -119,6 +123,22 @@ class Shell:
         This also applies without the sandbox.
         """
         return self._path_rules.find_private([path]) is not None
+
+    def may_write(self, path: Path) -> bool:
+        """Return whether confined commands can change the resolved `path`, as seen from outside."""
+        return self._current_confinement().access(path) == "write"
+
+    @property
+    def tmp(self) -> Path:
+        """A temporary folder that has the same path inside and outside the sandbox."""
+        return self._sandbox_tmp()
+
+    def outside_environ(self) -> dict[str, str]:
+        """Return the environment for running outside. Its PATH has nothing that the agent wrote."""
+        return environment.without_path_entries(
+            self.initial_environ,
+            lambda folder: not folder.is_absolute() or self.may_write(folder.resolve()),
+        )
 
     def path_outside_sandbox(self, path: Path) -> Path:
         """Return where `path` is outside the sandbox. Only the sandbox's own /tmp differs."""
@@ -187,41 +207,57 @@ class Shell:
         stop: threading.Event | None = None,
     ) -> Outcome:
         """Run `command` without the sandbox, in a new shell that shares only the directory."""
-        from remind.sandbox.shell.bash import Bash
-
         if not self.confined or reject_command(command) or not os.path.isdir(self.cwd):
             return self.run(command, timeout=timeout, on_output=on_output, stop=stop)
         with self._lock:
-            rules = self._current_confinement()
-
-            def is_unsafe(folder: Path) -> bool:
-                return not folder.is_absolute() or rules.access(folder.resolve()) == "write"
-
-            environ = environment.without_path_entries(self.initial_environ, is_unsafe)
-            bash = Bash(ShellState.initial(self.cwd, environ))
+            bash = self._outside_bash()
             try:
                 outcome = execute(
                     bash, command, timeout, on_output, self._stop_condition(stop), self._create_log
                 )
             finally:
                 bash.terminal.close()
-            return replace(outcome, cwd=str(self.cwd))
+            return replace(outcome, cwd=str(self.cwd), ran_outside=True)
 
-    def start_job(self, command: str) -> Outcome:
-        """Start `command` in the background, with the shell's directory, variables and network."""
+    def run_as_user(
+        self,
+        command: str,
+        on_output: OutputCallback,
+        stop: threading.Event,
+        lend_terminal: "LendTerminal | None",
+    ) -> Outcome:
+        """Run the user's own command, unconfined. Only one like `cd` runs in this shell."""
+        from remind.sandbox.shell.user_command import only_changes_shell, run_as_user
+
+        if only_changes_shell(command) or reject_command(command) or not os.path.isdir(self.cwd):
+            return self.run(command, timeout=self._settings.timeout, on_output=on_output, stop=stop)
+        with self._lock:
+            should_stop = self._stop_condition(stop)
+            return run_as_user(
+                command, self.cwd, on_output, should_stop, self._create_log, lend_terminal
+            )
+
+    def start_job(self, command: str, *, label: str = "", outside: bool = False) -> Outcome:
+        """Start `command` in the background, with the shell's directory, variables and network.
+
+        It is listed as `label`, if given. With `outside`, it runs as in `run_outside`.
+        """
+        outside, label = outside and self.confined, label or command
         if rejection := reject_command(command) or self._reject_if_cwd_deleted():
             return rejection
         with self._lock, tempfile.TemporaryDirectory(dir=self._sandbox_tmp()) as folder:
-            bash = self._running_bash()
+            bash = self._outside_bash() if outside else self._running_bash()
             if self._gateway:
                 self._gateway.begin_command(command, background=True)
             job = Job(
                 len(self._jobs) + 1,
-                command,
+                label,
                 Path(folder),
                 self._create_log,
                 lambda job: self._warn_user(job.describe_exit()),
             )
+            if outside:
+                self._outside_jobs[job] = bash
             try:
                 launch = shlex.join(["__remind_job", *map(str, job.pipes), command])
                 outcome = execute(
@@ -234,11 +270,14 @@ class Shell:
             finally:
                 job.start_reading(bash.last_job_group())
             self._jobs.append(job)
+            threading.Thread(target=self._announce_urls, args=[job], daemon=True).start()
             notices, self._pending_notices = self._pending_notices, []
         message = append_notices(
             outcome.output, *notices, f"Started job {job.id}. The jobs tool reads its log."
         )
-        return Outcome(message, exit_code=None, ending="background", cwd=str(self.cwd))
+        return Outcome(
+            message, exit_code=None, ending="background", cwd=str(self.cwd), ran_outside=outside
+        )
 
     def jobs(self) -> list[Job]:
         return list(self._jobs)
@@ -249,7 +288,7 @@ class Shell:
 
     def job_urls(self, job: Job) -> list[str]:
         """Return the addresses at which the user can open the job's servers."""
-        gateway = self._gateway
+        gateway = None if job in self._outside_jobs else self._gateway
         ports = [port for port in job.ports() if not gateway or gateway.is_reachable(port)]
         return [f"http://localhost:{port}" for port in ports]
 
@@ -271,6 +310,10 @@ class Shell:
         self._closing = True
         with self._lock:
             self._closing = False
+            while self._outside_jobs:
+                job, bash = self._outside_jobs.popitem()
+                job.stop()
+                bash.terminal.close()
             self._shut_down("the shell was closed")
             if self._tmp:
                 shutil.rmtree(self._tmp, ignore_errors=True)
@@ -361,6 +404,20 @@ class Shell:
                     raise
         return self._bash
 
+    def _outside_bash(self) -> "Bash":
+        from remind.sandbox.shell.bash import Bash
+
+        return Bash(ShellState.initial(self.cwd, self.outside_environ()))
+
+    def _announce_urls(self, job: Job) -> None:
+        """Tell the user where a new job's server is, if one appears."""
+        for seconds in URL_CHECK_DELAYS:
+            job.wait(seconds)
+            if urls := self.job_urls(job):
+                self._warn_user(f"Job {job.id} is at {', '.join(urls)}")
+            if urls or not job.running:
+                return
+
     def _open_gateway(self) -> None:
         """Point the next sandbox at a new proxy, or with the whole network, at the user's own."""
         from remind.sandbox.network.gateway import Gateway
@@ -374,7 +431,7 @@ class Shell:
 
     def _shut_down(self, reason: str) -> None:
         for job in self._jobs:
-            if job.running:
+            if job.running and job not in self._outside_jobs:
                 job.stop(f"was ended because {reason}")
                 job.exit_reported = True
                 self._pending_notices.append(f"Job {job.id} was ended because {reason}.")

@@ -24,7 +24,9 @@ CLEANUP_COMMAND = [sys.executable, "-P", "-m", processes.__name__]
 READ_LIMIT = 1 << 17
 
 
-def _spawn(argv: Sequence[str], env: dict[str, str], pipes: tuple[int, int]) -> PtyProcess:
+def _spawn(
+    argv: Sequence[str], cwd: Path, env: dict[str, str], pipes: tuple[int, int]
+) -> PtyProcess:
     """Start a program that inherits `pipes`, and gets their numbers as its last two arguments."""
     with warnings.catch_warnings():
         # Python warns about forking with threads, but this child only calls exec.
@@ -32,7 +34,7 @@ def _spawn(argv: Sequence[str], env: dict[str, str], pipes: tuple[int, int]) -> 
         child = PtyProcess.spawn(
             [*argv, *map(str, pipes)],
             env=env,
-            cwd="/",
+            cwd=cwd,
             echo=False,
             dimensions=(50, 120),
             preexec_fn=lambda: _prepare_child(pipes),
@@ -59,13 +61,19 @@ class Terminal:
     If remind dies, a watchdog kills all the program's processes and deletes `temporary_folders`.
     """
 
-    def __init__(self, argv: Sequence[str], temporary_folders: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        argv: Sequence[str],
+        temporary_folders: Sequence[Path] = (),
+        *,
+        cwd: Path = Path("/"),
+        environ: dict[str, str] | None = None,
+    ) -> None:
         self.shell_id = secrets.token_hex(8)
         child_input, self._requests = os.pipe()
         self._replies, child_output = os.pipe()
-        self._child = _spawn(
-            argv, {processes.SHELL_ID_VARIABLE: self.shell_id}, (child_input, child_output)
-        )
+        environ = (environ or {}) | {processes.SHELL_ID_VARIABLE: self.shell_id}
+        self._child = _spawn(argv, cwd, environ, (child_input, child_output))
         os.close(child_input)
         os.close(child_output)
         self.leader: int = self._child.pid
@@ -116,8 +124,15 @@ class Terminal:
         with suppress(termios.error):
             termios.tcsetattr(self.fd, termios.TCSANOW, self._mode)
 
+    def wait(self) -> int:
+        """Wait for the program to exit, and return its status as a shell would report it."""
+        status: int | None = self._child.wait()
+        return 128 + self._child.signalstatus if status is None else status
+
     def close(self) -> None:
-        processes.kill_session(self.leader, self.shell_id)
+        """Kill all that the program started, unless it was waited for: then its daemons stay."""
+        if not self._child.terminated:
+            processes.kill_session(self.leader, self.shell_id)
         self._watchdog.kill()
         self._watchdog.communicate()
         self._selector.close()

@@ -26,6 +26,7 @@ from remind.tui.commands.results import show_result
 from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.notes.reviews import ReviewsScreen
 from remind.tui.prompt.menu import Completion
+from remind.tui.terminal import lend_terminal
 from remind.tui.theme import THEMES
 from remind.tui.threads import run_in_thread
 
@@ -121,7 +122,8 @@ async def run_line(chat: Chat, line: str) -> None:
         case MessageLine(text):
             chat.send(text)
         case ShellLine(shell_command):
-            chat.start_work("Running", partial(chat.session.run_command, shell_command))
+            lend = partial(lend_terminal, chat.screen.app)
+            chat.start_work("Running", partial(chat.session.run_command, shell_command, lend))
         case CommandLine():
             await _run_command(chat, parsed.command, parsed.argument)
         case _:

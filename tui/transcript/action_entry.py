@@ -93,6 +93,8 @@ class ActionEntry(PagerEntry):
     def _heading(self, status: Content, width: int) -> list[ScreenRow]:
         if self.by_user:
             status = Content.styled("you · ", FAINT) + status
+        elif self.outcome and self.outcome.ran_outside:
+            status = Content.styled("outside the sandbox · ", "$warning") + status
         text = action_heading(self.action, None if self.unfolded else (FOLDED_COMMAND + 2) * width)
         first, *rest = wrap(text, width - status.cell_length - 2)
         if len(rest) > FOLDED_COMMAND and not self.unfolded:
