@@ -90,7 +90,7 @@ class ActingTrajectory:
                 pass  # It is part of that call's result.
             case e.PreambleSent() | e.Recalled() | e.Reminded() | e.Informed():
                 add(_step(at, "system", self._pending_blocks()[-1]["text"]))
-            case e.UserRan() | e.Undone() | e.Redone():
+            case e.UserRan() | e.Undone() | e.Redone() | e.Rewound() | e.Recovered():
                 add(_step(at, "user", self._pending_blocks()[-1]["text"]))
             case e.ModelReplied(_, reply):
                 self._results = []

@@ -16,9 +16,11 @@ import re
 from typing import assert_never
 
 from remind.agent import events as e
+from remind.agent.conversation import conversation
 from remind.agent.questions import Answer, Question
+from remind.agent.undo.notices import notice_for_model
 from remind.core.actions import Image, Outcome
-from remind.core.text import encodable, one_line
+from remind.core.text import encodable
 from remind.memory.events import MemoryEvent
 from remind.models import Block, Message, Reply, ToolSchema
 
@@ -32,12 +34,14 @@ UNFINISHED_CALL_OUTCOME = Outcome(
 # Events by how they reach the model. The type checker rejects an event that is not handled.
 MessageEvent = e.PreambleSent | e.MessageSent | e.UserRan | e.Recalled
 CallEvent = e.Reminded | e.Answered | e.ActionFinished
-NoticeEvent = e.Informed | e.Undone | e.Redone | e.TurnEnded
+NoticeEvent = e.Informed | e.UndoEvent | e.TurnEnded
 IgnoredEvent = (
     e.ReplyDiscarded
     | e.Retried
     | e.ActionStarted
+    | e.SnapshotTaken
     | e.FilesChanged
+    | e.BackedUp
     | e.ModelChanged
     | e.ModeChanged
     | e.NetworkChanged
@@ -60,6 +64,10 @@ def tagged(tag: str, text: str) -> str:
 
 class Context:
     def __init__(self) -> None:
+        self._events: list[e.Event] = []
+        self._reset()
+
+    def _reset(self) -> None:
         self.system = ""
         self.tools: tuple[ToolSchema, ...] = ()
         self.preamble: dict[str, str] = {}
@@ -86,6 +94,15 @@ class Context:
         return sum(len(part) // 3 if isinstance(part, str) else 1_500 for part in parts)
 
     def apply(self, event: e.Event) -> None:
+        self._events.append(event)
+        if isinstance(event, e.Rewound) and event.conversation:
+            self._reset()
+            for kept in conversation(self._events):
+                self._apply(kept)
+        else:
+            self._apply(event)
+
+    def _apply(self, event: e.Event) -> None:
         match event:
             case e.SessionStarted():
                 self.system, self.tools = event.system, event.tools
@@ -176,11 +193,8 @@ def _notice(event: NoticeEvent) -> str:
     match event:
         case e.Informed(text):
             return text
-        case e.Undone(_, paths, reason):
-            why = f" Their reason: {reason}" if reason else ""
-            return f"The user undid your edits to {_list_paths(paths)}.{why}"
-        case e.Redone(_, paths):
-            return f"The user restored your edits to {_list_paths(paths)}."
+        case e.Undone() | e.Redone() | e.Rewound() | e.Recovered():
+            return notice_for_model(event)
         case e.TurnEnded("interrupted"):
             return "The user interrupted."
         case e.TurnEnded(ending, message):
@@ -200,10 +214,6 @@ def _describe_answer(question: Question, answer: Answer) -> list[str]:
         case "no" if answer.text:
             return [tagged("notice", f"The user's reason: {answer.text}")]
     return []
-
-
-def _list_paths(paths: tuple[str, ...]) -> str:
-    return one_line(", ".join(paths), 500)
 
 
 def _format_output(outcome: Outcome) -> str:

@@ -14,6 +14,7 @@ from remind.core.actions import Action, Image, Outcome
 from remind.memory.events import MemoryEvent, ReviewStarted
 from remind.models import Reply, ToolSchema, Usage
 from remind.sandbox.grants import SCOPE_LABELS, Grant, Scope, describe
+from remind.sandbox.snapshots.uncopied import UncopiedChange
 
 TurnEnding = Literal["done", "failed", "limit", "stuck", "interrupted"]
 
@@ -123,12 +124,35 @@ class ActionFinished:
 
 
 @dataclass(frozen=True)
+class SnapshotTaken:
+    """An action that may change files is about to run."""
+
+    step: int
+    snapshot: str  # Empty if none could be taken.
+    path: str  # The file that an edit changes; empty if the action may change any file.
+    branch: str
+
+
+@dataclass(frozen=True)
 class FilesChanged:
-    """A step changed the working tree from one snapshot to another."""
+    """An action changed the working tree from one snapshot to another."""
 
     step: int
     before: str
     after: str
+    path: str = ""  # This and `branch` are as in `SnapshotTaken`.
+    branch: str = ""
+    uncopied: tuple[UncopiedChange, ...] = ()
+    diff: str = ""  # Shortened for display. Empty for an edit, whose outcome has the diff.
+
+
+@dataclass(frozen=True)
+class BackedUp:
+    """Files were saved for `/recover`, because `cause` is about to replace them."""
+
+    backup: str
+    cause: str  # A phrase such as "the undo of step 3".
+    paths: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -136,11 +160,34 @@ class Undone:
     step: int
     paths: tuple[str, ...]
     reason: str = ""
+    merged: tuple[str, ...] = ()  # Those of `paths` that keep later edits.
+    left: tuple[str, ...] = ()  # What was not reverted, each with the reason.
 
 
 @dataclass(frozen=True)
 class Redone:
     step: int
+    paths: tuple[str, ...]
+    merged: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rewound:
+    """The user went back to before one of their messages. The last fields are as in `Undone`."""
+
+    message: int  # Counts every `MessageSent` in the log, from 1.
+    text: str
+    conversation: bool
+    files: bool
+    paths: tuple[str, ...] = ()
+    merged: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """The user put back files that an undo, a redo or a rewind had replaced."""
+
     paths: tuple[str, ...]
 
 
@@ -244,6 +291,7 @@ class WaitBegan:
     on: Literal["model", "review", "compaction", "snapshot"]
 
 
+UndoEvent = Undone | Redone | Rewound | Recovered
 UnloggedEvent = TextStreamed | OutputStreamed | WaitBegan | ReviewStarted
 Event = (
     SessionStarted
@@ -258,9 +306,13 @@ Event = (
     | Answered
     | ActionStarted
     | ActionFinished
+    | SnapshotTaken
     | FilesChanged
+    | BackedUp
     | Undone
     | Redone
+    | Rewound
+    | Recovered
     | Informed
     | Compacted
     | ThinkingDropped

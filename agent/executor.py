@@ -12,7 +12,7 @@ from remind.agent.event_bus import EventBus
 from remind.agent.questions import Answer, Ask, Choice, Question
 from remind.agent.tool import ToolContext
 from remind.agent.toolbox import Toolbox
-from remind.agent.undo import Undo
+from remind.agent.undo.tracking import ChangeTracker
 from remind.config.save import extend_setting
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError, UsageError
@@ -48,7 +48,7 @@ class ActionExecutor:
     memory: HostSession
     toolbox: Toolbox
     context: ToolContext
-    undo: Undo
+    changes: ChangeTracker
     ask: Ask
     parent_step: int = 0  # In a sub-agent, the session's step that its actions count as part of.
 
@@ -136,7 +136,7 @@ class ActionExecutor:
 
         only_reads = _only_reads(action, verdict)
         path = self.context.locate(action.path) if action.is_edit else None
-        with nullcontext() if only_reads else self.undo.tracking(self._session_step, path):
+        with nullcontext() if only_reads else self.changes.tracking(self._session_step, path):
             return action, INTERRUPTED_OUTCOME if self.context.stop.is_set() else self.run(
                 call_id, action
             )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from remind.agent import events as e
+from remind.agent.undo.notices import notice_for_user
 from remind.core.actions import Action, Outcome
 from remind.core.text import clip
 
@@ -45,10 +46,8 @@ def _render_annotation(event: e.Event) -> str:
             return _quote("Reminder", text)
         case e.Informed(text):
             return _quote("Notice", text)
-        case e.Undone(step, paths, reason):
-            return _quote("Undone", f"The user undid step {step}: {', '.join(paths)}. {reason}")
-        case e.Redone(step, _):
-            return _quote("Redone", f"The user restored step {step}.")
+        case e.Undone() | e.Redone() | e.Rewound() | e.Recovered():
+            return _quote(type(event).__name__, notice_for_user(event))
         case e.TurnEnded(ending, message) if ending != "done":
             return _quote(ending.capitalize(), message)
     return ""

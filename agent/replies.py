@@ -7,6 +7,7 @@ from threading import Event
 
 from remind.agent import compaction
 from remind.agent import events as e
+from remind.agent.conversation import conversation
 from remind.agent.event_bus import EventBus
 from remind.core.errors import RemindError
 from remind.memory.host_session import HostSession
@@ -66,7 +67,7 @@ class ReplyFetcher:
 
     def compact(self) -> None:
         """Replace the history with a summary, the notes and the user's last request."""
-        events = list(self.bus.events)
+        events = conversation(self.bus.events)
         if not any(isinstance(event, e.MessageSent) for event in events):
             raise RemindError("There is nothing to compact yet.")
         self.bus.emit(e.WaitBegan("compaction"))

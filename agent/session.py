@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from remind.agent import events as e
 from remind.agent.context import UNFINISHED_CALL_OUTCOME
+from remind.agent.conversation import user_messages
 from remind.agent.event_bus import EventBus
 from remind.agent.executor import ActionExecutor
 from remind.agent.loop import Loop
@@ -19,7 +20,8 @@ from remind.agent.replies import ReplyFetcher
 from remind.agent.subagents import Subagents, subagent_events, with_progress
 from remind.agent.tool import ToolContext
 from remind.agent.toolbox import Toolbox, built_in_tools
-from remind.agent.undo import Undo
+from remind.agent.undo.tracking import ChangeTracker
+from remind.agent.undo.undo import Undo
 from remind.config import trust
 from remind.config.save import save_setting
 from remind.config.settings import Approve, Settings
@@ -50,7 +52,7 @@ RESUMED_NOTICE = (
 
 
 class Session:
-    """`turn`, `run_command`, `compact`, `undo`, `redo` and `diff` block, and run one at a time.
+    """`turn`, `run_command`, `compact`, `diff` and the methods that undo block, one at a time.
 
     The other methods may be called from any thread.
     """
@@ -77,12 +79,13 @@ class Session:
         self._bus, self._servers = bus, servers
         self._stop, self._busy = Event(), Lock()
         self._started = self._closed = False
-        self._undo = Undo(snapshots, bus)
+        self._snapshots, self._undo = snapshots, Undo(snapshots, bus, ask)
+        self._changes = ChangeTracker(snapshots, bus, self._stop)
         self._toolbox = Toolbox()
         context = ToolContext(
             root, settings.sandbox, shell, self.policy, self._stop, ask, self._run_subagent
         )
-        self._executor = ActionExecutor(bus, memory, self._toolbox, context, self._undo, ask)
+        self._executor = ActionExecutor(bus, memory, self._toolbox, context, self._changes, ask)
         model = acting_model(settings)
         self._replies = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)
         self._loop = Loop(settings.agent, bus, memory, self._replies, self._executor, self._stop)
@@ -130,15 +133,39 @@ class Session:
         with self._exclusive(), suppress(Interrupted):
             self._replies.compact()
 
-    def undo(self, reason: str = "") -> None:
-        """Revert the last step that changed files. With a reason, mark it as a mistake."""
-        with self._exclusive():
-            undone = self._undo.undo(reason)
-            self.memory.record_undo(undone.step, undone.paths, reason)
+    def undo(self, reason: str = "") -> e.Undone | None:
+        """Revert the last step that changed files. With a reason, mark it as a mistake.
 
-    def redo(self) -> None:
+        This and the next three methods may ask the user, and return None if the user cancels.
+        """
         with self._exclusive():
-            self._undo.redo()
+            if undone := self._undo.undo(reason):
+                self.memory.record_undo(undone.step, undone.paths, reason)
+            return undone
+
+    def redo(self) -> e.Redone | None:
+        with self._exclusive():
+            return self._undo.redo()
+
+    def rewind(self, message: int) -> e.Rewound | None:
+        """Take the files, the conversation or both back to before one of `messages`."""
+        with self._exclusive():
+            rewound = self._undo.rewind(message, self.messages()[message])
+            if rewound and rewound.conversation:
+                self.memory.forget_context()
+            return rewound
+
+    def recover(self, backup: e.BackedUp, path: str = "") -> e.Recovered | None:
+        """Put back the files of one of `backups`: all of them, or those at or below `path`."""
+        with self._exclusive():
+            return self._undo.recover(backup, path)
+
+    def messages(self) -> dict[int, str]:
+        """Return the user's messages that are still in the conversation, by number."""
+        return user_messages(self._bus.events)
+
+    def backups(self) -> list[e.BackedUp]:
+        return [event for event in self._bus.events if isinstance(event, e.BackedUp)]
 
     def diff(self) -> str:
         with self._exclusive():
@@ -205,7 +232,7 @@ class Session:
         self.interrupt()
         if self._busy.acquire(timeout=3):
             self._busy.release()
-        for part in (self.shell, self._servers, self._undo, self.memory, self._bus):
+        for part in (self.shell, self._servers, self._snapshots, self.memory, self._bus):
             part.close()
 
     def __enter__(self) -> "Session":
@@ -235,6 +262,7 @@ class Session:
         """Do the slow setup, which is deferred to the first request so that opening is fast."""
         emit, context = self._bus.emit, self._bus.context
         self._toolbox.add(built_in_tools())
+        self._changes.resume()
         for call_id, block in list(context.open_calls.items()):
             action = self._toolbox.annotate(Action(block["name"], block["input"]))
             nested = subagent_events(self.history, call_id)

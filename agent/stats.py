@@ -38,6 +38,8 @@ class SessionStats:
             case e.Compacted(usage=usage):
                 self.agent += self._add_cost(usage)
                 self.context = 0
+            case e.Rewound(conversation=True):
+                self.context = 0
             case e.Answered(question=question) if question.advisory:
                 self.advisories += 1
                 self.heeded += 1
@@ -54,6 +56,11 @@ class SessionStats:
                 self._last_advisory = None
             case e.SubagentEvent(call, nested):
                 self._apply_subagent_event(call, nested)
+            case _:
+                self._apply_memory_event(event)
+
+    def _apply_memory_event(self, event: e.Event) -> None:
+        match event:
             case Reviewed(usage=usage):
                 self.reviews += 1
                 self.memory += self._add_cost(usage)

@@ -15,6 +15,13 @@ class TextResult:
 
 
 @dataclass(frozen=True)
+class DraftResult:
+    """Text to put in the prompt, for the user to edit and send."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class TableResult:
     """Rows of a label and a value."""
 
@@ -45,4 +52,4 @@ class MenuResult:
     text: str = ""
 
 
-CommandResult = TextResult | TableResult | DiffResult | MenuResult | None
+CommandResult = TextResult | DraftResult | TableResult | DiffResult | MenuResult | None

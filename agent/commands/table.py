@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from remind.agent.commands import choices, reports
+from remind.agent.commands import choices, reports, undoing
 from remind.agent.commands.parsing import CommandSpec
 from remind.agent.commands.permissions import permissions
 from remind.agent.commands.results import CommandResult, TextResult
@@ -25,10 +25,6 @@ def _compact(session: Session, _: str) -> None:
     session.compact()
 
 
-def _redo(session: Session, _: str) -> None:
-    session.redo()
-
-
 def _wrong(session: Session, reason: str) -> CommandResult:
     if not (note := session.memory.mark_mistake(reason)):
         raise RemindError("The agent has made no edit that could be marked as wrong.")
@@ -45,9 +41,15 @@ COMMANDS = (
     ),
     SessionCommand("diff", "", "Show what the agent has changed", reports.diff, "Comparing"),
     SessionCommand(
-        "undo", "[WHY]", "Revert the last change; WHY is remembered", Session.undo, "Undoing"
+        "undo", "[WHY]", "Revert the last change; WHY is remembered", undoing.undo, "Undoing"
     ),
-    SessionCommand("redo", "", "Restore what was undone", _redo, "Redoing"),
+    SessionCommand("redo", "", "Restore what was undone", undoing.redo, "Redoing"),
+    SessionCommand(
+        "rewind", "[N]", "Go back to before one of your messages", undoing.rewind, "Rewinding"
+    ),
+    SessionCommand(
+        "recover", "[N] [PATH]", "Bring back what an undo replaced", undoing.recover, "Recovering"
+    ),
     SessionCommand("wrong", "WHY", "Remember the last edit as a mistake", _wrong),
     SessionCommand("remember", "TEXT", "Add a note for this repository", _remember),
     SessionCommand("model", "[ID]", "Change the acting model", choices.model),

@@ -42,6 +42,17 @@ def git_dirs(root: Path) -> tuple[Path, Path]:
     return own, own
 
 
+def current_branch(root: Path) -> str:
+    """Return the branch that is checked out, "a detached HEAD", or "" outside git."""
+    head = git_dirs(root)[0] / "HEAD"
+    try:
+        text = head.read_text("utf-8", "replace").strip() if head.is_file() else ""
+    except OSError:
+        return ""
+    is_detached = text and not text.startswith("ref:")
+    return "a detached HEAD" if is_detached else text.removeprefix("ref: refs/heads/")
+
+
 def state_dir(root: Path) -> Path:
     """Return the folder for a repository's notes, sessions and snapshots. Worktrees share it."""
     common = git_dirs(root)[1]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Container
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from remind.core.errors import RemindError
 from remind.core.git import run_git
@@ -16,7 +16,7 @@ class IgnoreRules:
         self._root, self._fallback_git_dir = root, fallback_git_dir
         self._git_dir, common = git_dirs(root)
         self.exclude_file = common / "info" / "exclude"
-        # Files that are tracked although a rule matches them, and the folders above them.
+        # Tracked files and the folders above them. No rule makes these ignored.
         self._tracked: set[str] = set()
         self.in_git = False
         if (self._git_dir / "HEAD").exists():
@@ -24,15 +24,18 @@ class IgnoreRules:
 
     def _find_tracked(self) -> None:
         try:
-            listed = self._git(self._git_dir, "ls-files", "-zci", "--exclude-standard")
+            listed = self._git(self._git_dir, "ls-files", "-z")
         except RemindError:
             return  # Treat a broken repository as a folder without git.
         self.in_git = True
-        for path in os.fsdecode(listed).split("\0")[:-1]:
-            self._tracked |= {path, *map(str, PurePath(path).parents)}
+        paths = set(os.fsdecode(listed).split("\0"))
+        while paths := paths - {""}:
+            self._tracked |= paths
+            paths = {path.rpartition("/")[0] for path in paths}
 
     def select_ignored(self, paths: Collection[str]) -> set[str]:
         """Return the ignored paths among `paths`, which are relative to the root."""
+        paths = [path for path in paths if path not in self._tracked]
         if not paths:
             return set()
         # The leading `./` keeps a name like `:x` from being read as a pathspec's magic.
@@ -41,7 +44,7 @@ class IgnoreRules:
         git_dir = self._git_dir if has_repository else self._fallback_git_dir
         arguments = ("check-ignore", "--no-index", "--stdin", "-z")
         listed = self._git(git_dir, *arguments, stdin=request, ok=(0, 1))
-        return {path[2:] for path in os.fsdecode(listed).split("\0")[:-1]} - self._tracked
+        return {path[2:] for path in os.fsdecode(listed).split("\0")[:-1]}
 
     def _git(
         self, git_dir: Path, *arguments: str, stdin: bytes = b"", ok: Container[int] = (0,)

@@ -9,11 +9,12 @@ import hashlib
 import io
 import os
 import re
+import shutil
 import stat
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -25,12 +26,14 @@ from remind.core.git import run_git
 FORMAT_VERSION = 1
 SECONDS_PER_DAY = 86_400
 KEEP_DAYS = 14
+KEEP_BACKUP_DAYS = 90
 KEEP_SNAPSHOTS = 2000
 KEEP_BYTES = 2_000_000_000
 GC_THRESHOLD_BYTES = 200_000_000
 BATCH_BYTES = 32_000_000
 MAX_LOOSE_OBJECTS = 100
 RECENT_TREES = 256
+PACK_COPY_RATIO = 10  # Copying a pack is this much faster, by the byte, than compressing files.
 INITIAL_FILES = {
     "HEAD": "ref: refs/heads/none\n",
     "config": "[core]\nbare = true\ncompression = 1\n[gc]\npackRefs = false\n"
@@ -53,7 +56,7 @@ class TreeEntry(NamedTuple):
         return stat.S_ISDIR(self.mode)
 
 
-# Marks a path that exists but was not copied. Git sees a submodule, which needs no object.
+# Marks a path that is neither copied nor watched. Git sees a submodule, which needs no object.
 EXCLUDED_ENTRY = TreeEntry(0o160000, "1" * 40)
 
 
@@ -63,11 +66,11 @@ class ObjectStore:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self._refs = directory / "refs" / "snapshots"
+        self._backups = directory / "refs" / "backups"
         self._batch: dict[str, bytes] = {}
         self._batch_bytes = self._bytes_since_gc = 0
-        self._recent_trees: dict[
-            str, Mapping[str, TreeEntry]
-        ] = {}  # Trees that are about to be compared.
+        # Trees that are about to be compared.
+        self._recent_trees: dict[str, Mapping[str, TreeEntry]] = {}
 
     def open(self) -> None:
         """Create any missing files. Raises UsageError, changing nothing, for a newer format."""
@@ -76,7 +79,7 @@ class ObjectStore:
                 found = int(version) if version.isdigit() else version
                 check_version(found, FORMAT_VERSION, self.directory)
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for folder in ("objects", "info", "refs/snapshots"):
+        for folder in ("objects", "info", "refs/snapshots", "refs/backups"):
             (self.directory / folder).mkdir(parents=True, exist_ok=True)
         for name, text in INITIAL_FILES.items():
             if not (self.directory / name).exists():
@@ -122,6 +125,39 @@ class ObjectStore:
             self._bytes_since_gc = 0
             threading.Thread(target=self.collect_garbage, name="snapshot-gc", daemon=True).start()
 
+    def add_backup(self, tree: str) -> None:
+        """Record `tree` as a backup, which the limits on snapshots do not delete."""
+        self._flush()
+        self.write(self._backups / tree, f"{tree}\n".encode())
+
+    def has_backup(self, tree: str) -> bool:
+        return tree in os.listdir(self._backups) if self._backups.is_dir() else False
+
+    def link_objects(self, source: Path, names: Collection[str], total_bytes: int) -> None:
+        """Hard-link the packs of another object folder, and those of `names` that are loose there.
+
+        Across file systems, a pack is copied if that is faster than storing `total_bytes` anew.
+        """
+        target = self.directory / "objects"
+        (target / "pack").mkdir(exist_ok=True)
+        for index in source.glob("pack/pack-*.idx") if names else ():
+            for file in (index.with_suffix(".pack"), index):  # Git finds a pack by its index.
+                self._link_or_copy(file, target / "pack" / file.name, PACK_COPY_RATIO * total_bytes)
+        loose = {
+            folder.name + name for folder in source.glob("??") for name in os.listdir(folder)
+        }.intersection(names)
+        for prefix in {name[:2] for name in loose}:
+            (target / prefix).mkdir(exist_ok=True)
+        for name in loose:
+            with suppress(OSError):
+                os.link(f"{source}/{name[:2]}/{name[2:]}", f"{target}/{name[:2]}/{name[2:]}")
+
+    def sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """Return the size of each of the blobs that the store has."""
+        wanted = "".join(f"{name}\n" for name in sorted(names)).encode()
+        listing = self._git("cat-file", "--batch-check", "--buffer", stdin=wanted).decode()
+        return {name: int(size) for name, size in re.findall(r"(\w{40}) blob (\d+)", listing)}
+
     def renew(self, tree: str) -> bool:
         """Mark a snapshot as recently used. Return False if it no longer exists."""
         return bool(re.fullmatch("[0-9a-f]{40}", tree)) and _touch(self._refs / tree)
@@ -133,10 +169,15 @@ class ObjectStore:
                 ((ref.stat().st_mtime, ref) for ref in self._refs.iterdir()), reverse=True
             )
             packs = (self.directory / "objects").glob("pack/*.pack")
-            over_size_limit = sum(pack.stat().st_size for pack in packs) > KEEP_BYTES
+            # A pack that is shared with the repository takes no space of its own.
+            own_bytes = sum(info.st_size for info in map(os.stat, packs) if info.st_nlink == 1)
+            over_size_limit = own_bytes > KEEP_BYTES
             keep_count = min(KEEP_SNAPSHOTS, len(refs) // 2 + 1 if over_size_limit else len(refs))
             for rank, (used, ref) in enumerate(refs):
                 if rank >= keep_count or used < time.time() - KEEP_DAYS * SECONDS_PER_DAY:
+                    ref.unlink()
+            for ref in self._backups.iterdir():
+                if ref.stat().st_mtime < time.time() - KEEP_BACKUP_DAYS * SECONDS_PER_DAY:
                     ref.unlink()
             # The one-hour delay protects objects of a snapshot that another process is writing.
             self._git("gc", "--quiet", "--prune=1.hour.ago")
@@ -146,9 +187,8 @@ class ObjectStore:
         found, packed = {}, []
         for name in set(names):
             try:
-                found[name] = zlib.decompress(self._loose_path(name).read_bytes()).partition(b"\0")[
-                    2
-                ]
+                stored = zlib.decompress(self._loose_path(name).read_bytes())
+                found[name] = stored.partition(b"\0")[2]
             except (FileNotFoundError, zlib.error):
                 packed.append(name)
         if packed:
@@ -169,8 +209,7 @@ class ObjectStore:
 
     def write(self, name: Path | str, data: bytes) -> None:
         """Write a file in the store atomically."""
-        # `git gc` removes any leftovers.
-        temporary = self.directory / f"objects/tmp_{os.urandom(6).hex()}"
+        temporary = self._temporary_path()
         try:
             temporary.write_bytes(data)
             temporary.replace(self.directory / name)
@@ -180,6 +219,20 @@ class ObjectStore:
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         return run_git(self.directory, *arguments, git_dir=self.directory, stdin=stdin).stdout
+
+    def _link_or_copy(self, source: Path, target: Path, max_copied_bytes: int) -> None:
+        if target.exists():
+            return
+        try:
+            os.link(source, target)
+        except OSError:
+            if source.stat().st_size > max_copied_bytes:
+                raise
+            shutil.copyfile(source, temporary := self._temporary_path())
+            temporary.replace(target)
+
+    def _temporary_path(self) -> Path:
+        return self.directory / f"objects/tmp_{os.urandom(6).hex()}"  # `git gc` removes leftovers.
 
     def _flush(self) -> None:
         batch, self._batch, self._batch_bytes = self._batch, {}, 0

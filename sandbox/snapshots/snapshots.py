@@ -1,18 +1,51 @@
-"""Snapshots of the working tree, for `/diff`, `/undo` and `/redo`."""
+"""Snapshots of the working tree, for `/diff`, `/undo`, `/redo`, `/rewind` and `/recover`."""
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
 
 from remind.core.errors import RemindError
-from remind.sandbox.files.diffs import unified_diff
-from remind.sandbox.snapshots.object_store import EXCLUDED_ENTRY, KEEP_DAYS, ObjectStore, TreeEntry
-from remind.sandbox.snapshots.revert import Content, Difference, revert
+from remind.sandbox.snapshots import revert
+from remind.sandbox.snapshots.differences import Content, Difference, file_names
+from remind.sandbox.snapshots.object_store import (
+    KEEP_BACKUP_DAYS,
+    KEEP_DAYS,
+    ObjectStore,
+    TreeEntry,
+)
+from remind.sandbox.snapshots.revert import Plan
+from remind.sandbox.snapshots.uncopied import (
+    REASON_BY_DIGIT,
+    Reason,
+    UncopiedChange,
+    describe,
+    is_uncopied,
+)
 from remind.sandbox.snapshots.worktree import TooLarge, Worktree
 
 ChangedEntry = tuple[str, TreeEntry | None, TreeEntry | None]
+
+
+class Span(NamedTuple):
+    """The change from one snapshot to another."""
+
+    before: str
+    after: str
+    path: str = ""  # If given, only this file and the folders above it count.
+
+    def reversed(self) -> "Span":
+        return Span(self.after, self.before, self.path)
+
+
+class Comparison(NamedTuple):
+    paths: tuple[str, ...]  # What changed and can be reverted.
+    created: tuple[str, ...]  # The files and folders among that which are new.
+    uncopied: tuple[UncopiedChange, ...]
 
 
 class Snapshots:
@@ -22,15 +55,15 @@ class Snapshots:
     """
 
     def __init__(self, root: Path, directory: Path) -> None:
-        self._root = Path(os.path.realpath(root))
+        self.root = Path(os.path.realpath(root))
         self._store = ObjectStore(directory.absolute())
         self._worktree: Worktree | None = None
         self._latest = self._too_large = ""
 
-    def take(self, paths: Sequence[Path] | None = None) -> str:
-        """Take a snapshot and return its id. Pass `paths` if no other file can have changed.
+    def take(self, path: str = "", stop: Event | None = None) -> str:
+        """Take a snapshot and return its id. Raises ScanInterrupted once `stop` is set.
 
-        The id also changes when an ignored file is added or removed, so use `changed` to compare.
+        With a `path`, which is relative to the root, the snapshot is up to date only for that file.
         """
         if self._too_large:
             raise TooLarge(self._too_large)
@@ -41,8 +74,8 @@ class Snapshots:
                 # gone.
                 if not (worktree and self._store.renew(self._latest)):
                     self._store.open()
-                    worktree, self._latest = Worktree(self._root, self._store), ""
-                tree = worktree.copy(None if paths is None else self._folders_above(paths))
+                    worktree, self._latest = Worktree(self.root, self._store), ""
+                tree = worktree.copy(path, stop or Event())
                 if tree != self._latest:
                     self._store.add_snapshot(tree)
         except TooLarge as error:
@@ -51,51 +84,110 @@ class Snapshots:
         self._worktree, self._latest = worktree, tree
         return tree
 
-    def changed(self, before: str, after: str) -> tuple[str, ...]:
-        """Return the relative paths of files that differ and that neither snapshot excludes."""
-        with _translate_os_errors():
-            entries = self._changed_entries(before, after)
-        return tuple(
-            path for path, *sides in entries if any(side and not side.is_folder for side in sides)
+    def compare(self, span: Span) -> Comparison:
+        copied, uncopied = self._changed_entries(span)
+        return Comparison(
+            file_names((path, _is_file(old) or _is_file(new)) for path, old, new in copied),
+            tuple(path for path, old, _ in copied if old is None),
+            tuple(filter(None, (describe(*entry) for entry in uncopied))),
         )
 
-    def diff(self, before: str, after: str, paths: Sequence[str] = ()) -> str:
-        """Return a unified diff of all files, or only of those in `paths`."""
-        wanted = set(paths)
+    def why_uncopied(self, snapshot: str, path: str) -> Reason | None:
+        """Return why a snapshot has no copy of `path`, or None if nothing keeps it from one."""
+        entry: TreeEntry | None = TreeEntry(stat.S_IFDIR, snapshot)
         with _translate_os_errors():
-            entries = self._changed_entries(before, after)
-            if wanted:
-                entries = [(path, old, new) for path, old, new in entries if path in wanted]
-            return "".join(map(_format_diff, self._load(entries)))
+            for name in path.split("/"):
+                if entry and entry.is_folder:
+                    entry = self._store.entries(entry.id).get(name)
+        return REASON_BY_DIGIT.get(entry.id[0], "ignored") if entry and is_uncopied(entry) else None
 
-    def revert(self, before: str, after: str) -> tuple[str, ...]:
-        """Undo the change from `before` to `after` and return the files that were restored.
-
-        Later edits are kept. If they conflict, this raises RemindError and changes nothing.
-        """
+    def differences(self, span: Span, limit: int | None = None) -> list[Difference]:
+        """Return the old and new contents of the first `limit` paths that changed."""
+        entries = self._changed_entries(span)[0][:limit]
         with _translate_os_errors():
-            return revert(
-                self._root, self._load(self._changed_entries(before, after)), self._store.directory
+            blobs = self._store.read(
+                side.id for _, *sides in entries for side in sides if side and not side.is_folder
             )
+
+        def content(entry: TreeEntry | None) -> Content | None:
+            return entry and Content(entry.mode, blobs.get(entry.id, b""))
+
+        return [Difference(path, content(old), content(new)) for path, old, new in entries]
+
+    def net_differences(self, spans: Sequence[Span]) -> list[Difference]:
+        """Return one difference for each path, without the changes made between the spans."""
+        differences = [each for span in spans for each in self.differences(span)]
+        with _translate_os_errors():
+            return revert.combine(differences, self._store.directory)
+
+    def plan_revert(self, spans: Sequence[Span], leave: Collection[str] = ()) -> Plan:
+        """Plan to revert each span in turn, except at and below the paths to `leave`.
+
+        Later edits are kept. If they conflict, this raises RemindError.
+        """
+        prefixes = tuple(f"{path}/" for path in leave)
+        differences = [
+            each
+            for span in spans
+            for each in self.differences(span)
+            if not f"{each.path}/".startswith(prefixes)
+        ]
+        with _translate_os_errors():
+            return revert.plan_revert(self.root, differences, self._store.directory)
+
+    def back_up(self, plan: Plan) -> str:
+        """Store the files that `plan` would replace or remove, and return the backup's id."""
+        with _translate_os_errors():
+            self._store.open()
+            # The tree is flat: each name is a whole path, percent-encoded.
+            entries = {
+                quote(os.fsencode(path), safe=""): TreeEntry(
+                    content.mode, self._store.add_blob(content.data)
+                )
+                for path, content in plan.replaced.items()
+            }
+            self._store.add_backup(tree := self._store.add_tree(entries))
+        return tree
+
+    def plan_recovery(self, backup: str, path: str = "") -> Plan:
+        """Plan to put back a backup's files exactly: all of them, or those at or below `path`."""
+        with _translate_os_errors():
+            if not self._store.has_backup(backup):
+                raise RemindError(f"That backup has expired. The limit is {KEEP_BACKUP_DAYS} days.")
+            entries = self._store.entries(backup)
+            blobs = self._store.read(entry.id for entry in entries.values())
+            files = {
+                os.fsdecode(unquote_to_bytes(name)): Content(entry.mode, blobs[entry.id])
+                for name, entry in entries.items()
+            }
+            wanted = {name: file for name, file in files.items() if Path(name).is_relative_to(path)}
+            return revert.plan_overwrite(self.root, wanted)
+
+    def apply(self, plan: Plan) -> None:
+        """Make all of the plan's changes to the working tree, or none."""
+        with _translate_os_errors():
+            revert.apply(self.root, plan)
 
     def close(self) -> None:
         self._worktree = None
 
-    def _folders_above(self, paths: Sequence[Path]) -> set[str]:
-        files = [Path(os.path.realpath(self._root / path)) for path in paths]
-        inside = (file.relative_to(self._root) for file in files if file.is_relative_to(self._root))
-        return {f"{folder}/" for file in inside for folder in file.parents}
-
-    def _changed_entries(self, before: str, after: str) -> list[ChangedEntry]:
-        if before == after:
-            return []
-        if not self._worktree:
-            self._store.open()
-        if not (self._store.renew(before) and self._store.renew(after)):
-            raise RemindError(f"That snapshot has expired. The limit is {KEEP_DAYS} days.")
-        return list(
-            self._compare("", TreeEntry(stat.S_IFDIR, before), TreeEntry(stat.S_IFDIR, after))
-        )
+    def _changed_entries(self, span: Span) -> tuple[list[ChangedEntry], list[ChangedEntry]]:
+        """Return the entries that differ: those that are copied, and those that are not."""
+        copied: list[ChangedEntry] = []
+        uncopied: list[ChangedEntry] = []
+        if span.before == span.after:
+            return copied, uncopied
+        with _translate_os_errors():
+            if not self._worktree:
+                self._store.open()
+            if not (self._store.renew(span.before) and self._store.renew(span.after)):
+                raise RemindError(f"That snapshot has expired. The limit is {KEEP_DAYS} days.")
+            roots = TreeEntry(stat.S_IFDIR, span.before), TreeEntry(stat.S_IFDIR, span.after)
+            for path, old, new in self._compare("", *roots):
+                if not span.path or f"{span.path}/".startswith(f"{path}/"):
+                    is_copied = not (is_uncopied(old) or is_uncopied(new))
+                    (copied if is_copied else uncopied).append((path, old, new))
+        return copied, uncopied
 
     def _compare(self, folder: str, *sides: TreeEntry | None) -> Iterator[ChangedEntry]:
         old, new = (
@@ -103,29 +195,14 @@ class Snapshots:
         )
         for name in sorted(name for name in {*old, *new} if old.get(name) != new.get(name)):
             before, after = old.get(name), new.get(name)
-            if EXCLUDED_ENTRY in (before, after):
-                continue
             if not (before and after and before.is_folder and after.is_folder):
                 yield folder + name, before, after
-            yield from self._compare(f"{folder}{name}/", before, after)
-
-    def _load(self, entries: list[ChangedEntry]) -> list[Difference]:
-        blobs = self._store.read(
-            side.id for _, *sides in entries for side in sides if side and not side.is_folder
-        )
-
-        def state(entry: TreeEntry | None) -> Content | None:
-            return entry and Content(entry.mode, blobs.get(entry.id, b""))
-
-        return [Difference(path, state(before), state(after)) for path, before, after in entries]
+            if not (is_uncopied(before) or is_uncopied(after)):
+                yield from self._compare(f"{folder}{name}/", before, after)
 
 
-def _format_diff(difference: Difference) -> str:
-    path, *sides = difference
-    old, new = (None if side is None or stat.S_ISDIR(side.mode) else side for side in sides)
-    if old and new and old.data == new.data:
-        return unified_diff(path, old.data, new.data, f"Mode {old.mode:o} is now {new.mode:o}")
-    return unified_diff(path, old.data if old else None, new.data if new else None)
+def _is_file(entry: TreeEntry | None) -> bool:
+    return entry is not None and not entry.is_folder
 
 
 @contextmanager

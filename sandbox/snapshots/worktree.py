@@ -7,13 +7,14 @@ ignored.
 import os
 import stat
 import time
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 
 from remind.core.errors import RemindError
 from remind.core.paths import data_dir
 from remind.sandbox.files.contents import read_bytes
+from remind.sandbox.snapshots.git_index import import_unchanged
 from remind.sandbox.snapshots.ignore_rules import IgnoreRules
 from remind.sandbox.snapshots.object_store import EXCLUDED_ENTRY, ObjectStore, TreeEntry
 from remind.sandbox.snapshots.stamps import (
@@ -25,19 +26,23 @@ from remind.sandbox.snapshots.stamps import (
     save_stat_cache,
     stamp_of,
 )
+from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES, Reason, fingerprint, is_uncopied
 
-MAX_FILE_BYTES = 10_000_000
 MAX_DEPTH = 100
 # The maximum number of entries and of bytes. A large folder without git is seldom a project.
 REPOSITORY_LIMITS = (500_000, 4_000_000_000)
 FOLDER_LIMITS = (20_000, 500_000_000)
-# The saved stat cache is used only when more files than this need reading.
+# The saved stat cache and git's index are used only when more files than this need reading.
 STAT_CACHE_THRESHOLD = 1000
-SKIPPED_NAMES = {".git", "__pycache__"}
+SKIPPED_NAMES = {"__pycache__"}
 
 
 class TooLarge(RemindError):
     """The folder exceeds the size limits for a snapshot."""
+
+
+class ScanInterrupted(Exception):
+    """The caller set `stop` before the snapshot was complete."""
 
 
 @dataclass
@@ -80,26 +85,32 @@ class Worktree:
         self._root_folder = FolderState("")
         self._rules: StatSignature | None = None
         self._started = self._entries_left = 0
+        self._only, self._stop = "", Event()
 
-    def copy(self, only: Collection[str] | None = None) -> str:
-        """Store the tree and return its id. With `only`, other known folders are not rescanned."""
+    def copy(self, only: str, stop: Event) -> str:
+        """Store the tree and return its id. Given `only` one file, skip other known folders."""
         self._started, self._entries_left = time.time_ns(), self._max_entries
-        visited, changed_files = self._scan(only)
+        self._only, self._stop = only, stop
+        visited, changed_files = self._scan()
         if sum(signature[1] for _, _, signature in changed_files) > self._max_bytes:
             raise TooLarge(self._too_large_message(f"{self._max_bytes // 1_000_000:,} MB"))
-        stat_cache = (
-            load_stat_cache(self._store) if len(changed_files) > STAT_CACHE_THRESHOLD else {}
-        )
+        saved = load_stat_cache(self._store) if len(changed_files) > STAT_CACHE_THRESHOLD else {}
+        unknown = {
+            folder.path + name: signature
+            for folder, name, signature in changed_files
+            if signature not in saved
+        }
+        stat_cache = saved
+        if self._ignores.in_git and len(unknown) > STAT_CACHE_THRESHOLD:
+            stat_cache = saved | import_unchanged(Path(self._root), self._store, unknown)
         for folder, name, signature in changed_files:
             self._copy_file(folder, name, signature, stat_cache)
         for folder in reversed(visited):
+            self._check_stop()
             for name, child in folder.folders.items():
                 folder.put(name, TreeEntry(folder.entries[name].mode, child.tree))
             folder.tree = folder.tree or self._store.add_tree(folder.entries)
-        if (
-            sum(signature not in stat_cache for _, _, signature in changed_files)
-            > STAT_CACHE_THRESHOLD
-        ):
+        if len(unknown) > STAT_CACHE_THRESHOLD:
             stat_cache = {
                 signature: each.entries[name].id
                 for each in visited
@@ -108,7 +119,15 @@ class Worktree:
             save_stat_cache(self._store, self._root_folder.tree, stat_cache)
         return self._root_folder.tree
 
-    def _scan(self, only: Collection[str] | None) -> tuple[list[FolderState], list[ChangedFile]]:
+    def _check_stop(self) -> None:
+        if self._stop.is_set():
+            raise ScanInterrupted
+
+    def _is_wanted(self, path: str) -> bool:
+        """Return whether this scan must bring the file or folder at `path` up to date."""
+        return not self._only or f"{self._only}/".startswith(path.removesuffix("/") + "/")
+
+    def _scan(self) -> tuple[list[FolderState], list[ChangedFile]]:
         """Return the folders visited, parents first, and the files that need copying.
 
         The scan is breadth-first, so that one git call checks all the new names at each depth.
@@ -122,13 +141,15 @@ class Worktree:
         while level:
             level = self._refresh_names(level)
             for folder, _ in level:
+                self._check_stop()
+                self._fingerprint_ignored(folder)
                 visited.append(folder)
                 changed_files += self._find_changed_files(folder)
             level = [
                 (child, rules_changed)
                 for folder, rules_changed in level
                 for child in folder.folders.values()
-                if only is None or rules_changed or not child.tree or child.path in only
+                if rules_changed or not child.tree or self._is_wanted(child.path)
             ]
         return visited, changed_files
 
@@ -138,6 +159,7 @@ class Worktree:
         """Update each folder's names. Its flag says whether its ignore rules have changed."""
         listed, unchecked = [], {}
         for folder, rules_changed in level:
+            self._check_stop()
             location = self._root + folder.path
             signature, before = stamp_of(location), folder.is_folder_by_name
             if signature != folder.signature:
@@ -156,16 +178,24 @@ class Worktree:
             rules_changed |= rules != folder.rules
             folder.rules = reliable_signature(rules, self._started)
             for name in folder.is_folder_by_name.keys() - (() if rules_changed else before.keys()):
-                unchecked[folder.path + name] = folder, name
+                if name == ".git":
+                    folder.ignored.add(name)
+                else:
+                    unchecked[folder.path + name] = folder, name
             listed.append((folder, rules_changed))
         ignored = self._ignores.select_ignored(unchecked)
         for path, (folder, name) in unchecked.items():
             if path in ignored or self._root + path in self._own_folders:
                 folder.ignored.add(name)
-                self._exclude(folder, name)
             else:
                 folder.ignored.discard(name)
         return listed
+
+    def _fingerprint_ignored(self, folder: FolderState) -> None:
+        for name in folder.ignored:
+            has_fingerprint = is_uncopied(folder.entries.get(name))
+            if not has_fingerprint or self._is_wanted(folder.path + name):
+                self._exclude(folder, name, "git" if name == ".git" else "ignored")
 
     def _list_folder(self, location: str) -> dict[str, bool]:
         is_folder_by_name = {}
@@ -197,7 +227,7 @@ class Worktree:
                 folder.folders.pop(name, None)
                 changed_files.append((folder, name, signature))
             else:
-                self._exclude(folder, name)
+                self._exclude(folder, name, "large" if stat.S_ISREG(mode) else "unreadable")
         return changed_files
 
     def _copy_file(
@@ -206,12 +236,13 @@ class Worktree:
         path, mode = self._root + folder.path + name, signature[0]
         is_link = stat.S_ISLNK(mode)
         if not (blob := stat_cache.get(signature)):
+            self._check_stop()
             try:
                 data = (
                     os.fsencode(os.readlink(path)) if is_link else read_bytes(path, MAX_FILE_BYTES)
                 )
             except OSError:
-                self._exclude(folder, name)
+                self._exclude(folder, name, "unreadable")
                 return
             blob = self._store.add_blob(data)
         folder.put(name, TreeEntry(stat.S_IFLNK if is_link else mode, blob))
@@ -220,10 +251,12 @@ class Worktree:
         else:
             folder.signatures.pop(name, None)
 
-    def _exclude(self, folder: FolderState, name: str) -> None:
+    def _exclude(self, folder: FolderState, name: str, reason: Reason) -> None:
         folder.signatures.pop(name, None)
         folder.folders.pop(name, None)
-        folder.put(name, EXCLUDED_ENTRY)
+        location = self._root + folder.path + name
+        is_own = location in self._own_folders
+        folder.put(name, EXCLUDED_ENTRY if is_own else fingerprint(location, reason))
 
     def _too_large_message(self, limit: str) -> str:
         advice = (

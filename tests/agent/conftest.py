@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from remind.agent.questions import unattended
+from remind.agent.questions import Answer, unattended
 from remind.agent.wiring import open_session
 from remind.config.load import load
 
@@ -23,6 +23,10 @@ class Driver:
         with self.changed:
             self.events.append(event)
             self.changed.notify_all()
+        self.on_event(event)
+
+    def on_event(self, event):
+        """A test may replace this, to act at the moment of an event."""
 
     def ask(self, question):
         self.questions.append(question)
@@ -35,6 +39,18 @@ class Driver:
     def turn(self, *script, say="Do it."):
         self.server.script(*script)
         return self.session.turn(say)
+
+    def choose(self, key):
+        """Answer the next question with this option, and no question after it."""
+        self.answers[:] = [Answer("option", key=key)]
+
+    def undo(self, reason="", key="y"):
+        """Undo, and confirm the preview if there is one."""
+        self.choose(key)
+        try:
+            return self.session.undo(reason)
+        finally:
+            self.answers.clear()
 
     def begin_turn(self, *script):
         return ThreadPoolExecutor(1).submit(self.turn, *script)

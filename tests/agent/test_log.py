@@ -28,7 +28,7 @@ def test_a_log_cut_after_any_event_resumes_into_a_valid_request(drive, repo, ser
         [thinking(), call("write_file", path="a.txt", content="a\n")],
     )
     agent.session.run_command("echo mine")
-    agent.session.undo()
+    agent.undo()
     agent.session.close()
     path = session_log.find(session_log.log_dir(repo), agent.session.id)
     lines = path.read_bytes().splitlines(keepends=True)

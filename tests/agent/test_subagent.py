@@ -65,7 +65,7 @@ def test_its_actions_need_approval_and_are_undone_as_one_step(drive, repo):
     agent.answers = [Answer("once"), Answer("once"), Answer("no")]
     agent.turn(subagent(), WRITE, bash("touch b"), bash("touch c"), "Made two.", "Done.")
     assert [(repo / name).exists() for name in ("new.txt", "b", "c")] == [True, True, False]
-    agent.session.undo()
+    agent.undo()
     assert [(undone.step, undone.paths) for undone in agent.seen(e.Undone)] == [
         (1, ("b", "new.txt"))
     ]
@@ -143,7 +143,7 @@ def test_after_a_crash_the_model_learns_what_it_did_and_undo_works(midway, drive
     agent = drive(resume=midway.session.id)
     agent.turn("Done.")
     assert "- write new.txt (exit 0)\n- $ sleep 60 (may have run in part)" in agent.results()[0]
-    agent.session.undo()
+    agent.undo()
     assert not (repo / "new.txt").exists()
 
 

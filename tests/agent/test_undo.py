@@ -13,13 +13,13 @@ def test_undo_and_redo_go_step_by_step_and_include_shell_changes(drive, repo):
         call("edit_file", path="a.py", old="line1 = 1", new="line1 = 0"),
         [bash("echo new > b.txt"), bash("rm a.py")],
     )
-    agent.session.undo()
+    agent.undo()
     assert not (repo / "b.txt").exists() and "line1 = 0" in (repo / "a.py").read_text()
     assert "+line1 = 0" in agent.session.diff() and "b.txt" not in agent.session.diff()
-    agent.session.undo()
+    agent.undo()
     assert (repo / "a.py").read_text() == LINES and agent.session.diff() == ""
     with pytest.raises(RemindError, match="nothing to undo"):
-        agent.session.undo()
+        agent.undo()
     agent.session.redo()
     agent.turn()
     assert "line1 = 0" in (repo / "a.py").read_text()
@@ -32,8 +32,8 @@ def test_the_users_own_changes_are_neither_shown_nor_undone(drive, repo):
     (repo / "mine").write_text("mine\n")
     agent.turn(bash("echo 2 > two"))
     assert "mine" not in agent.session.diff()
-    agent.session.undo()
-    agent.session.undo()
+    agent.undo()
+    agent.undo()
     assert {path.name for path in repo.iterdir()} == {".git", "mine"}
 
 
@@ -42,7 +42,7 @@ def test_a_conflict_leaves_the_whole_step_in_place(drive, repo):
     agent.turn([bash("echo 1 > one"), bash("echo 2 > two")])
     (repo / "one").write_text("the user's\n")
     with pytest.raises(RemindError, match="one"):
-        agent.session.undo()
+        agent.undo()
     assert (repo / "two").exists()
 
 
@@ -67,9 +67,6 @@ def test_a_read_only_step_takes_no_snapshot(drive, home):
 def test_undo_reports_an_edit_that_it_cannot_revert(drive, repo):
     (repo / ".gitignore").write_text(".env\n")
     agent = drive()
-    agent.turn(*(call("write_file", path=path, content="A=1\n") for path in ("a.py", ".env")))
-    with pytest.raises(RemindError, match=r"\.env is ignored"):
-        agent.session.undo("A must be 2")
-    assert (repo / "a.py").exists()
-    agent.session.undo()
-    assert not (repo / "a.py").exists()
+    agent.turn(call("write_file", path=".env", content="A=1\n"))
+    with pytest.raises(RemindError, match=r"no copy is kept of \.env \(created; ignored by git"):
+        agent.undo()

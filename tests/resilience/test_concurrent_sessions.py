@@ -24,7 +24,7 @@ def test_concurrent_sessions_share_failures_and_undo_only_their_own_edits(drive,
 
     left, right = agents.values()
     for _ in range(15):
-        left.session.undo()
+        left.undo()
     assert [file.parent.name for file in repo.glob("[lr]*/*")] == ["right"] * 15
 
     left.turn(bash("absent-tool"), "Done.")

@@ -25,7 +25,7 @@ def test_a_command_meant_for_a_deleted_directory_does_not_run_in_its_parent(
     assert f"{repo}/build was deleted. The shell is now in {repo}." in agent.results()[0]
     assert (repo / "keep").exists()
     agent.turn(bash("rm -f keep"))
-    agent.session.undo()
+    agent.undo()
     assert (repo / "keep").exists()
 
 
@@ -50,5 +50,5 @@ def test_a_session_continues_after_the_data_directory_is_deleted(drive, repo):
     agent.turn(bash("touch a"))
     shutil.rmtree(data_dir())
     agent.turn(bash("touch b"))
-    agent.session.undo()
+    agent.undo()
     assert sorted(os.listdir(repo)) == [".git", "a"] and not agent.seen(e.Warned)

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from remind.core.errors import RemindError
 from remind.sandbox.snapshots import object_store, worktree
 from remind.sandbox.snapshots.object_store import ObjectStore
-from remind.sandbox.snapshots.snapshots import Snapshots
+from remind.sandbox.snapshots.snapshots import Snapshots, Span
+from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES
 
 NINE = "".join(f"line {number}\n" for number in range(1, 10))
 
@@ -31,6 +32,19 @@ def everything(root):
             reader = {stat.S_IFREG: Path.read_bytes, stat.S_IFLNK: os.readlink}
             found[str(name)] = mode, reader.get(stat.S_IFMT(mode), bool)(path)
     return found
+
+
+def revert(snapshots, before, after):
+    snapshots.apply(plan := snapshots.plan_revert([Span(before, after)]))
+    return plan.paths
+
+
+def changed(snapshots, before, after):
+    return snapshots.compare(Span(before, after)).paths
+
+
+def diff(snapshots, before, after):
+    return "".join(each.unified_diff() for each in snapshots.differences(Span(before, after)))
 
 
 @pytest.fixture
@@ -61,7 +75,7 @@ def test_undo_reverts_only_what_the_agent_did(repo, snapshots, step):
     sh("mkdir results; echo 1 > results/run.csv; echo user > b.py; git add b.py")
     sh("echo '*.log' > .gitignore")
     tree, gits = everything(repo), everything(repo / ".git")
-    assert snapshots.revert(*span) == ("a.py",)
+    assert revert(snapshots, *span) == ("a.py",)
     snapshots.take()
     assert everything(repo) == {**tree, "a.py": (tree["a.py"][0], b"a\n")}
     assert everything(repo / ".git") == gits
@@ -73,9 +87,9 @@ def test_later_edits_to_other_lines_survive_undo_and_redo(repo, snapshots, step,
     before, after = step("perl -pi -e 's/line 1/agent/' a.py")
     sh("perl -pi -e 's/line 9/user/' a.py; chmod 700 a.py")
     both = file.read_bytes()
-    snapshots.revert(before, after)
+    revert(snapshots, before, after)
     assert file.read_bytes() == both.replace(b"agent", b"line 1")
-    snapshots.revert(after, before)
+    revert(snapshots, after, before)
     assert file.read_bytes() == both and stat.S_IMODE(file.stat().st_mode) == 0o700
 
 
@@ -98,7 +112,7 @@ def test_a_conflict_is_named_and_nothing_changes(repo, snapshots, step, later, n
     sh(later)
     tree = everything(repo.parent)
     with pytest.raises(RemindError, match=f"{named}[ :].*nothing was changed"):
-        snapshots.revert(*span)
+        revert(snapshots, *span)
     assert everything(repo.parent) == tree
 
 
@@ -119,9 +133,9 @@ def test_every_kind_of_change_can_be_undone_and_redone(repo, snapshots, step, in
         mkdir -p file new/deep; touch file/x new/deep/y
     """)
     second = everything(repo)
-    assert snapshots.revert(before, after) == snapshots.changed(before, after)
+    assert revert(snapshots, before, after) == changed(snapshots, before, after)
     assert everything(repo) == first and snapshots.take() == before
-    snapshots.revert(after, before)
+    revert(snapshots, after, before)
     assert everything(repo) == second
 
 
@@ -146,7 +160,7 @@ def test_an_incremental_snapshot_matches_a_full_scan(repo, directory, moves):
         snapshots.take()
     assert snapshots.take() == Snapshots(repo, directory).take()
     if not any(verb in ("chmod 700", "mv a", "mv b") for verb, _ in moves):
-        snapshots.revert(before, snapshots.take())
+        revert(snapshots, before, snapshots.take())
         assert everything(repo) == first
 
 
@@ -161,51 +175,51 @@ def test_rapid_edits_of_the_same_size_are_all_seen(repo, snapshots):
 def test_an_edit_that_puts_back_the_time_is_seen(repo, snapshots, step, until):
     sh("echo 1 > a; touch -t 202001010000 a")
     until(lambda: time.time() > (repo / "a").stat().st_ctime + 0.05)
-    assert snapshots.changed(*step("echo 2 > a; touch -t 202001010000 a")) == ("a",)
+    assert changed(snapshots, *step("echo 2 > a; touch -t 202001010000 a")) == ("a",)
 
 
 def test_ignored_files_are_never_copied_or_touched(repo, home, snapshots, step):
     sh(f"git config --global core.excludesFile {home}/ignore; echo '*.swp' > {home}/ignore")
     sh("mkdir .git/info; echo local > .git/info/exclude; echo build/ > .gitignore")
     span = step("mkdir build __pycache__; touch build/x a.swp local __pycache__/a.pyc")
-    assert snapshots.changed(*span) == snapshots.revert(*span) == ()
+    assert changed(snapshots, *span) == revert(snapshots, *span) == ()
     assert (repo / "build" / "x").exists()
 
 
 def test_a_change_of_ignore_rules_never_removes_or_restores_a_file(repo, snapshots, step):
     sh("mkdir -p app/data; echo key | tee app/.env app/data/x; printf '.env\ndata\n' > .gitignore")
     before, after = step(": > .gitignore")
-    assert snapshots.revert(before, after) == (".gitignore",)
+    assert revert(snapshots, before, after) == (".gitignore",)
     sh("echo newer > app/.env")
-    assert snapshots.revert(after, before) == (".gitignore",)
+    assert revert(snapshots, after, before) == (".gitignore",)
     assert (repo / "app/.env").read_text() == "newer\n" and (repo / "app/data/x").exists()
-    assert snapshots.changed(*step("echo 2 > app/data/x")) == ("app/data/x",)
+    assert changed(snapshots, *step("echo 2 > app/data/x")) == ("app/data/x",)
 
 
 def test_tracked_files_count_although_a_rule_matches_them(snapshots, step):
     sh("mkdir dist; touch dist/kept dist/junk; echo dist > .gitignore; git add -f dist/kept")
-    assert snapshots.changed(*step("echo 1 | tee dist/kept dist/junk")) == ("dist/kept",)
+    assert changed(snapshots, *step("echo 1 | tee dist/kept dist/junk")) == ("dist/kept",)
 
 
 def test_nested_repositories_are_seen_but_their_git_is_not(repo, snapshots, step):
     sh("git init -q empty; git init -q full; cd full; touch a; git add a; git commit -qm a")
     span = step("echo 1 | tee empty/a full/a; git init -q cloned; touch cloned/a")
-    assert snapshots.revert(*span) == ("cloned/a", "empty/a", "full/a")
+    assert revert(snapshots, *span) == ("cloned/a", "empty/a", "full/a")
     assert (repo / "cloned" / ".git").is_dir()
 
 
 def test_undo_outlives_the_user_s_git_directory(repo, snapshots, step):
     sh("echo 1 > a; git add a; git commit -qm a")
-    snapshots.revert(*step("rm -rf .git a; touch b"))
+    revert(snapshots, *step("rm -rf .git a; touch b"))
     assert os.listdir(repo) == ["a"]
 
 
 def test_big_files_and_pipes_are_left_out(repo, snapshots, step):
     sh("echo small > grows")
     before = snapshots.take()
-    os.truncate(repo / "grows", worktree.MAX_FILE_BYTES + 1)
+    os.truncate(repo / "grows", MAX_FILE_BYTES + 1)
     sh("mkfifo pipe; touch a")
-    assert snapshots.revert(before, snapshots.take()) == ("a",)
+    assert revert(snapshots, before, snapshots.take()) == ("a",)
     assert sorted(os.listdir(repo)) == [".git", "grows", "pipe"]
 
 
@@ -219,7 +233,7 @@ def test_the_user_s_git_setup_does_not_interfere(repo, home, snapshots, step, mo
         monkeypatch.setenv(name, str(home / "sprung"))
     monkeypatch.setenv("GIT_LITERAL_PATHSPECS", "1")
     span = step("for n in {1..150}; do echo $n > f$n; done")
-    assert "+150\n" in snapshots.diff(*span) and len(snapshots.revert(*span)) == 150
+    assert "+150\n" in diff(snapshots, *span) and len(revert(snapshots, *span)) == 150
     assert not (home / "sprung").exists()
 
 
@@ -227,20 +241,19 @@ def test_diff(snapshots, step):
     sh("echo 1 > a; touch tool; chmod 644 tool")
     span = step(r"echo 2 > a; printf '\0\0\0' > b; chmod 755 tool")
     first = "--- a/a\n+++ b/a\n@@ -1,1 +1,1 @@\n-1\n+2\n"
-    assert snapshots.diff(*span, ["a"]) == first
-    assert snapshots.diff(*span) == (
+    assert diff(snapshots, *span) == (
         f"{first}--- /dev/null\n+++ b/b\nBinary files differ\n"
         "--- a/tool\n+++ b/tool\nMode 100644 is now 100755\n"
     )
 
 
 def test_known_paths_skip_the_other_folders(repo, snapshots):
-    sh("mkdir a b; touch a/x b/x; ln -s a/x link")
+    sh("mkdir a b; touch a/x b/x")
     before = snapshots.take()
     sh("mkdir -p c/d; echo 1 | tee a/x b/x c/d/x")
-    after = snapshots.take([repo / "link", repo / "c/d/x", Path("/elsewhere")])
-    assert snapshots.changed(before, after) == ("a/x", "c/d/x")
-    assert snapshots.changed(after, snapshots.take()) == ("b/x",)
+    after = snapshots.take("a/x")
+    assert changed(snapshots, before, after) == ("a/x", "c/d/x")
+    assert changed(snapshots, after, snapshots.take()) == ("b/x",)
 
 
 def test_edits_to_known_files_need_no_git_process(repo, snapshots, monkeypatch):
@@ -249,7 +262,7 @@ def test_edits_to_known_files_need_no_git_process(repo, snapshots, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert snapshots.take() == before
     (repo / "src" / "a").write_text("2")
-    assert snapshots.changed(before, snapshots.take()) == ("src/a",)
+    assert changed(snapshots, before, snapshots.take()) == ("src/a",)
 
 
 @pytest.mark.parametrize("damaged", [False, True])
@@ -263,7 +276,7 @@ def test_a_later_session_reuses_what_has_not_changed(repo, directory, until, mon
         (directory / "stamps.json").write_text("[1, ")
     sh("echo 2 > b")
     later = Snapshots(repo, directory)
-    assert later.revert(before, later.take()) == ("b",) and later.take() == before
+    assert revert(later, before, later.take()) == ("b",) and later.take() == before
 
 
 def test_several_sessions_share_one_store(tmp_path, directory):
@@ -273,7 +286,7 @@ def test_several_sessions_share_one_store(tmp_path, directory):
         for text in range(20):
             (root / "a").write_text(str(text))
             trees.append(snapshots.take())
-        snapshots.revert(trees[0], trees[-1])
+        revert(snapshots, trees[0], trees[-1])
         return (root / "a").read_text()
 
     with ThreadPoolExecutor() as pool:
@@ -283,7 +296,7 @@ def test_several_sessions_share_one_store(tmp_path, directory):
 def test_a_huge_folder_is_rejected_before_anything_is_copied(tmp_path, directory):
     for number in range(60):
         (path := tmp_path / str(number)).touch()
-        os.truncate(path, worktree.MAX_FILE_BYTES)
+        os.truncate(path, MAX_FILE_BYTES)
     with pytest.raises(RemindError, match="more than 500 MB.*start in a project's folder"):
         Snapshots(tmp_path, directory).take()
     assert not any((directory / "objects").iterdir())
@@ -314,15 +327,15 @@ def test_old_snapshots_are_dropped_and_recent_ones_packed(repo, directory, snaps
     ObjectStore(directory).collect_garbage()
     assert not list(directory.glob("objects/??/*"))
     with pytest.raises(RemindError, match="snapshot has expired"):
-        snapshots.revert(old, recent[0])
-    snapshots.revert(*recent)
+        revert(snapshots, old, recent[0])
+    revert(snapshots, *recent)
     assert everything(repo)["a"] == (0o100600, b"1\n")
 
 
 def test_a_deleted_store_is_made_again(repo, directory, snapshots, step):
     step("echo 1 > a")
     shutil.rmtree(directory)
-    snapshots.revert(*step("rm a"))
+    revert(snapshots, *step("rm a"))
     assert (repo / "a").read_text() == "1\n"
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, assert_never
 from remind.agent.commands.results import (
     CommandResult,
     DiffResult,
+    DraftResult,
     MenuResult,
     TableResult,
     TextResult,
@@ -29,6 +30,8 @@ async def show_result(screen: MainScreen, result: CommandResult) -> None:
             pass
         case TextResult(text):
             screen.show_notice(text)
+        case DraftResult(text):
+            screen.prompt.restore_unsent([text])
         case TableResult(title, rows):
             for entry in table_entries(title, rows):
                 screen.transcript.add(entry)

@@ -1,13 +1,15 @@
 """The transcript entry for an action: its summary, its status, and its output or diff."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from textual.content import Content
 
+from remind.agent.events import FilesChanged
 from remind.agent.relay import LIVE_CHARACTERS
 from remind.core.actions import Action, Outcome
 from remind.core.text import clip, plural, printable
+from remind.tui.transcript.changes import change_rows
 from remind.tui.transcript.diffs import diff_rows, diff_size, parse_diff
 from remind.tui.transcript.entries import fold_hint
 from remind.tui.transcript.highlighting import highlight_code
@@ -61,6 +63,7 @@ class ActionEntry(PagerEntry):
     outcome: Outcome | None = None  # None while it runs.
     by_user: bool = False
     live: str = ""  # The output so far, while the action runs.
+    changes: list[FilesChanged] = field(default_factory=list)  # A sub-agent can make several.
 
     def add_output(self, text: str) -> None:
         self.live = (self.live + text)[-LIVE_CHARACTERS:]
@@ -71,6 +74,8 @@ class ActionEntry(PagerEntry):
         bar = Content.styled("│ ", "$foreground 20%")
         diff = self.outcome and self.outcome.diff
         body = self._diff(diff, width - 2) if diff else indent(self._output(width - 4), bar, bar)
+        for changes in self.changes:
+            body += change_rows(changes, width - 2, self.unfolded)
         return indent(self._heading(status, width - 2) + body, Content.styled(f"{mark} ", colour))
 
     def _status(self) -> tuple[Content, str]:

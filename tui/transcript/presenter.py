@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Protocol, assert_never
 
 from remind.agent import events as e
+from remind.agent.undo.notices import notice_for_user
 from remind.core.actions import Action, Outcome
 from remind.core.text import one_line
 from remind.memory import events as m
@@ -22,8 +23,7 @@ ActionEvent = (
 )
 NoticeEvent = (
     e.Recalled
-    | e.Undone
-    | e.Redone
+    | e.UndoEvent
     | e.ModelChanged
     | e.NetworkChanged
     | e.GrantDecided
@@ -34,7 +34,8 @@ HiddenEvent = (
     e.SessionStarted
     | e.PreambleSent
     | e.Informed
-    | e.FilesChanged
+    | e.SnapshotTaken
+    | e.BackedUp
     | e.ThinkingDropped
     | e.WaitBegan
     | e.ModeChanged
@@ -78,11 +79,9 @@ def notice_for(event: NoticeEvent) -> PagerEntry:
     match event:
         case e.Recalled(text):
             return CalloutEntry("Recalled", "from the notes", text, "$secondary", keep=4)
-        case e.Undone(step, paths, reason):
-            why = f"\nRemembered as a mistake: {reason}" if reason else ""
-            return NoticeEntry("↶", f"Undid step {step}: {', '.join(paths)}{why}", "$secondary")
-        case e.Redone(step, paths):
-            return NoticeEntry("↷", f"Redid step {step}: {', '.join(paths)}", "$secondary")
+        case e.Undone() | e.Redone() | e.Rewound() | e.Recovered():
+            mark = "↶" if isinstance(event, e.Undone | e.Rewound) else "↷"
+            return NoticeEntry(mark, notice_for_user(event), "$secondary")
         case e.ModelChanged(model):
             return NoticeEntry("•", f"The model is now {model}.")
         case e.NetworkChanged() | e.GrantDecided():
@@ -134,6 +133,8 @@ class TranscriptPresenter:
             self._apply_action_event(event)
         elif isinstance(event, NoticeEvent):
             self._view.add(notice_for(event))
+        elif isinstance(event, e.FilesChanged):
+            self._show_changes(event)
         elif isinstance(event, e.MessageSent):
             paths = tuple(attachment.path for attachment in event.attachments)
             self._view.add(UserMessageEntry(event.text, paths))
@@ -204,6 +205,10 @@ class TranscriptPresenter:
     def _show_attached(self, text: str) -> None:
         if text:
             self._view.add(CalloutEntry("Attached", "to the read", text, "$secondary", keep=4))
+
+    def _show_changes(self, event: e.FilesChanged) -> None:
+        if self._running:
+            self._running.changes.append(event)
 
     def _add_or_defer(self, entry: PagerEntry, *, defer: bool) -> None:
         if defer:
