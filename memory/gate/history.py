@@ -4,9 +4,11 @@ A history is a sequence of `(session number, step)` pairs in the order in which 
 """
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -14,14 +16,17 @@ from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.memory.advice import Advisory
 from remind.memory.database import FILE_NAME, Database
-from remind.memory.gate import causes
+from remind.memory.gate import causes, lesson_cleanup
 from remind.memory.gate.dependencies import Dependency
 from remind.memory.gate.failures import Failure, Failures
 from remind.memory.gate.gate import Gate
 from remind.memory.gate.keys import digest
+from remind.memory.gate.lesson_cleanup import PathRewriter, fix_identity
 from remind.memory.note import Note
 from remind.memory.notes import Notes
 from remind.memory.workspace import Workspace
+
+NOT_FIXED_BY_VIEWING = ("file", "habit")  # Names of causes.
 
 
 class RecordedStep(Protocol):
@@ -89,19 +94,24 @@ def find_lessons(steps: Iterable[tuple[int, RecordedStep]], root: Path) -> Lesso
     """Return the history's fixes, and its failures that still hold in the repository at `root`."""
     workspace = Workspace(root)
     blamed: dict[str, Dependency] = {}
-    times: dict[tuple[str, int], float] = {}
+    recorded: dict[tuple[str, int], RecordedStep] = {}
     with _temporary_store() as (db, notes):
         for gate, number, step in _with_gates(steps, db, notes, workspace):
             parsed = gate.tracker.parse(step.action)
             gate.record(step.action, step.outcome, number, at=step.at)
-            times[gate.session, number] = step.at
+            recorded[gate.session, number] = step
             for failure in gate.failures.since(gate.session, number):
                 blamed[failure.key] = parsed.dependencies[failure.key]
         failures = Failures(db, notes).find(blamed).values()
         fixes = notes.of_kind("fix")
     rechecked = (_recheck(failure, blamed[failure.key], workspace) for failure in failures)
-    current = [failure for failure in rechecked if failure]
-    return Lessons(current, [(times[fix.session, fix.step or 0], fix) for fix in fixes])
+    first_cwds = [step.cwd for (_, number), step in recorded.items() if number == 1]
+    # A session from another checkout is taken to have started at that checkout's root.
+    paths = PathRewriter([str(root), *(c for c in first_cwds if not Path(c).is_relative_to(root))])
+    return Lessons(
+        _clean_failures(filter(None, rechecked), paths),
+        _clean_fixes([(recorded[fix.session, fix.step or 0], fix) for fix in fixes], paths),
+    )
 
 
 def import_lessons(lessons: Lessons, db: Database, notes: Notes, imported: set[str]) -> list[Note]:
@@ -114,19 +124,67 @@ def import_lessons(lessons: Lessons, db: Database, notes: Notes, imported: set[s
     known = Failures(db, notes)
     added: list[Note] = []
     for failure in lessons.failures:
-        lesson = digest(failure.key)
-        if lesson not in imported and not known.find([failure.key]):
+        lesson = {digest(failure.key), digest(_failure_identity(failure))}
+        if lesson.isdisjoint(imported) and not known.find([failure.key]):
             known.save(failure._replace(note=None, session="", step=0))
             note_id = known.find([failure.key])[failure.key].note
             if note_id and (note := notes.get(note_id)):
                 added.append(note)
-            imported.add(lesson)
+            imported |= lesson
+    known_fixes = {fix_identity(note.fix) for note in notes.of_kind("fix")}
     for at, fix in lessons.fixes:
-        lesson = digest(fix.text)
-        if lesson not in imported and not notes.has_text(fix.text):
+        identity = fix_identity(fix.fix)
+        lesson = {digest(fix.text), digest(identity)}
+        is_known = identity in known_fixes or notes.has_text(fix.text)
+        if lesson.isdisjoint(imported) and not is_known:
             added.append(notes.add(fix.text, kind="fix", author="gate", fix=fix.fix, created=at))
-            imported.add(lesson)
+            imported |= lesson
     return added
+
+
+def _clean_failures(failures: Iterable[Failure], paths: PathRewriter) -> list[Failure]:
+    """Return one portable failure for each error: the latest with a safe fix, or the latest."""
+    cleaned = [
+        failure._replace(
+            action="$ " + paths.command(failure.action[2:], failure.cwd)
+            if failure.action.startswith("$ ")
+            else paths.text(failure.action),
+            error=paths.text(failure.error),
+            fix=paths.command(failure.fix, failure.cwd) if _has_useful_fix(failure) else "",
+        )
+        for failure in failures
+    ]
+    best_last = sorted(cleaned, key=lambda failure: (bool(failure.fix), failure.at))
+    distinct = {_failure_identity(failure): failure for failure in best_last}
+    return sorted(distinct.values(), key=lambda failure: failure.at)
+
+
+def _has_useful_fix(failure: Failure) -> bool:
+    """Viewing can replace a program or a flag, but viewing another file fixes nothing."""
+    if lesson_cleanup.is_destructive(failure.fix):
+        return False
+    return not (failure.cause in NOT_FIXED_BY_VIEWING and lesson_cleanup.only_views(failure.fix))
+
+
+def _failure_identity(failure: Failure) -> str:
+    """Return what a failure has in common with the same failure in another folder or checkout."""
+    program = os.path.basename(failure.call.partition(" ")[0])
+    return f"{failure.cause} {program} {failure.error}"
+
+
+def _clean_fixes(
+    fixes: list[tuple[RecordedStep, Note]], paths: PathRewriter
+) -> list[tuple[float, Note]]:
+    """Return one portable note for each safe fix. `fixes` is newest first, and the newest wins."""
+    distinct: dict[str, tuple[float, Note]] = {}
+    for step, note in fixes:
+        if lesson_cleanup.is_destructive(note.fix) or lesson_cleanup.only_views(note.fix):
+            continue
+        fix = paths.command(note.fix, step.cwd)
+        text = re.sub(r"`([^`]+)`", lambda span: f"`{paths.command(span[1])}`", note.text)
+        text = paths.text(text).replace(f"`{paths.command(note.fix)}`", f"`{fix}`")
+        distinct.setdefault(fix_identity(fix), (step.at, replace(note, text=text, fix=fix)))
+    return [*distinct.values()]
 
 
 @contextmanager

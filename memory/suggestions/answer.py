@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from remind.core.errors import RemindError
+from remind.core.errors import RemindError, UsageError
+from remind.memory import moments
 from remind.memory.review.answer import COMPLETE_STOP_REASONS, as_list, as_text
 from remind.memory.suggestions.request import TOOL
 from remind.memory.suggestions.suggestion import Rule
@@ -42,10 +43,10 @@ def parse(reply: Reply) -> list[ReportedRule]:
 
 
 def _parse_rule(fields: dict[str, Any]) -> ReportedRule:
-    on_command, on_path = as_text(fields.get("on_command")), as_text(fields.get("on_path"))
+    on_command, on_path = _pattern(fields, "on_command"), _pattern(fields, "on_path")
     on_finish = fields.get("on_finish") in (True, "true")
-    unless_changed = as_text(fields.get("unless_changed"))
-    unless_ran = as_text(fields.get("unless_ran"))
+    unless_changed = _pattern(fields, "unless_changed")
+    unless_ran = _pattern(fields, "unless_ran")
     if not (on_command or on_path or on_finish):
         unless_changed = unless_ran = ""  # A condition is checked only at a moment.
     text = as_text(fields.get("text"), MAX_RULE_CHARS)
@@ -54,3 +55,11 @@ def _parse_rule(fields: dict[str, Any]) -> ReportedRule:
         Rule(text, on_command, on_path, on_finish, unless_changed, unless_ran),
         [as_text(quote) for quote in as_list(fields.get("quotes"), MAX_QUOTES)],
     )
+
+
+def _pattern(fields: dict[str, Any], name: str) -> str:
+    """Return a trigger or a condition in its canonical spelling, or "" if it could never match."""
+    try:
+        return str(moments.normalize({name: as_text(fields.get(name))})[name])
+    except UsageError:
+        return ""

@@ -1,9 +1,11 @@
 """A suggestion: a rule that the user has not accepted yet, with the evidence for it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from remind.core.text import plural
+from remind.memory import moments
+from remind.memory.note import Note
 
 SuggestionStatus = Literal["open", "accepted", "dismissed"]
 # For each quote of the user, the sessions in which it occurs.
@@ -24,17 +26,8 @@ class Rule:
     @property
     def moment(self) -> str:
         """When the rule would be shown, in words."""
-        moments = (
-            self.on_command and f"before `{self.on_command}`",
-            self.on_path and f"before editing {self.on_path}",
-            self.on_finish and "at the end of a turn",
-        )
-        conditions = (
-            self.unless_changed and f"unless {self.unless_changed} changed",
-            self.unless_ran and f"unless `{self.unless_ran}` passed",
-        )
-        when = " and ".join(part for part in moments if part) or "at the start of a turn"
-        return ", ".join(part for part in (when, *conditions) if part)
+        note = Note("", "preference", "repo", author="user", created=0, updated=0, **asdict(self))
+        return moments.describe(note)
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ def read(repo, notes, server):
 @pytest.fixture
 def suggested(say, read, suggestions):
     say("Fix the parser, then BUMP the\nversion!", "the version needs a bump")
-    read(rule(on_command="npm publish", unless_changed="package.json", on_path=None))
+    read(rule(on_command="$ npm publish", unless_changed="package.json", on_path="^src/.+$"))
     [suggestion] = suggestions.waiting()
     return suggestion
 
@@ -109,7 +109,8 @@ def test_a_suggestion_reaches_the_acting_model_only_once_accepted(repo, say, rea
 def test_accepting_keeps_the_moment_and_the_condition(suggested, suggestions):
     note = suggestions.accept(suggested.id, text="Bump it")
     assert (note.text, note.kind, note.author) == ("Bump it", "preference", "user")
-    assert (note.on_command, note.unless_changed) == ("npm publish", "package.json")
+    assert (note.on_command, note.on_path) == ("npm publish", "")
+    assert note.unless_changed == "package.json"
     with pytest.raises(UsageError, match="already accepted"):
         suggestions.dismiss(suggested.id)
 
