@@ -16,6 +16,7 @@ MIGRATIONS = (
     ("schema.sql", "gate/schema.sql"),
     (
         "format2/notes.sql",
+        "format2/gate.sql",
         "format2/rules.sql",
         "format2/suggestions.sql",
     ),

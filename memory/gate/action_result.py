@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 
 from remind.bash import effects as fx
 from remind.core.actions import Outcome
-from remind.core.redact import redact
-from remind.core.text import clip, one_line, printable
+from remind.core.text import clip, printable
 from remind.memory.gate.dependencies import runs_code
+from remind.memory.gate.error_line import ERROR_WORD, error_line
 
 if TYPE_CHECKING:
     from remind.memory.gate.parsed_action import ParsedAction
 
 MAX_OUTPUT_LENGTH = 8_000
-MAX_ERROR_LENGTH = 160
 INTERRUPTED, BROKEN_PIPE, TIMED_OUT = 130, 141, 124  # Exit statuses.
 
 # How test runners and compilers summarise a failure, for when their exit status is hidden.
@@ -23,13 +22,11 @@ FAILURE_SUMMARY = (
     r"|(?:#|ℹ) fail [1-9]|test result: FAILED|error(?:\[E\d+\])?: could not compile"
     r"|make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error)|Traceback \(most recent call last\))"
 )
-ERROR_WORD = r"(?i)error|fail|fatal|panic|exception|denied|cannot|not found|no such|missing|invalid"
-# A line that reports a failure without saying what went wrong.
-TALLY = r"\W*(\d+ (failed|passed|errors?)|FAIL(ED \(|\s|$)|make.*\*\*\*|npm (ERR|error))"
 RETRYABLE_ERROR = (
     r"(?i)connection (refused|reset)|ECONNRE|(failed to|couldn't) connect|rate limit|try again"
 )
-SHELL_PREFIX = r"^\S*(sh|\(eval\)): ?(-c: |eval: )?(line )?(\d+: )?"
+# A host's refusal to read all of a file. The host may not report the range of the next read.
+TOO_LARGE_TO_READ = r"(?i)exceeds|too (large|big|long)|\b(offset|limit)\b"
 
 
 class ActionResult:
@@ -85,7 +82,9 @@ class ActionResult:
 
     @property
     def is_retryable(self) -> bool:
-        """Whether the action polls, or met an error that waiting may resolve."""
+        """Whether the action polls, or met an error that waiting or a smaller read may resolve."""
+        if self.parsed.action.kind == "read" and re.search(TOO_LARGE_TO_READ, self.output[:500]):
+            return True
         main = self.parsed.main_command
         is_check = main is not None and fx.is_check(main)
         has_retryable_error = not is_check and bool(re.search(RETRYABLE_ERROR, self.output))
@@ -111,13 +110,4 @@ class ActionResult:
         return is_status_unknown and bool(re.search(FAILURE_SUMMARY, self.output))
 
     def _error_in(self, text: str) -> str:
-        lines = [line for line in redact(text).splitlines() if line.strip()]
-        errors = [line for line in lines if re.search(ERROR_WORD, line)]
-        informative = [line for line in errors if not re.match(TALLY, line)]
-        best = (informative or errors or lines or [""])[-1]
-        return shorten_error(best) or f"exit {self.outcome.exit_code}"
-
-
-def shorten_error(line: str) -> str:
-    """Return an error line as it is stored: redacted, short, and without the shell's prefix."""
-    return one_line(redact(re.sub(SHELL_PREFIX, "", line)), MAX_ERROR_LENGTH)
+        return error_line(text) or f"exit {self.outcome.exit_code}"

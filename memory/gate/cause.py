@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 Stage = Literal["ending", "output", "fallback"]
 
 ANY_CHANGE = (fx.MAYBE_CHANGED, fx.NEW_TURN)
+# Effects that do not say what changed.
+VAGUE_EFFECTS = frozenset({*ANY_CHANGE, fx.UNNAMED_FILES_WRITTEN})
 # Parts of patterns: a quotation mark, and a group that captures one word.
 QUOTE = "['\"`‘’]"
 WORD = r"([^\s:'\"`‘’]{1,300})"
@@ -61,6 +63,8 @@ class Cause(NamedTuple):
     patterns: tuple[str, ...] = ()
     # Whether a captured name refers to a dependency.
     is_named: Callable[[Dependency, str], bool] = Dependency.has_name
+    # The names of more general causes, which are not blamed for a line that this one explains.
+    supersedes: tuple[str, ...] = ()
     # Recognises the cause without patterns. Returns the error to store, or None.
     detect: "Callable[[ActionResult], str | None] | None" = None
 
@@ -69,14 +73,13 @@ class Cause(NamedTuple):
     # Without a workspace or a probe, these effects invalidate the failure. So does writing the
     # dependency's file.
     invalidated_by: tuple[str, ...] = ()
+    # Whether an installation may have fixed a failure. By default any installation may have.
+    is_fixed_by_install: "Callable[[Failure, SimpleCommand], bool] | None" = None
     # Whether a command that got past the cause did the job of the command that failed.
     is_fix: Callable[[FixCandidate], bool] = FixCandidate.is_equivalent
 
     # The user may install the dependency unobserved, and a new session's environment may lack it.
     installable: bool = False
-    # A failure that returns in a later session is a relapse, unless its dependency was seen to
-    # work in between. For an installable dependency it always is.
-    may_relapse: bool = False
     # A command that polls may be waiting for the dependency, so it is neither blamed nor held.
     awaitable: bool = False
     # The error may show that the latest edits were wrong.

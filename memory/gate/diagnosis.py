@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from remind.core.actions import Outcome
 from remind.memory.gate import causes
-from remind.memory.gate.action_result import ActionResult, shorten_error
+from remind.memory.gate.action_result import ActionResult
 from remind.memory.gate.cause import Cause, Stage
 from remind.memory.gate.dependencies import Dependency
+from remind.memory.gate.error_line import shorten_error
 from remind.memory.gate.parsed_action import ParsedAction
 
 MAX_MATCHES = 10  # For each pattern.
@@ -50,7 +51,9 @@ def _named_in_output(result: ActionResult) -> list[Blame]:
     blames: list[Blame] = []
     for cause in causes.where(lambda cause: cause.is_specific):
         if not (cause.awaitable and result.parsed.is_polling):
-            blames += _detect(cause, result) or _match_patterns(cause, result)
+            explained = {each.error for each in blames if cause.name in each.cause.supersedes}
+            found = _detect(cause, result) or _match_patterns(cause, result)
+            blames += [each for each in found if each.error not in explained]
     return blames
 
 

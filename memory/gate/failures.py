@@ -1,16 +1,20 @@
 """Store failures, and keep a note for each failure that can cause an advisory."""
 
 import json
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
+from remind.bash.effects import PACKAGES_INSTALLED
 from remind.core.text import one_line
 from remind.memory.database import Database
 from remind.memory.gate import causes
+from remind.memory.gate.cause import VAGUE_EFFECTS, Cause
 from remind.memory.notes import Notes
 
 # SQL for the items of a JSON array parameter, to follow `IN`.
 JSON_ITEMS = "(SELECT value FROM json_each(?))"
+LIVE_WITH_CAUSE = f"live AND cause IN {JSON_ITEMS}"
 # With no workspace, a missing program or module is assumed to stay missing for this many user turns
 # for each time that it failed.
 TURNS_PER_FAILURE = 25
@@ -52,6 +56,24 @@ class Failure(NamedTuple):
         return self.live and self.trusted
 
     @property
+    def command(self) -> SimpleCommand | None:
+        """The simple command that failed, in the shell state that it had."""
+        commands = ParsedCommand(self.call, ShellContext(self.cwd, self.environment)).commands
+        return commands[0] if commands and commands[0].words else None
+
+    def is_invalidated_by(
+        self, effects: set[str], installs: Sequence[SimpleCommand], *, can_probe: bool
+    ) -> bool:
+        """Whether `effects` may have fixed it. `installs` are the commands that install."""
+        cause = causes.named(self.cause)
+        if self.relapses and not cause.installable:
+            effects = effects - VAGUE_EFFECTS  # It has already outlasted such changes.
+        is_fixed_by = cause.is_fixed_by_install
+        if is_fixed_by and not any(is_fixed_by(self, install) for install in installs):
+            effects = effects - {PACKAGES_INSTALLED}
+        return cause.is_invalidated_by(effects, can_probe=can_probe)
+
+    @property
     def summary(self) -> str:
         return f"`{one_line(self.action.removeprefix('$ '), 100)}` failed: {self.error}"
 
@@ -64,23 +86,51 @@ class Failures:
 
     def find(self, keys: Iterable[str]) -> dict[str, Failure]:
         """Return the stored failures that have one of `keys`, by key."""
-        found = self.where(f"key IN {JSON_ITEMS}", json.dumps([*keys]))
+        found = self._select(f"key IN {JSON_ITEMS}", json.dumps([*keys]))
         return {failure.key: failure for failure in found}
 
     def since(self, session: str, step: int) -> list[Failure]:
         """Return the failures that last occurred in `session`, at `step` or later."""
-        return self.where("session = ? AND step >= ?", session, step)
+        return self._select("session = ? AND step >= ?", session, step)
 
-    def invalidate(self, effects: set[str], *, can_probe: bool, keep: Container[str] = ()) -> None:
+    def with_notes(self, note_ids: Iterable[str]) -> list[Failure]:
+        """Return the failures that these notes describe."""
+        return self._select(f"note IN {JSON_ITEMS}", json.dumps([*note_ids]))
+
+    def live(self, of: Iterable[Cause], limit: int = -1) -> list[Failure]:
+        """Return the live failures of these causes. SQLite reads a negative limit as no limit."""
+        return self._select(f"{LIVE_WITH_CAUSE} LIMIT ?", _names(of), limit)
+
+    def relapsing(self) -> list[Failure]:
+        """Return the failures that seem fixed, but have returned in a later session before."""
+        return self._select("relapses AND NOT live AND turns <= ?", TURNS_PER_FAILURE)
+
+    def count_turn(self, of: Iterable[Cause]) -> list[Failure]:
+        """Count a turn for the live failures of these causes, and return the expired ones."""
+        names = _names(of)
+        self.db.run(f"UPDATE failures SET turns = turns + 1 WHERE {LIVE_WITH_CAUSE}", names)
+        return self._select(f"{LIVE_WITH_CAUSE} AND turns > streak * ?", names, TURNS_PER_FAILURE)
+
+    def invalidate(
+        self,
+        effects: set[str],
+        installs: Sequence[SimpleCommand] = (),
+        *,
+        can_probe: bool,
+        keep: Container[str] = (),
+    ) -> None:
         """Deactivate the failures that `effects` may have fixed, except those with a key in `keep`.
 
         With `can_probe`, most causes that have a probe stay live, for the probe to decide later.
         """
         affected = causes.where(lambda cause: cause.is_invalidated_by(effects, can_probe=can_probe))
-        cause_names = json.dumps([cause.name for cause in affected])
-        invalid = self.where(f"live AND cause IN {JSON_ITEMS}", cause_names)
+        invalid = [
+            failure
+            for failure in self.live(affected)
+            if failure.is_invalidated_by(effects, installs, can_probe=can_probe)
+        ]
         file_names = json.dumps([effect for effect in effects if not effect.startswith("<")])
-        for failure in self.where(f"live AND file IN {JSON_ITEMS}", file_names):
+        for failure in self._select(f"live AND file IN {JSON_ITEMS}", file_names):
             probe_decides = can_probe and causes.named(failure.cause).probe
             is_flag = failure.file.startswith("--")  # No probe sees that an edit added the flag.
             if is_flag or not probe_decides:
@@ -115,11 +165,14 @@ class Failures:
             note = None
         self._store(failure._replace(note=note.id if note else None))
 
-    def where(self, condition: str, *params: object) -> list[Failure]:
-        """Return the failures that satisfy an SQL condition. For use within the gate only."""
+    def _select(self, condition: str, *params: object) -> list[Failure]:
         rows = self.db.rows(f"SELECT * FROM failures WHERE {condition}", *params)
         return [Failure(*row) for row in rows]
 
     def _store(self, failure: Failure) -> None:
         placeholders = ", ".join("?" * len(failure))
         self.db.run(f"INSERT OR REPLACE INTO failures VALUES ({placeholders})", *failure)
+
+
+def _names(selected: Iterable[Cause]) -> str:
+    return json.dumps([cause.name for cause in selected])

@@ -41,9 +41,20 @@ class FixCandidate:
 
     def is_equivalent(self) -> bool:
         """Whether the same program, or an alternative to it, is given the same operands."""
-        pair = {self.old_program, self.new_program}
-        same_job = len(pair) == 1 or any(pair <= group for group in ALTERNATIVES)
+        same_job = self.old_program == self.new_program or self.is_alternative()
         return same_job and self.keeps_operands()
+
+    def is_alternative(self) -> bool:
+        """Whether it runs a different program that does the same job."""
+        pair = {self.old_program, self.new_program}
+        return len(pair) == 2 and any(pair <= group for group in ALTERNATIVES)
+
+    def reads_with_alternative(self) -> bool:
+        """Whether an alternative program, such as grep for rg, is used to read anything at all."""
+        new = self.new
+        # `ls` alone and `make | grep a` are too common to be a reaction to the failure.
+        is_deliberate = new is self.action.main_command and len(new.operands) > 1
+        return self.is_alternative() and fx.is_read_only(new) and is_deliberate
 
     def keeps_operands(self) -> bool:
         """Whether every operand is still there, apart from the one that was blamed."""

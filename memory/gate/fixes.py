@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+from itertools import pairwise
 
 from remind.bash import effects as fx
 from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
@@ -22,15 +23,32 @@ QUERY_WORDS = {"--version", "--help", "-V", "-h", "show", "list", "--dry-run"}
 
 def replacement_fix(failure: Failure, parsed: ParsedAction) -> str:
     """Return the action as a fix if it did the failed command's job in another way, or else ""."""
-    failed = ParsedCommand(failure.call, ShellContext(failure.cwd, failure.environment)).commands
-    if not failed or not failed[0].words or _edits_code(parsed.commands):
+    old = failure.command
+    if not old or _edits_code(parsed.commands):
         return ""
     setup = _shell_setup(failure, parsed)
     if failure.action == f"$ {parsed.action.command}" and not setup:
         return ""
-    if any(_replaces(failure, failed[0], new, parsed) for new in parsed.commands if new.words):
-        return offerable_fix(" && ".join([*setup, parsed.action.command]))
+    for new in parsed.commands:
+        if new.words and _replaces(failure, old, new, parsed):
+            return offerable_fix(" && ".join([*setup, essential_part(parsed, new)]))
     return ""
+
+
+def essential_part(parsed: ParsedAction, command: SimpleCommand) -> str:
+    """Return the action's text, without the commands that only look around or follow `command`."""
+    commands, index = parsed.commands, parsed.commands.index(command)
+    earlier = commands[:index]
+    needed = [each for each in earlier if fx.effects_of(each) or each.program in ("cd", "pushd")]
+    is_followed = any(each.next_operator != "|" for each in commands[index:-1])
+    if len(needed) == len(earlier) and not is_followed:
+        return parsed.action.command
+    kept = [*needed, command]
+    reads_pipe = any(a.next_operator == "|" and b in kept for a, b in pairwise(commands))
+    uses_files = any(">&" not in sign for each in kept for sign, _ in each.redirects)
+    if reads_pipe or uses_files or not parsed.command_line.is_straight_line:
+        return parsed.action.command
+    return " && ".join(each.source for each in kept)
 
 
 def preparation_fix(failure: Failure, change: str, *, is_only_change: bool) -> str:

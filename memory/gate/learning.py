@@ -1,6 +1,5 @@
 """Update the stored failures from one outcome: resolve some, find fixes, and add new ones."""
 
-import json
 import re
 import shlex
 import time
@@ -13,7 +12,7 @@ from remind.core.text import encodable, one_line
 from remind.memory.gate import causes, fixes
 from remind.memory.gate.cause import Repeat
 from remind.memory.gate.diagnosis import Blame, diagnose
-from remind.memory.gate.failures import JSON_ITEMS, TURNS_PER_FAILURE, Failure, Failures
+from remind.memory.gate.failures import TURNS_PER_FAILURE, Failure, Failures
 from remind.memory.gate.shell_tracker import ShellTracker
 
 FIX_STEPS = 8  # How many steps after a failure a success may still count as its fix.
@@ -80,8 +79,7 @@ class Learning:
         if not self._exited or self._has_specific_cause or not main:
             return
         recent = self.failures.since(self.tracker.session, self.step - FIX_STEPS)
-        advised_failures = self.failures.where(f"note IN {JSON_ITEMS}", json.dumps(advised))
-        for failure in {*recent, *advised_failures}:
+        for failure in {*recent, *self.failures.with_notes(advised)}:
             if failure.fix or not failure.live or failure.key in parsed.dependencies:
                 continue
             if causes.named(failure.cause).is_specific:
@@ -98,7 +96,9 @@ class Learning:
         """Deactivate the failures that the action may have fixed."""
         effects = {fx.ANY_ACTION} | (set() if self._had_no_effect() else self.parsed.effects)
         failed_again = {blame.key for blame in self.blames}
-        self.failures.invalidate(effects, can_probe=bool(self.tracker.workspace), keep=failed_again)
+        installs = [command for command in self.parsed.all_commands if fx.is_install(command)]
+        can_probe = bool(self.tracker.workspace)
+        self.failures.invalidate(effects, installs, can_probe=can_probe, keep=failed_again)
 
     def store_failures(self) -> list[Failure]:
         """Store a failure for each blamed dependency, and return them as stored."""
@@ -161,7 +161,8 @@ class Learning:
 
         repeat = Repeat(self.parsed, previous, in_new_session=previous.session != new.session)
         was_recently_fixed = not previous.live and previous.turns <= TURNS_PER_FAILURE
-        can_relapse = cause.installable or (cause.may_relapse and previous.streak > 0)
+        # An installed dependency may be missing from the next session even after it has worked.
+        can_relapse = cause.installable or (cause.is_specific and previous.streak > 0)
         is_relapse = can_relapse and was_recently_fixed and repeat.in_new_session
         relapses = previous.relapses or is_relapse
         new = new._replace(streak=repeat.streak, fix=previous.fix, relapses=relapses)
@@ -184,11 +185,13 @@ class Learning:
             return set()
         if self._has_specific_cause:
             return {parsed.key}
-        if self.succeeded:
-            keys = {key for key, each in dependencies if not _may_fail_silently(each.command)}
-        else:
-            started = _certainly_started(parsed.commands)
-            keys = {key for key, each in dependencies if each.command in started}
+        started = parsed.commands if self.succeeded else _certainly_started(parsed.commands)
+        observed = [command for command in started if not parsed.may_fail_silently(command)]
+        keys = {
+            key
+            for key, each in dependencies
+            if (each.command in observed if each.command else self.succeeded)
+        }
         return (keys | {parsed.key}) - {blame.key for blame in self.blames}
 
     def _note_fix(self, failure: Failure) -> Failure:
@@ -216,17 +219,11 @@ class Learning:
         return fixes.preparation_fix(failure, last_change, is_only_change=changes == 1)
 
 
-def _may_fail_silently(command: SimpleCommand | None) -> bool:
-    """Return whether an action can succeed though `command` did not run or hid its error."""
-    return bool(command and (command.optional or ("2>", "/dev/null") in command.redirects))
-
-
 def _certainly_started(commands: list[SimpleCommand]) -> list[SimpleCommand]:
     """Return the commands of a failed action that ran, up to the first that could have ended it."""
     started: list[SimpleCommand] = []
     for command in commands:
-        if not _may_fail_silently(command):
-            started.append(command)
+        started.append(command)
         if command.next_operator == "&&" and command.program not in SETUP_PROGRAMS:
             break
     return started

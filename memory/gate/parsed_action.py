@@ -25,17 +25,27 @@ MAX_DEPENDENCIES = 500
 MAX_MENTIONED_FLAGS = 100
 # After `||`, these programs only report or discard the failure. They are not an alternative.
 ERROR_HANDLERS = ("echo", "printf", "true", ":", "exit")
+# Programs whose output may leave out an error message that they were given.
+FILTERS = ("grep", "egrep", "rg", "wc", "awk")
 
 
 class ParsedAction:
     """An action that starts in the shell state `context`.
 
     `read` returns the text of a file before the action, or None if the text is unknown.
+    `last_context` is where the previous action left the shell, if that may differ from `context`.
     """
 
-    def __init__(self, action: Action, context: ShellContext, read: Reader) -> None:
+    def __init__(
+        self,
+        action: Action,
+        context: ShellContext,
+        read: Reader,
+        last_context: ShellContext | None = None,
+    ) -> None:
         self.action = action
         self.context = context
+        self.last_context = last_context or context
         self.command_line = ParsedCommand(action.command, context)
         self.commands = self.command_line.commands
         self.all_commands = self.commands + self.command_line.nested  # Includes those in `$(...)`.
@@ -118,6 +128,13 @@ class ParsedAction:
         is_guarded = any(fx.is_predicate(each) and each.next_operator == "&&" for each in earlier)
         discards_errors = bool({("2>", "/dev/null"), ("&>", "/dev/null")} & {*command.redirects})
         return command.optional or is_guarded or discards_errors or self._has_fallback(command)
+
+    def may_fail_silently(self, command: SimpleCommand) -> bool:
+        """Return whether the action can succeed though `command` did not run or hid its error."""
+        following = self.commands[self.commands.index(command) + 1 :]
+        pipes_errors = command.next_operator == "|" and ("2>&", "1") in command.redirects
+        is_filtered = pipes_errors and any(each.program in FILTERS for each in following[:1])
+        return command.optional or is_filtered or ("2>", "/dev/null") in command.redirects
 
     @cached_property
     def drafts(self) -> dict[str, str]:

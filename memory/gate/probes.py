@@ -49,21 +49,17 @@ def named_files(workspace: Workspace, dependency: Dependency, error: str) -> str
 
 def installation(workspace: Workspace, dependency: Dependency, error: str) -> str:
     """Stamp the program, and the places from which it takes libraries, plug-ins and settings."""
-    return workspace.stamp(installation_paths(workspace, dependency))
-
-
-def installation_paths(workspace: Workspace, dependency: Dependency) -> list[Path]:
-    """Return the paths that the `installation` probe stamps."""
     assert dependency.command
     names = [*MANIFESTS]
     if _runs(dependency, "git", "pytest"):
         names += ["conftest.py", ".git/config"]
     folders = {working_directory(workspace, dependency), workspace.root}
-    return [
+    paths = [
         *(folder / name for folder in folders for name in names),
         *executable(workspace, dependency),
         *workspace.libraries(dependency.command.words[0]),
     ]
+    return workspace.stamp(paths)
 
 
 def working_directory(workspace: Workspace, dependency: Dependency) -> Path:

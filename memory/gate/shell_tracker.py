@@ -4,6 +4,7 @@ The state is kept in the tables `trails` and `drafts`, because each hook runs in
 """
 
 import os
+import re
 import time
 from typing import NamedTuple
 
@@ -13,11 +14,14 @@ from remind.core.actions import Action, Outcome
 from remind.core.redact import redact
 from remind.core.text import encodable
 from remind.memory.database import Database
+from remind.memory.gate.dependencies import MAX_PATH_LENGTH
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.workspace import Workspace
 
 MAX_DRAFT_LENGTH = 100_000
 MAX_FIX_LENGTH = 300
+# Claude Code ends a result with this line when it undoes a `cd` out of the project.
+DIRECTORY_RESET = r"(?m)^Shell cwd was reset to (/.*)\s*\Z"
 
 
 class Changes(NamedTuple):
@@ -38,7 +42,7 @@ class ShellTracker:
 
     def parse(self, action: Action, *, ran: bool = False) -> ParsedAction:
         """Parse `action` in the context where it starts. Pass `ran` if it has already run."""
-        context = self._stored_context()
+        context = stored = self._stored_context()
         shell = self.workspace.shell if self.workspace else None
         may_have_moved_shell = ran and "cd" in action.command
         if not shell:
@@ -49,7 +53,7 @@ class ShellTracker:
         last = self._last_parsed
         if ran and last and (last.action, last.context) == (action, context):
             return last
-        self._last_parsed = ParsedAction(action, context, self.read)
+        self._last_parsed = ParsedAction(action, context, self.read, None if shell else stored)
         return self._last_parsed
 
     def new_turn(self) -> None:
@@ -87,6 +91,8 @@ class ShellTracker:
         if outcome.ok and MAYBE_CHANGED in parsed.effects:
             changes = Changes(changes.total + 1, offerable_fix(parsed.action.command))
         context = self._stored_context() if keep_context else parsed.command_line.context
+        if reset := re.search(DIRECTORY_RESET, outcome.output[-MAX_PATH_LENGTH:]):
+            context = context._replace(root=context.root or reset[1]).enter(reset[1])
         if outcome.cwd and not context.root and not context.cwd.startswith(("/", "~", "$", "..")):
             # Earlier paths are relative to the session's first directory, so that is the root.
             root = os.path.normpath(outcome.cwd).removesuffix(f"/{context.cwd}")

@@ -1,18 +1,15 @@
 """At the start of a turn, deactivate outdated failures and delete old records."""
 
-import json
 import time
 
 from remind.bash.effects import NEW_TURN
 from remind.memory.gate import causes
-from remind.memory.gate.cause import Cause
-from remind.memory.gate.failures import JSON_ITEMS, TURNS_PER_FAILURE, Failure, Failures
+from remind.memory.gate.failures import Failure, Failures
 from remind.memory.gate.shell_tracker import ShellTracker
 from remind.memory.workspace import Workspace
 
 RETENTION_SECONDS = 30 * 86_400
 BATCH_SIZE = 200  # A turn must start at once, however much is stored.
-LIVE_WITH_CAUSE = f"live AND cause IN {JSON_ITEMS}"
 
 
 def tidy(failures: Failures, tracker: ShellTracker) -> None:
@@ -38,33 +35,23 @@ def tidy(failures: Failures, tracker: ShellTracker) -> None:
 
 def _find_obsolete(failures: Failures, workspace: Workspace) -> list[Failure]:
     """Return the live failures that would only clutter the notes."""
-
-    def live_failures(of: list[Cause]) -> list[Failure]:
-        return failures.where(f"{LIVE_WITH_CAUSE} LIMIT ?", _names(of), BATCH_SIZE)
-
-    transient = live_failures(causes.where(lambda cause: cause.is_transient))
+    transient = failures.live(causes.where(lambda cause: cause.is_transient), BATCH_SIZE)
     state = workspace.state() if transient else None
     obsolete = [each for each in transient if not (each.stamp or "").startswith(f"{state} ")]
     for cause in causes.by_name().values():
         if cause.is_obsolete:
-            obsolete += [f for f in live_failures([cause]) if cause.is_obsolete(f, workspace)]
+            live = failures.live([cause], BATCH_SIZE)
+            obsolete += [each for each in live if cause.is_obsolete(each, workspace)]
     return obsolete
 
 
 def _reactivate_relapsing(failures: Failures) -> None:
     """If each session gets a fresh environment, what the last one fixed is broken again."""
-    for failure in failures.where("relapses AND NOT live AND turns <= ?", TURNS_PER_FAILURE):
+    for failure in failures.relapsing():
         failures.save(failure._replace(live=True, streak=failure.wrong + 1))
 
 
 def _expire_installable(failures: Failures) -> None:
     """The user may install what is missing unobserved, so such a failure expires after a while."""
-    names = _names(causes.where(lambda cause: cause.installable))
-    failures.db.run(f"UPDATE failures SET turns = turns + 1 WHERE {LIVE_WITH_CAUSE}", names)
-    expired = f"{LIVE_WITH_CAUSE} AND turns > streak * ?"
-    for failure in failures.where(expired, names, TURNS_PER_FAILURE):
+    for failure in failures.count_turn(causes.where(lambda cause: cause.installable)):
         failures.save(failure._replace(live=False))
-
-
-def _names(selected: list[Cause]) -> str:
-    return json.dumps([cause.name for cause in selected])

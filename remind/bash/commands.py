@@ -66,8 +66,9 @@ class SimpleCommand:
     assignments, wrappers (`timeout 5`) and runners (`uv run`).
     """
 
-    def __init__(self, argv: list[str], context: ShellContext, optional: bool) -> None:
+    def __init__(self, argv: list[str], source: str, context: ShellContext, optional: bool) -> None:
         self.argv = argv
+        self.source = source  # Its text in the command line, without the redirections that follow.
         self.context = context
         self.optional = optional  # It may not run at all, or its failure is expected.
         self.variables: dict[str, str] = {}  # The assignments before the program.
@@ -154,7 +155,7 @@ class ParsedCommand:
             self._add_command(tree, node, optional)
         elif kind == "test_command":
             words = ["test", Expansion(tree.text(node))]
-            self.commands.append(SimpleCommand(words, self.context, optional))
+            self.commands.append(SimpleCommand(words, tree.text(node), self.context, optional))
         elif kind in OPERATORS and self.commands:
             self.commands[-1].next_operator = kind
         elif kind == "function_definition":
@@ -178,7 +179,7 @@ class ParsedCommand:
         self.is_straight_line &= len(parts) <= MAX_WORDS
         words = [_word_value(tree, part) for part in parts[:MAX_WORDS] if not _is_redirect(part)]
         is_fallback = bool(self.commands) and self.commands[-1].next_operator == "||"
-        command = SimpleCommand(words, self.context, optional or is_fallback)
+        command = SimpleCommand(words, tree.text(node), self.context, optional or is_fallback)
         if any(isinstance(word, Expansion) for word in words):
             for substitution in _substitutions(node):
                 self._visit_nested(tree, substitution)
@@ -188,7 +189,7 @@ class ParsedCommand:
         self.commands.append(command)
         for part in filter(_is_redirect, parts):
             self._add_redirect(tree, part, command, optional)
-        self.context = _context_after(command, self.context, tree.text(node))
+        self.context = _context_after(command, self.context)
 
     def _visit_nested(self, tree: SyntaxTree, node: Node) -> None:
         outer = (self.commands, self.context, self.is_straight_line)
@@ -234,7 +235,7 @@ def _commands_of_bash_c(command: SimpleCommand) -> list[SimpleCommand]:
             return []
 
 
-def _context_after(command: SimpleCommand, context: ShellContext, source: str) -> ShellContext:
+def _context_after(command: SimpleCommand, context: ShellContext) -> ShellContext:
     """Return `context` with any change of directory or environment that `command` makes."""
     if command.program in ("cd", "pushd", "popd"):
         goes_back = command.program == "popd" or "-" in command.words
@@ -242,8 +243,8 @@ def _context_after(command: SimpleCommand, context: ShellContext, source: str) -
     if command.program == "deactivate":
         return context._replace(environment="")
     activation = programs.lookup(command.program).activates
-    if activation and re.search(activation, source):
-        return context._replace(environment=source)
+    if activation and re.search(activation, command.source):
+        return context._replace(environment=command.source)
     return context
 
 

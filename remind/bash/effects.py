@@ -14,6 +14,7 @@ MAYBE_CHANGED = "<changed>"  # The action may have changed anything.
 FILES_WRITTEN = "<wrote>"
 UNNAMED_FILES_WRITTEN = "<swapped>"  # Files that the command does not name, as in a checkout.
 PACKAGES_INSTALLED = "<installed>"
+PROJECT_CREATED = "<created>"  # As by `git init` or `cargo new`.
 EXTERNAL_CHANGE = "<unseen>"  # A change that no file shows: a variable, a server or a remote.
 NEW_TURN = "<new turn>"  # The user sent another message.
 
@@ -22,6 +23,8 @@ MAX_MATCHED_WORDS = 8
 MAX_MATCHED_CHARACTERS = 300
 # With one of these flags, a git subcommand answers a question with its exit status.
 GIT_PREDICATE_FLAGS = {"--quiet", "--exit-code", "--is-ancestor", "--verify"}
+CREATES_PROJECT = r"(cmake|\S*configure|\S+( \S+)? (init|new|create|clone)|git worktree add)( |$)"
+FIXING_WORD = r"(?<![a-z/])((auto)?fix|write|apply|format|fmt|update|accept|bless)(?![a-z=.])|^-u$"
 
 
 def effects_of(command: SimpleCommand) -> set[str]:
@@ -29,9 +32,11 @@ def effects_of(command: SimpleCommand) -> set[str]:
     effects: set[str] = set()
     for path in written_paths(command):
         effects |= effects_of_writing(path)
+    if _matches(command, CREATES_PROJECT):
+        effects.add(PROJECT_CREATED)
     if is_install(command):
         return effects | {MAYBE_CHANGED, PACKAGES_INSTALLED, EXTERNAL_CHANGE}
-    if is_read_only(command) or (is_test(command) and "--fix" not in command.words):
+    if is_read_only(command) or (is_test(command) and not fixes_files(command)):
         return effects
     if _has_trait(command, Trait.WRITES_UNNAMED_FILES):
         effects |= {FILES_WRITTEN, UNNAMED_FILES_WRITTEN}
@@ -103,6 +108,14 @@ def is_install(command: SimpleCommand) -> bool:
     )
 
 
+def installs_into_project(command: SimpleCommand) -> bool:
+    """Return whether an installation adds only the project's libraries, and nothing to PATH."""
+    subcommand = next(iter(command.operands), "")
+    if command.program in programs.PACKAGE_RUNNERS:
+        return not {"-g", "--global", "global", "link"} & {*command.words}
+    return command.program in programs.COMPILERS and subcommand != "install"
+
+
 def is_test(command: SimpleCommand) -> bool:
     """Return whether `command` runs tests, a linter or a type checker."""
     test_script = r"\S*((?<![a-z])|run)(tests?|check)[\w-]*\.\w+"
@@ -113,6 +126,12 @@ def is_test(command: SimpleCommand) -> bool:
         rf"|({_any_of(Trait.TASK_RUNNER)})( -\S+| run)* \S*(test|check|lint)"
         r"|ruff check|node --test",
     )
+
+
+def fixes_files(command: SimpleCommand) -> bool:
+    """Return whether a test or a linter is asked to rewrite files, as by `--fix` or `lint:fix`."""
+    words = command.flags + (command.operands if command.program in programs.TASK_RUNNERS else [])
+    return any(re.search(FIXING_WORD, word[:MAX_MATCHED_CHARACTERS]) for word in words)
 
 
 def is_check(command: SimpleCommand) -> bool:

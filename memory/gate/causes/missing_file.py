@@ -102,7 +102,6 @@ MISSING_FILE = Cause(
     probe=probe,
     invalidated_by=ANY_CHANGE,
     is_fix=is_fix,
-    may_relapse=True,
     awaitable=True,
     is_obsolete=is_obsolete,
 )

@@ -126,6 +126,12 @@ def is_fix(candidate: FixCandidate) -> bool:
     return fx.unversioned_name(new) == fx.unversioned_name(old) and new.operands == old.operands
 
 
+def is_fixed_by_install(failure: Failure, install: SimpleCommand) -> bool:
+    """The libraries of a JavaScript, Go or Rust project never include a Python module."""
+    is_python = "No module named" in failure.error
+    return not (is_python and fx.installs_into_project(install))
+
+
 def may_be_fixed_by(failure: Failure, path: Path, workspace: Workspace) -> bool:
     """Library folders change with every installation, so look for this module's name in them."""
     package = re.split(r"[./]", failure.name.lstrip("./").lower())[0]
@@ -145,6 +151,7 @@ MISSING_MODULE = Cause(
     ),
     probe=probe,
     invalidated_by=(fx.PACKAGES_INSTALLED, fx.UNNAMED_FILES_WRITTEN),
+    is_fixed_by_install=is_fixed_by_install,
     is_fix=is_fix,
     installable=True,
     may_be_fixed_by=may_be_fixed_by,

@@ -7,6 +7,7 @@ from remind.bash.commands import SimpleCommand
 from remind.memory.gate import probes
 from remind.memory.gate.cause import QUOTE, WORD, Cause
 from remind.memory.gate.dependencies import Dependency, environment_of
+from remind.memory.gate.failures import Failure
 from remind.memory.gate.fix_candidate import FixCandidate, is_typo
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.workspace import Workspace
@@ -37,7 +38,13 @@ def probe(workspace: Workspace, dependency: Dependency, error: str) -> str | Non
 
 def is_fix(candidate: FixCandidate) -> bool:
     corrects_typo = is_typo(candidate.old_program, candidate.new_program)
-    return candidate.reruns_program() or (corrects_typo and candidate.keeps_operands())
+    if corrects_typo and candidate.keeps_operands():
+        return True
+    return candidate.reruns_program() or candidate.reads_with_alternative()
+
+
+def is_fixed_by_install(failure: Failure, install: SimpleCommand) -> bool:
+    return not fx.installs_into_project(install)
 
 
 NOT_ON_PATH = Cause(
@@ -49,6 +56,7 @@ NOT_ON_PATH = Cause(
     patterns=NOT_FOUND,
     probe=probe,
     invalidated_by=(fx.PACKAGES_INSTALLED,),
+    is_fixed_by_install=is_fixed_by_install,
     is_fix=is_fix,
     installable=True,
 )

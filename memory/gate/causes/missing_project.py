@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterator
 
+from remind.bash import effects as fx
 from remind.bash import programs
 from remind.bash.commands import SimpleCommand
-from remind.memory.gate.cause import ANY_CHANGE, Cause
+from remind.memory.gate.cause import Cause
 from remind.memory.gate.dependencies import (
     Dependency,
     as_project_command,
@@ -50,15 +51,17 @@ MISSING_PROJECT = Cause(
         "not a git repository",
         "go.mod file not found",
         "does not contain main module",
+        "cannot find main module",
         "could not find `Cargo.toml`",
         "no makefile found",
         "No justfile found",
+        r"(?i)(?:could not|couldn't) find a package\.json|No package\.json",
         r"ENOENT[^\n]{0,300}package\.json",
         "ERR_PNPM_NO_(?:IMPORTER_MANIFEST|PKG_MANIFEST)",
         "(?:No|could not find a) `?pyproject.toml",
     ),
     probe=probe,
-    invalidated_by=ANY_CHANGE,
+    invalidated_by=(fx.PROJECT_CREATED,),
     is_fix=FixCandidate.reruns_program,
 )
 CAUSES = [MISSING_PROJECT]

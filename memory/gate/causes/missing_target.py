@@ -72,6 +72,7 @@ MISSING_TARGET = Cause(
         rf"No rule to make target {QUOTE}([^\s']{{1,200}})'\.",
         rf"Missing script: {QUOTE}?([\w:.-]{{1,99}})",
         r"(?:Command|Script not found) \"([\w:.-]{1,99})\"",
+        rf"(?i)find a script named {QUOTE}?([\w:.-]{{1,99}})",
         r"not contain recipes? `([\w:-]{1,99})`",
     ),
     probe=probe,

@@ -1,4 +1,4 @@
-"""A program does not know a flag or a subcommand."""
+"""A program does not know a flag, a subcommand or a field, or takes no operands after `--`."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,20 @@ from collections.abc import Iterator
 from remind.bash import effects as fx
 from remind.bash import programs
 from remind.bash.commands import SimpleCommand
+from remind.bash.traits import Trait
 from remind.memory.gate import probes
 from remind.memory.gate.cause import ANY_CHANGE, QUOTE, WORD, Cause
 from remind.memory.gate.dependencies import Dependency, environment_of, script_of
+from remind.memory.gate.failures import Failure
 from remind.memory.gate.fix_candidate import FixCandidate
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.workspace import Workspace
+
+MAX_FIELDS = 40
+GIT_CONFIGS = (".git/config", "~/.gitconfig")
+# An installer's subcommand, or a local folder or file whose contents are unknown.
+NOT_A_PACKAGE = r"install|i|add|sync|upgrade|update|link|tool|pip|[.~/].*|.*\.(txt|whl|deb|tgz)"
+PYTHON_TOOL = r"\b(python|pytest|mypy|uv run|poetry run)"
 
 
 def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Dependency]:
@@ -24,12 +32,19 @@ def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Depen
             break
         parser = [*parser, word]
         yield Dependency(f"{prefix}subcommand", word, " ".join(parser), scope)
+    for field in (command.value_of("--json") or "").split(",")[:MAX_FIELDS]:
+        if field.isidentifier():
+            yield Dependency("field", field, " ".join([*parser, field]), scope)
+    # An edit that mentions a flag may add it, unless the program is known not to be the project's.
+    is_editable = not (command.program in programs.PROGRAMS and _runs_machine_program(command))
     for word in arguments:
         if word == "--":
             parser = [*parser, word]
+            yield Dependency("separator", word, " ".join(parser), scope)
         elif word.startswith("-") and word.strip("-"):
             flag = word.partition("=")[0]
-            yield Dependency(f"{prefix}flag", flag, " ".join([*parser, flag]), scope, flag)
+            subject, file = " ".join([*parser, flag]), flag if is_editable else ""
+            yield Dependency(f"{prefix}flag", flag, subject, scope, file)
 
 
 def _split(command: SimpleCommand) -> tuple[list[str], list[str]]:
@@ -60,6 +75,28 @@ def _runs_project_code(command: SimpleCommand) -> bool:
     return may_be_local and not fx.is_test(command)
 
 
+def _runs_machine_program(command: SimpleCommand) -> bool:
+    """Return whether the program is found on PATH, and takes no plug-ins from the project."""
+    is_local = _runs_project_code(command) or command.runner or "/" in command.words[0]
+    is_extensible = programs.lookup(command.program).has(Trait.CHECKER, Trait.INTERPRETER)
+    return not (is_local or is_extensible)
+
+
+def changes_program(failure: Failure, install: SimpleCommand) -> bool:
+    """Return whether `install` may have replaced the program that failed, or added a plug-in."""
+    command = failure.command
+    if command is None:
+        return True
+    if not _runs_machine_program(command):
+        runs_python = re.search(PYTHON_TOOL, failure.call)
+        return not (runs_python and fx.installs_into_project(install))
+    if fx.installs_into_project(install):
+        return False
+    packages = [word for word in install.operands if not re.fullmatch(NOT_A_PACKAGE, word)]
+    names = (command.program, failure.name)
+    return not packages or any(name in package for name in names for package in packages)
+
+
 def is_flag_named(dependency: Dependency, name: str) -> bool:
     """An error may omit the dashes, and getopt names one letter of a cluster such as `-oP`."""
     flag = dependency.name
@@ -67,20 +104,21 @@ def is_flag_named(dependency: Dependency, name: str) -> bool:
     return is_in_cluster or name.lstrip("-") == flag.lstrip("-")
 
 
-def probe_flag(workspace: Workspace, dependency: Dependency, error: str) -> str:
+def probe(workspace: Workspace, dependency: Dependency, error: str) -> str:
+    """Stamp the program, and whatever can give it more arguments."""
+    command = dependency.command
+    assert command
     if _may_be_editable_install(workspace, dependency):
         return f"{workspace.state()}"
-    return probes.installation(workspace, dependency, error)
-
-
-def probe_subcommand(workspace: Workspace, dependency: Dependency, error: str) -> str:
-    assert dependency.command
-    if _may_be_editable_install(workspace, dependency):
-        return f"{workspace.state()}"
-    paths = probes.installation_paths(workspace, dependency)
-    # git and cargo accept any program such as `git-name` as a subcommand.
-    plugin = workspace.which(f"{dependency.command.program}-{dependency.name}")
-    return workspace.stamp([*paths, plugin] if plugin else paths)
+    if not _runs_machine_program(command):
+        return probes.installation(workspace, dependency, error)
+    paths = probes.executable(workspace, dependency)
+    if dependency.kind == "subcommand":
+        # git and cargo accept any program such as `git-name` as a subcommand, and git has aliases.
+        plugin = workspace.which(f"{command.program}-{dependency.name}")
+        paths += [plugin] if plugin else []
+        paths += [workspace.path(name) for name in GIT_CONFIGS if command.program == "git"]
+    return workspace.stamp(paths)
 
 
 def _may_be_editable_install(workspace: Workspace, dependency: Dependency) -> bool:
@@ -88,6 +126,16 @@ def _may_be_editable_install(workspace: Workspace, dependency: Dependency) -> bo
     paths = probes.executable(workspace, dependency)
     is_in_repository = any(path.is_relative_to(workspace.root) for path in paths)
     return is_in_repository and not fx.is_check(dependency.command)
+
+
+def changes_only_fields(candidate: FixCandidate) -> bool:
+    old, new = candidate.old, candidate.new
+    return new.words[:3] == old.words[:3] and "--json" in new.flags
+
+
+def drops_operands(candidate: FixCandidate) -> bool:
+    words = candidate.old.words
+    return "--" in words and candidate.new.words == words[: words.index("--")]
 
 
 SUBCOMMAND = Cause(
@@ -102,8 +150,9 @@ SUBCOMMAND = Cause(
         rf"(?m)^go (?:\w+ )?{WORD}: unknown command",
         rf"invalid choice: {QUOTE}{WORD}{QUOTE}",
     ),
-    probe=probe_subcommand,
+    probe=probe,
     invalidated_by=(fx.PACKAGES_INSTALLED,),
+    is_fixed_by_install=changes_program,
     is_fix=FixCandidate.corrects_name,
 )
 FLAG = Cause(
@@ -118,8 +167,24 @@ FLAG = Cause(
         r"flag provided but not defined: (-[\w-]{1,99})",
     ),
     is_named=is_flag_named,
-    probe=probe_flag,
+    probe=probe,
     invalidated_by=(fx.PACKAGES_INSTALLED,),
+    is_fixed_by_install=changes_program,
+)
+FIELD = FLAG._replace(
+    name="field",
+    blames="field",
+    reason="The program is the same, so it still has no field {name}.",
+    patterns=(rf"Unknown JSON field: {QUOTE}{WORD}{QUOTE}",),
+    is_named=Dependency.has_name,
+    is_fix=changes_only_fields,
+)
+SEPARATOR = FLAG._replace(
+    name="separator",
+    blames="separator",
+    reason="The program is the same, so it still takes no operands after `--`.",
+    patterns=(r"accepts (?:at most )?\d+ arg",),
+    is_fix=drops_operands,
 )
 # In the project's own code, any edit may add the argument.
 OWN_SUBCOMMAND = SUBCOMMAND._replace(
@@ -136,4 +201,4 @@ OWN_FLAG = FLAG._replace(
     probe=probes.whole_repository,
     invalidated_by=ANY_CHANGE,
 )
-CAUSES = [SUBCOMMAND, FLAG, OWN_SUBCOMMAND, OWN_FLAG]
+CAUSES = [SUBCOMMAND, FLAG, FIELD, SEPARATOR, OWN_SUBCOMMAND, OWN_FLAG]

@@ -30,7 +30,7 @@ def blame_priority(parsed: ParsedAction) -> BlamePriority:
 
 
 def _command_priority(call: SimpleCommand) -> BlamePriority:
-    if fx.is_check(call) and "--fix" not in call.words:
+    if fx.is_check(call) and not fx.fixes_files(call):
         return BlamePriority.CHECK  # Even if its output is redirected to a log file.
     effects = fx.effects_of(call)
     if fx.FILES_WRITTEN in effects and not _writes_only_temporary_files(call):
