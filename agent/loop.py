@@ -108,17 +108,17 @@ class Loop:
         """Send the user's queued messages to the model. Return whether there were any."""
         queued = [] if self.stop.is_set() else self.take_inbox()
         for text in queued:
-            self._send_user_message(text)
+            self._send_user_message(text, mid_turn=True)
         return bool(queued)
 
-    def _send_user_message(self, text: str) -> None:
+    def _send_user_message(self, text: str, *, mid_turn: bool = False) -> None:
         context = self.executor.context
         self.bus.emit(
             e.MessageSent(
                 text, attachments(text, context.shell.start_dir, context.root, context.policy)
             )
         )
-        if recall := self.memory.begin_turn(text, stop=self.stop):
+        if recall := self.memory.begin_turn(text, stop=self.stop, mid_turn=mid_turn):
             self.bus.emit(e.Recalled(recall))
 
     def _remind_of_unfinished_work(self, final_message: str) -> bool:

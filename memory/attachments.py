@@ -1,7 +1,10 @@
 """Select the notes that are attached to the first read of a file. They never hold an action."""
 
+from dataclasses import replace
+
 from remind.core.text import one_line
 from remind.memory.deliveries import Deliveries
+from remind.memory.gate.edits.fingerprints import Fingerprint
 from remind.memory.gate.edits.store import MistakeStore
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.note import Note
@@ -10,6 +13,7 @@ from remind.memory.recall import format_note, notes_that_fit
 
 MAX_ATTACHED_CHARS = 2_400
 MAX_PATHS = 20
+MAX_HUNKS = 2
 # Agents that have no tool for reading files use these programs.
 FILE_VIEWERS = frozenset(("cat", "head", "tail", "sed", "nl", "less", "more", "bat"))
 
@@ -32,9 +36,22 @@ def attachment(notes: Notes, deliveries: Deliveries, session: str, parsed: Parse
 
 def _notes_about(notes: Notes, session: str, path: str) -> list[Note]:
     """Return the edits of the file that proved wrong, then the notes that depend on the file."""
-    mistakes = map(notes.get, MistakeStore(notes.db).note_ids_for_file(path))
-    active = [note for note in mistakes if note and note.is_open and not note.muted]
-    return list({note.id: note for note in (*active, *notes.resting_on(path, session))}.values())
+    mistakes = [
+        _with_change(note, edit)
+        for id, edit in MistakeStore(notes.db).edits_of_file(path).items()
+        if (note := notes.get(id)) and note.is_open and not note.muted
+    ]
+    mistake_ids = {note.id for note in mistakes}
+    return mistakes + [
+        each for each in notes.resting_on(path, session) if each.id not in mistake_ids
+    ]
+
+
+def _with_change(mistake: Note, edit: Fingerprint) -> Note:
+    """Return a mistake's note with text that also shows what the edit changed."""
+    unmentioned = [text for text in map(str, edit.hunks[:MAX_HUNKS]) if text not in mistake.text]
+    change = f"\nWhat was tried: {'; '.join(unmentioned)}" if unmentioned else ""
+    return replace(mistake, text=mistake.text + change)
 
 
 def _paths_read_by(parsed: ParsedAction) -> list[str]:

@@ -21,7 +21,7 @@ MOMENT_FIELDS = ("on_command", "on_path", "on_finish", "unless_changed", "unless
 QUOTED = r"""(?s)```(?:\w*\n)?(.*)```|`([^`]*)`|"([^"]*)"|'([^']*)'|[“‘]([^“‘]*)[”’]"""
 PROMPT_SIGN = r"^(?:[$%>❯#]\s+|!\s*)"
 # How people and other agents' permission rules say "with any arguments", and a sentence's period.
-COMMAND_SUFFIX = r"(?::\*|\s+(?:\*|\.\.\.|…)|(?<=\w)\.)$"
+COMMAND_SUFFIX = r"(?::\*|\s+\*|(?<!/)(?:\.\.\.|…)|(?<=\w)\.)$"
 INVALID_GLOBS = (
     (r"^[A-Za-z]:/", "is a Windows path. Give the path from the repository's root"),
     (r"^!", "is a negation, which is not supported"),
@@ -34,12 +34,19 @@ INVALID_GLOBS = (
 
 def normalize(fields: Mapping[str, Any], root: Path | None = None) -> dict[str, Any]:
     """Return `fields` with clean triggers and conditions. Raise UsageError if one cannot match."""
-    cleaned = clean(fields, root)
+    if found := errors(fields):
+        raise UsageError(" ".join(found.values()))
+    return clean(fields, root)
+
+
+def errors(fields: Mapping[str, Any]) -> dict[str, str]:
+    """Return a message for each trigger or condition in `fields` that can match nothing."""
+    cleaned, found = clean(fields), {}
     for name in (*COMMAND_FIELDS, *GLOB_FIELDS):
         typed = str(fields.get(name) or "").strip()
         if typed and (reason := _reason_invalid(name, cleaned[name])):
-            raise UsageError(f"{name} would never match: “{one_line(typed, 80)}” {reason}.")
-    return cleaned
+            found[name] = f"“{one_line(typed, 80)}” would never match: it {reason}."
+    return found
 
 
 def clean(fields: Mapping[str, Any], root: Path | None = None) -> dict[str, Any]:

@@ -13,13 +13,14 @@ from contextlib import contextmanager
 from dataclasses import fields as dataclass_fields
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from remind.core.errors import UsageError
+from remind.core.paths import state_dir
 from remind.core.redact import redact
 from remind.core.text import one_line, printable
 from remind.memory import moments
-from remind.memory.database import Database
+from remind.memory.database import FILE_NAME, Database
 from remind.memory.gate.lookups import IS_DELIVERED_BY_GATE
 from remind.memory.note import (
     KINDS,
@@ -31,7 +32,7 @@ from remind.memory.note import (
     NoteScope,
     NoteStatus,
 )
-from remind.memory.user_store import UserStore
+from remind.memory.user_store import UserStore, user_store_path
 from remind.memory.words import is_unspaced
 
 NOTE_FIELDS = [field.name for field in dataclass_fields(Note)]
@@ -71,6 +72,11 @@ class Notes:
         self.db = db
         self.root = root
         self.user_store = UserStore(user_db, db) if user_db else None
+
+    @classmethod
+    def open(cls, root: Path) -> Self:
+        """Return the notes of the repository at `root`, with the user's. The caller closes them."""
+        return cls(Database(state_dir(root) / FILE_NAME), root, Database(user_store_path()))
 
     def refresh(self) -> None:
         """Take in the changes that other repositories have made to notes of scope `user`."""

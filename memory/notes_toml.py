@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import Any
 
 import tomli_w
@@ -12,6 +13,7 @@ import tomli_w
 from remind.core.errors import UsageError
 from remind.core.formats import check_version, convert
 from remind.core.text import one_line
+from remind.memory import moments
 from remind.memory.note import KINDS, TEXT_LIMIT, Note, NoteAuthor, NoteKind, NoteScope, NoteStatus
 from remind.memory.notes import ALLOWED_FIELD_VALUES, Notes, sanitize
 
@@ -25,7 +27,7 @@ version = {VERSION}
 """
 # Team notes depend on the team's file, and the gate's notes on the gate's records. An imported
 # copy has neither, so it gets another author.
-IMPORTED_AUTHOR = {"team": "user", "gate": "memory"}
+IMPORTED_AUTHOR = {"team": "user", "gate": "memory", "agent": "memory"}
 READ_ONLY_FIELDS = ("id", "author", "created")  # Changes to these in an editor are ignored.
 
 Fields = dict[str, Any]
@@ -45,6 +47,9 @@ class NoteTable:
     fix: str = ""
     on_command: str = ""
     on_path: str = ""
+    on_finish: bool = False
+    unless_changed: str = ""
+    unless_ran: str = ""
     rests_on: tuple[str, ...] = ()
     pinned: bool = False
     muted: bool = False
@@ -87,11 +92,11 @@ def import_text(notes: Notes, text: str, source: object = UNNAMED_SOURCE) -> int
     """Add the file's new notes, and return their number. An invalid file adds nothing."""
     incoming = loads(text, source)
     with notes.db.transaction():
-        known = {_duplicate_key(vars(note)) for note in notes.list()}
+        known = {_duplicate_key(vars(note), notes.root) for note in notes.list()}
         count_before = len(known)
         for fields in incoming:
-            if _duplicate_key(fields) not in known:
-                known.add(_duplicate_key(fields))
+            if (key := _duplicate_key(fields, notes.root)) not in known:
+                known.add(key)
                 del fields["id"]
                 fields["author"] = IMPORTED_AUTHOR.get(fields["author"], fields["author"])
                 notes.add(**{**fields, "scope": "repo"})
@@ -112,6 +117,7 @@ def apply_edited(notes: Notes, before: Sequence[Note], text: str) -> None:
                 for key, value in editable.items()
                 if not old or getattr(old, key) != value
             }
+            moments.normalize(changes)
             if changes.get("scope") == "task":  # A task note without a session is never listed.
                 changes |= {"session": session} if session else {"scope": "repo"}
             if changes and old and notes.get(old.id):
@@ -123,8 +129,9 @@ def apply_edited(notes: Notes, before: Sequence[Note], text: str) -> None:
                 notes.remove(id)
 
 
-def _duplicate_key(fields: Fields) -> tuple[str, ...]:
-    return tuple(fields[key] for key in ("kind", "text", "on_command", "on_path"))
+def _duplicate_key(fields: Fields, root: Path | None) -> tuple[object, ...]:
+    cleaned = moments.clean(fields, root)
+    return tuple(cleaned[key] for key in ("kind", "text", *moments.MOMENT_FIELDS))
 
 
 def _validate(table: Fields, location: str) -> Fields:

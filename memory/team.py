@@ -11,12 +11,13 @@ TEAM_NOTES_FILE = Path(".remind/notes.toml")
 # A team note that the user changed is kept under this unused session id while the file lacks the
 # note or is untrusted, so that the change is restored if the note returns.
 HIDDEN_SESSION = "lapsed"
-# A stored format: a note's topic is a hash of these fields in this order. A field that notes gain
-# may join the hash only where it differs from its default, or every stored topic would change.
+# A stored format: a note's topic is a hash of these fields in this order. The optional fields join
+# the hash only where they are set, because topics of format 1 lack them.
 TOPIC_FIELDS = (
     "kind", "text", "scope", "status", "author", "quote", "fix", "on_command", "on_path",
     "rests_on", "pinned", "muted", "stale", "unverified",
 )  # fmt: skip
+OPTIONAL_TOPIC_FIELDS = ("on_finish", "unless_changed", "unless_ran")
 
 
 def sync(notes: Notes, root: Path) -> None:
@@ -61,5 +62,6 @@ def _trusted_notes(root: Path) -> dict[str, dict[str, Any]]:
 
 
 def _topic(fields: dict[str, Any]) -> str:
-    content = serialise({name: fields[name] for name in TOPIC_FIELDS} | {"created": 0})
+    names = (*TOPIC_FIELDS, *(name for name in OPTIONAL_TOPIC_FIELDS if fields[name]))
+    content = serialise({name: fields[name] for name in names} | {"created": 0})
     return f"team {hashlib.sha256(content.encode()).hexdigest()[:16]}"

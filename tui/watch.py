@@ -14,11 +14,9 @@ from textual.widgets import Footer
 
 from remind.config.settings import Settings
 from remind.core.errors import RemindError
-from remind.core.paths import state_dir
 from remind.core.text import one_line
 from remind.memory import activity
 from remind.memory.activity import ActivityEntry
-from remind.memory.database import FILE_NAME, Database
 from remind.memory.notes import Notes
 from remind.tui.hangup import on_hangup
 from remind.tui.notes.feed import ENTRY_STYLES, ActivityFeed
@@ -111,7 +109,7 @@ class WatchApp(App[None]):
 
 
 def watch(root: Path, settings: Settings) -> int:
-    with closing(Database(state_dir(root) / FILE_NAME)) as db:
-        app = WatchApp(Notes(db, root), settings)
+    with closing(Notes.open(root)) as notes:
+        app = WatchApp(notes, settings)
         app.run()
     return app.return_code or 0

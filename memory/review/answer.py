@@ -113,11 +113,15 @@ def _normalize_addition(item: object) -> dict[str, Any]:
     paths = [as_text(path) for path in as_list(fields.get("rests_on"))]
     return _without_empty(
         kind=_as_choice(fields, "kind") or "fact",
-        scope=_as_choice(fields, "scope"),
+        # Only the user can make a note apply to all repositories.
+        scope=_as_choice(fields, "scope").replace("user", "repo"),
         text=as_text(fields.get("text") or fields.get("quote")),
         quote=as_text(fields.get("quote")),
         on_command=as_text(fields.get("on_command")),
         on_path=as_text(fields.get("on_path")),
+        on_finish=str(fields.get("on_finish")).lower() == "true",
+        unless_changed=as_text(fields.get("unless_changed")),
+        unless_ran=as_text(fields.get("unless_ran")),
         rests_on=[path for path in paths if path],
         on_step=int(step) if re.fullmatch("[0-9]{1,9}", step) else None,
     )

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from remind.memory import moments, todos
 from remind.memory.note import RULE_KINDS, Note
 from remind.memory.notes import Notes
 from remind.memory.review.answer import NotesUpdate
@@ -61,13 +62,13 @@ class NotesEditor:
         if note is None:
             return
         status = revision.get("status", note.status)
+        if note.kind == "todo" and status != note.status and _may_set_status(note, status):
+            todos.set_status(self.notes, note, status, self.session)
         if not _is_editable(note):
-            if status == "done" and _is_unedited_todo(note):
-                self.notes.update(note.id, by="memory", status=status)
             return
 
         changes: Fields = {}
-        if status != note.status:
+        if status != note.status and note.kind != "todo":
             changes["status"] = status
         text = revision.get("text", note.text)
         if text != note.text and self._may_reword(note, text):
@@ -101,11 +102,15 @@ class NotesEditor:
         """Give an existing note whatever its duplicate adds, such as a trigger or verification."""
         if not _is_editable(note):
             return
-        changes = {key: duplicate[key] for key in TRIGGER_FIELDS if key in duplicate}
+        changes = {key: duplicate[key] for key in moments.MOMENT_FIELDS if key in duplicate}
         if not duplicate.get("unverified"):
             changes |= _changes_on_confirmation(note, duplicate)
-        if note.status != "open" and self.evidence.user_restated(note.text, note.updated):
+        if not note.is_open and self.evidence.user_restated(note.text, note.updated):
             changes["status"] = "open"
+        if note.kind == "todo" and not note.is_open and "status" not in changes:
+            return
+        if note.kind == "todo":  # An earlier session's to-do becomes part of this one.
+            changes["session"] = self.session
         if any(getattr(note, key) != value for key, value in changes.items()):
             self.notes.update(note.id, by="memory", **changes)
 
@@ -126,7 +131,7 @@ class NotesEditor:
         note = self.notes.get(note_id)
         if note is None:
             return None
-        return note if note.scope == "repo" or note.session == self.session else None
+        return note if note.scope != "task" or note.session == self.session else None
 
     def _is_deleted(self, note: Note) -> bool:
         return self.notes.get(note.id) is None
@@ -138,7 +143,7 @@ def _new_note_fields(addition: Fields, evidence: Evidence) -> Fields:
     if _is_misattributed_to_user(addition, evidence):
         return {"kind": "fact", "text": text, "scope": "task", "unverified": True}
     if kind == "todo":  # It gets no trigger, which would hold the action that completes it.
-        return {"kind": kind, "text": text, "scope": "task"}
+        return {"kind": kind, "text": text, "scope": "repo"}
 
     scope = addition.get("scope", "repo" if kind in REPO_SCOPE_BY_DEFAULT else "task")
     fields: Fields = {"kind": kind, "text": text, "scope": scope, **_select_triggers(addition)}
@@ -159,12 +164,18 @@ def _is_misattributed_to_user(addition: Fields, evidence: Evidence) -> bool:
 
 
 def _select_triggers(addition: Fields) -> Fields:
-    """Prefer the triggers that the text mentions, because small models fill in every field."""
-    triggers = {key: addition[key] for key in TRIGGER_FIELDS if key in addition}
+    """Return the valid triggers and conditions.
+
+    Those commands and paths that the text mentions are preferred, because small models fill in
+    every field.
+    """
+    given = addition.keys() - moments.errors(addition).keys()
+    valid = {key: addition[key] for key in moments.MOMENT_FIELDS if key in given}
+    triggers = {key: valid.pop(key) for key in TRIGGER_FIELDS if key in valid}
     mentioned = {
         key: value for key, value in triggers.items() if word_overlap(value, addition["text"])
     }
-    return mentioned or triggers
+    return valid | (mentioned or triggers)
 
 
 def _changes_on_confirmation(note: Note, verified: Fields) -> Fields:
@@ -184,5 +195,8 @@ def _is_editable(note: Note) -> bool:
     return note.author == "memory" and not note.is_user_owned
 
 
-def _is_unedited_todo(note: Note) -> bool:
-    return note.kind == "todo" and note.updated == note.created and not note.pinned
+def _may_set_status(todo: Note, status: str) -> bool:
+    """The memory agent may close the acting model's to-dos, and complete a person's once."""
+    if not todo.is_user_owned:
+        return todo.author == "memory" or status in ("done", "superseded")
+    return status == "done" and todo.updated == todo.created and not todo.pinned

@@ -13,6 +13,7 @@ from pathlib import Path
 from remind.core.text import clip, one_line
 from remind.memory.activity import ActivityEntry
 from remind.memory.note import Note
+from remind.memory.work_log import TurnSummary
 from remind.models import Request, ToolSchema
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text("utf-8")
@@ -28,7 +29,7 @@ MAX_REVIEWED_ENTRY_CHARS = 400  # An entry that was already reviewed is only con
 MAX_OUTPUT_TOKENS = 4_000
 # The `<` of a tag that has a meaning in this input, to the acting model, or in a chat template.
 RESERVED_TAG_START = (
-    r"(?i)<(?=\||\s*/?\s*(?:user|notes|steps?|said|action|output|finishing|advisory|remind"
+    r"(?i)<(?=\||\s*/?\s*(?:user|notes|turn|steps?|said|action|output|finishing|advisory|remind"
     r"|recall|system|tool_|think))"
 )
 
@@ -61,15 +62,21 @@ def render(
     entries: Sequence[ActivityEntry],
     last_reviewed_id: int,
     max_size: int,
+    *,
+    turn: TurnSummary | None = None,
+    session: str = "",
 ) -> str:
-    """Format the user's messages, as many notes as fit, and all of the entries as one input.
+    """Format the user's messages, as many notes as fit, the turn and all entries as one input.
 
     Messages and steps after the entry `last_reviewed_id` are marked as new.
     """
     quarter = max_size // 4
     render_messages = partial(_render_messages, messages, last_reviewed_id)
     user_section = _shrink_to_fit(render_messages, quarter, max_size=quarter)
-    header = f"{user_section}\n{_render_notes(notes, quarter)}"
+    header = f"{user_section}\n{_render_notes(notes, quarter, session)}"
+    if turn and any(turn):
+        eighth = max_size // 8
+        header += "\n" + _shrink_to_fit(partial(_render_turn, turn), eighth, max_size=eighth)
     render_steps = partial(_render_steps, entries, last_reviewed_id)
     steps = _shrink_to_fit(render_steps, MAX_NEW_ENTRY_CHARS, max_size=max_size - _size(header))
     return f"{header}\n{steps}"
@@ -108,25 +115,39 @@ def _render_messages(
     return "\n".join(blocks) or "<user></user>"
 
 
-def _render_notes(notes: Sequence[Note], max_size: int) -> str:
+def _render_turn(turn: TurnSummary, max_chars: int) -> str:
+    files = clip(", ".join(turn.changed_files), max_chars // 2) or "none"
+    checks = [f"{one_line(command, 100)} ({result})" for command, result in reversed(turn.checks)]
+    latest_first = one_line("; ".join(checks), max_chars // 2) or "none"
+    count = len(turn.changed_files)
+    body = f"Files changed ({count}): {files}\nChecks run, latest first: {latest_first}"
+    return f"<turn>\n{escape_tags(body)}\n</turn>"
+
+
+def _render_notes(notes: Sequence[Note], max_size: int, session: str) -> str:
     lines = []
     remaining = max_size
-    for line in map(_render_note, notes):
+    for line in (_render_note(note, session) for note in notes):
         if _size(line) <= remaining:
             lines.append(line)
             remaining -= _size(line)
     return "\n".join(["<notes>", *lines, "</notes>"])
 
 
-def _render_note(note: Note) -> str:
+def _render_note(note: Note, session: str) -> str:
     labels: list[str] = [note.kind, note.scope]
     if note.status != "open":
         labels.append(note.status)
     labels += [flag for flag in ("stale", "unverified", "muted") if getattr(note, flag)]
-    if note.is_user_owned or note.author == "gate":
+    if note.is_user_owned or note.author in ("gate", "agent"):
         labels.append("locked")
+    if session and note.is_left_over_in(session):
+        labels.append("earlier session")
     triggers = (note.on_command, note.on_path)
     labels += [f"on {one_line(trigger, 60)}" for trigger in triggers if trigger]
+    labels += ["on finish"] if note.on_finish else []
+    conditions = (("changed", note.unless_changed), ("ran", note.unless_ran))
+    labels += [f"unless {word} {one_line(value, 60)}" for word, value in conditions if value]
     line = f"{note.id} [{', '.join(labels)}] {one_line(note.text, 400)}"
     if note.fix not in note.text:
         line += f" What worked: {one_line(note.fix, 120)}"

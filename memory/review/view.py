@@ -10,6 +10,7 @@ from remind.memory.reminders import WINDOW_STEPS
 from remind.memory.review import request
 from remind.memory.review.evidence import Evidence
 from remind.memory.words import search_terms
+from remind.memory.work_log import WorkLog
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,16 @@ def build_view(notes: Notes, activity: ActivityLog, max_size: int) -> ReviewView
     messages = [message for message in activity.user_messages() if message.id <= last_entry.id]
 
     ranked_notes = _rank_notes(notes, activity.session, [*messages[-1:], *entries[-6:]])
-    text = request.render(messages, ranked_notes, entries, last_reviewed_id, max_size)
+    turn = WorkLog(notes, activity).summarize_turn()
+    text = request.render(
+        messages,
+        ranked_notes,
+        entries,
+        last_reviewed_id,
+        max_size,
+        turn=turn,
+        session=activity.session,
+    )
     if notes.root:  # Relative paths are shorter, and triggers and `rests_on` require them.
         text = text.replace(f" {notes.root}/", " ")
     return ReviewView(

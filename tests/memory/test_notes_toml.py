@@ -119,7 +119,9 @@ def test_the_command_adds_edits_lists_and_removes(cli):
     manual = (Path(__file__).parents[2] / "docs" / "memory.md").read_text("utf-8")
     assert all(f"`{name}`" in manual for name in note)
     assert (note["id"], note["scope"], note["author"]) == (id, "repo", "user")
-    assert cli()[1] == f"{id}    preference   Ship [b]slowly  (user, just now, on make ship)\n"
+    assert (
+        cli()[1] == f"{id}    preference   Ship [b]slowly  (user, just now, before `make ship`)\n"
+    )
     assert cli("rm", id)[0] == 0 and json.loads(cli("list", "--json")[1]) == []
     assert cli("rm", id) == (2, "", f"remind: There is no note {id}. See: remind notes list\n")
 

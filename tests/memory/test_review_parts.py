@@ -126,7 +126,7 @@ def test_invented_rules_and_todos_get_no_trigger(notes):
     ] == [
         ("requirement", "Never edit gen/", "task", "gen/*"),
         ("fact", "Load the second database", "task", ""),
-        ("todo", "Add CSV export", "task", ""),
+        ("todo", "Add CSV export", "repo", ""),
     ]
 
 

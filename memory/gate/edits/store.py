@@ -159,11 +159,12 @@ class MistakeStore:
             if not stored or (edit and edit.repeats(Fingerprint.loads(stored)))
         ]
 
-    def note_ids_for_file(self, path: str) -> list[str]:
-        """Return the notes of the mistaken edits of this file, newest first."""
+    def edits_of_file(self, path: str) -> dict[str, Fingerprint]:
+        """Return the mistaken edits of this file by the id of their note, newest first."""
         sql = "SELECT note, fingerprint FROM mistakes WHERE key = ? ORDER BY rowid DESC LIMIT 50"
         rows = self._db.rows(sql, _file_key(path))
-        return [id for id, stored in rows if same_file(Fingerprint.loads(stored).path, path)]
+        edits = ((id, Fingerprint.loads(stored)) for id, stored in rows)
+        return {id: edit for id, edit in edits if same_file(edit.path, path)}
 
     def is_disproved_by_success(self, note_id: str) -> bool:
         """Return whether the note's mistake is a refused action, or an action other than an edit.

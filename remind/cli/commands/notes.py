@@ -17,7 +17,7 @@ KINDS = ("requirement", "preference", "todo", "environment", "fact", "fix", "fai
 JSON_FIELDS = (
     *("id", "kind", "scope", "text", "author", "created", "updated", "session", "step", "status"),
     *("pinned", "muted", "stale", "unverified", "rests_on", "on_command", "on_path", "fix"),
-    *("quote", "warned", "heeded", "wrong"),
+    *("quote", "warned", "heeded", "wrong", "on_finish", "unless_changed", "unless_ran"),
 )
 
 
@@ -25,23 +25,22 @@ def configure(parser: ArgumentParser) -> None:
     parser.set_defaults(handler=_list, json=False)
     command = parser.add_subparsers(metavar="COMMAND").add_parser
 
-    listing = command("list", help="list the repository's notes and the latest session's")
+    listing = command("list", help="list the notes that apply in this repository")
     listing.add_argument("--json", action="store_true", help="print an array of objects")
 
-    add = command("add", help="add a repository note, and print its id")
+    add = command("add", help="add a note, and print its id")
     add.add_argument("text")
-    add.add_argument("--kind", choices=KINDS, default="fact", metavar="KIND", help=", ".join(KINDS))
+    add.add_argument("--kind", choices=KINDS, metavar="KIND", help=", ".join(KINDS))
+    add.add_argument("--user", action="store_true", help="for all of your repositories")
+    for flag, metavar, summary in (
+        ("--on-command", "WORDS", "show the note before a command with these words"),
+        ("--on-path", "GLOB", "show the note before an edit of matching files"),
+        ("--unless-changed", "GLOB", "be silent once a matching file has changed on this branch"),
+        ("--unless-ran", "WORDS", "be silent if this command has passed since the last change"),
+    ):
+        add.add_argument(flag, default="", metavar=metavar, help=summary)
     add.add_argument(
-        "--on-command",
-        default="",
-        metavar="WORDS",
-        help="show the note before a command with these words",
-    )
-    add.add_argument(
-        "--on-path",
-        default="",
-        metavar="GLOB",
-        help="show the note before an edit of matching files",
+        "--on-finish", action="store_true", help="show the note when a turn that changed files ends"
     )
     add.set_defaults(handler=_add)
 
@@ -85,18 +84,16 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from contextlib import closing
 
-    from remind.core.paths import state_dir
     from remind.memory import team
-    from remind.memory.database import FILE_NAME, Database
     from remind.memory.notes import Notes
 
     root = current_root()
-    with closing(Database(state_dir(root) / FILE_NAME)) as db:
-        notes = Notes(db, root)
+    with closing(Notes.open(root)) as notes:
         try:
             team.sync(notes, root)
         except UsageError as error:
             print(f"remind: {error}", file=sys.stderr)
+        notes.refresh()
         args.handler(notes, args)
     return 0
 
@@ -118,19 +115,33 @@ def _list(notes: Notes, args: Namespace) -> None:
 
 
 def _format_note(note: Note) -> str:
-    from remind.core.text import ago
+    from remind.core.text import ago, one_line
+    from remind.memory import moments
 
     labels = [note.author, ago(note.updated)]
-    labels += [word for word in (note.scope, note.status) if word not in ("repo", "open")]
+    labels += {"task": ["task"], "user": ["all repositories"]}.get(note.scope, [])
+    labels += [note.status] if note.status != "open" else []
     labels += [name for name in ("pinned", "muted", "stale", "unverified") if getattr(note, name)]
-    labels += [f"on {trigger}" for trigger in (note.on_command, note.on_path) if trigger]
-    labels += [f"warned {note.warned}×"] if note.warned else []
+    labels += [one_line(phrase, 200) for phrase in moments.phrases(note)]
+    counts = (("warned", note.warned), ("heeded", note.heeded), ("wrong", note.wrong))
+    labels += [f"{word} {count}×" for word, count in counts if count]
     text = note.text if note.fix in note.text else f"{note.text} → {note.fix}"
     return f"{note.id:<6}{note.kind:<13}{' '.join(text.split())}  ({', '.join(labels)})"
 
 
 def _add(notes: Notes, args: Namespace) -> None:
-    print(notes.add(args.text, kind=args.kind, on_command=args.on_command, on_path=args.on_path).id)
+    from remind.memory import moments
+
+    fields = moments.normalize({name: getattr(args, name) for name in moments.MOMENT_FIELDS})
+    has_trigger = args.on_command or args.on_path or args.on_finish
+    # A fact is recalled only when it is relevant, which is not what "everywhere" asks for.
+    kind = args.kind or ("preference" if args.user and not has_trigger else "fact")
+    note = notes.add(args.text, kind=kind, scope="user" if args.user else "repo", **fields)
+    print(note.id)
+    if sys.stderr.isatty():
+        is_relevant_only = not (args.kind or args.user or has_trigger)
+        hint = " For a rule that always holds, use --kind preference." if is_relevant_only else ""
+        print(f"Shown {moments.describe(note)}.{hint}", file=sys.stderr)
 
 
 def _suggest(notes: Notes, args: Namespace) -> None:
@@ -165,10 +176,13 @@ def _export(notes: Notes, args: Namespace) -> None:
     from remind.core.files import read_text, write_atomically
     from remind.memory.notes_toml import FILE_LIMIT, dumps, loads
 
-    data, file = dumps(notes.list()).encode(), Path(args.file)
+    own = [note for note in notes.list() if note.scope == "repo"]
+    data, file = dumps(own).encode(), Path(args.file)
     if args.file == "-":
         sys.stdout.buffer.write(data)
         return
+    if file.is_dir():
+        raise UsageError(f"{file} is a folder. Name a file, such as {file / 'notes.toml'}.")
     if file.is_file():
         try:
             loads(read_text(file, FILE_LIMIT), file)
@@ -177,7 +191,10 @@ def _export(notes: Notes, args: Namespace) -> None:
                 f"{file} was not replaced, because it cannot be read as a notes file. {error}"
             ) from None
     elif file.exists():  # A pipe or a device must be written to, not replaced.
-        file.write_bytes(data)
+        try:
+            file.write_bytes(data)
+        except OSError as error:
+            raise UsageError(f"Could not save {file}: {error.strerror}.") from None
         return
     write_atomically(file, data)
 
@@ -187,10 +204,14 @@ def _import(notes: Notes, args: Namespace) -> None:
 
     from remind.core.files import read_decoded
     from remind.core.text import plural
-    from remind.memory.notes_toml import FILE_LIMIT, import_text
+    from remind.memory import moments
+    from remind.memory.notes_toml import FILE_LIMIT, import_text, loads
 
     path, source = ("/dev/stdin", "The input") if args.file == "-" else (args.file, args.file)
     content = read_decoded(Path(path), FILE_LIMIT)
     if notice := content.encoding_notice(source):
         print(f"remind: {notice}", file=sys.stderr)
     print(f"Imported {plural(import_text(notes, content.text, source), 'note')}.")
+    for number, fields in enumerate(loads(content.text, source), 1):
+        for message in moments.errors(fields).values():
+            print(f"remind: {source}: note {number}: {message}", file=sys.stderr)
