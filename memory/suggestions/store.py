@@ -89,8 +89,13 @@ class Suggestions:
         with self._db.transaction():
             self._set_status(self._unanswered(id).id, "dismissed")
 
-    def undo_dismissal(self, id: str) -> None:
-        self._set_status(id, "open")
+    def reopen(self, id: str, note_id: str = "") -> None:
+        """Undo the answer to a suggestion. `note_id` is the note that accepting it added."""
+        with self._db.transaction():
+            if self.notes.get(note_id):
+                # A deletion by the user would keep the rule from being suggested.
+                self.notes.remove(note_id, by="memory")
+            self._set_status(id, "open")
 
     def _same_rule(self, id: str, text: str) -> Suggestion | None:
         similar = (each for each in self.stored() if is_similar(each.rule.text, text))

@@ -43,6 +43,8 @@ KEY_HELP = {
         "p, m, space": "Pin, mute, tick a to-do",
         "/, g": "Filter; go to the note's step",
         "r, E": "Show the reviews; edit all in $EDITOR",
+        "a, A": "Accept the suggested rule for this repository; for all",
+        "w, x, s": "Reword it; dismiss it; show the next",
     },
 }
 

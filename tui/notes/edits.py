@@ -8,6 +8,7 @@ from typing import Any
 from remind.memory.database import StoreError
 from remind.memory.note import Note, NoteKind, NoteScope
 from remind.memory.notes import Notes
+from remind.memory.suggestions.store import Suggestions
 
 # Editing a note's text also resets these fields, so an undo must restore them.
 RESET_BY_TEXT_EDIT = ("author", "quote", "stale", "unverified")
@@ -15,7 +16,7 @@ RESET_BY_TEXT_EDIT = ("author", "quote", "stale", "unverified")
 
 @dataclass
 class NoteEdits:
-    """Undoable operations on notes. Each method returns the id of the note that it changed."""
+    """Undoable operations on notes. Each returns the id of the note or suggestion that changed."""
 
     notes: Notes
     session: str
@@ -39,6 +40,17 @@ class NoteEdits:
     def remove(self, note: Note) -> str:
         self.notes.remove(note.id)
         return self._push_undo(note, self.notes.restore)
+
+    def accept(self, suggestion_id: str, scope: NoteScope, text: str | None = None) -> str:
+        suggestions = Suggestions(self.notes)
+        note = suggestions.accept(suggestion_id, scope=scope, text=text)
+        return self._push_undo(note, partial(suggestions.reopen, suggestion_id))
+
+    def dismiss(self, suggestion_id: str) -> str:
+        suggestions = Suggestions(self.notes)
+        suggestions.dismiss(suggestion_id)
+        self.undo_stack.append((suggestion_id, suggestions.reopen))
+        return suggestion_id
 
     def undo(self) -> str:
         """Revert the last change. If the store is unavailable, the change stays on the stack."""

@@ -14,12 +14,14 @@ from textual.widget import Widget
 from remind.core.errors import RemindError
 from remind.core.text import one_line
 from remind.memory.events import MemoryEvent
-from remind.memory.note import Note
+from remind.memory.note import Note, NoteScope
 from remind.memory.notes import Notes
+from remind.memory.suggestions.store import Suggestions
 from remind.tui.notes.edits import NoteEdits
 from remind.tui.notes.fields import FilterField, NoteEditor, NoteField, wait_for_messages
 from remind.tui.notes.memory_status import MemoryAgentStatus
 from remind.tui.notes.note_list import NoteList, sort_notes
+from remind.tui.notes.suggestion_card import SuggestionCard, SuggestionEditor
 
 if TYPE_CHECKING:
     from remind.tui.notes.draft_file import NotesDraftFile
@@ -41,6 +43,13 @@ KEYS = (
     ("enter", "submit", "done"),
     ("escape", "escape", "close"),
 )
+SUGGESTION_KEYS = (  # The card shows these, so the footer does not.
+    ("a", "accept_suggestion('repo')"),
+    ("A", "accept_suggestion('user')"),
+    ("w", "reword_suggestion"),
+    ("x", "dismiss_suggestion"),
+    ("s", "next_suggestion"),
+)
 
 
 class NotesPane(Widget):
@@ -53,7 +62,10 @@ class NotesPane(Widget):
     """
     BORDER_TITLE = "notes"
     # Priority bindings run before the next key is routed, so typed-ahead text reaches the field.
-    BINDINGS = [Binding(*key, priority=True) for key in KEYS]
+    BINDINGS = [
+        *(Binding(*key, priority=True) for key in KEYS),
+        *(Binding(*key, show=False, priority=True) for key in SUGGESTION_KEYS),
+    ]
 
     @dataclass
     class StepChosen(Message):
@@ -68,7 +80,7 @@ class NotesPane(Widget):
     def __init__(self, notes: Notes, session: str, *, agent: bool = True) -> None:
         """`agent` says whether the memory agent is on."""
         super().__init__()
-        self.list, self.status = NoteList(), MemoryAgentStatus()
+        self.card, self.list, self.status = SuggestionCard(), NoteList(), MemoryAgentStatus()
         self.attach(notes, session, agent=agent)
 
     def attach(self, notes: Notes, session: str, *, agent: bool = True) -> None:
@@ -88,22 +100,29 @@ class NotesPane(Widget):
         return isinstance(self.screen.focused, NoteField)
 
     def escape(self) -> bool:
-        """Close the note editor, or else the filter. Return whether either was open."""
-        if field := self._field(NoteEditor) or self._field(FilterField):
+        """Close an editor, or else the filter. Return whether either was open."""
+        if field := self._editor() or self._field(FilterField):
             self._close(field)
         return field is not None
 
     def focus(self, scroll_visible: bool = True) -> "NotesPane":
-        self.screen.set_focus(self._field(NoteEditor) or self.list, scroll_visible)
+        self.screen.set_focus(self._editor() or self.list, scroll_visible)
         return self
 
     def compose(self) -> ComposeResult:
+        yield self.card
         yield self.list
         yield self.status
 
     def on_mount(self) -> None:
         self._poller = asyncio.create_task(self._poll_store())
         self.set_interval(30, self.list.refresh)  # Keeps the notes' ages current.
+
+    def on_descendant_focus(self) -> None:
+        self.card.set_has_keys(self.list.has_focus)
+
+    def on_descendant_blur(self) -> None:
+        self.card.set_has_keys(self.list.has_focus)
 
     def on_unmount(self) -> None:
         self._poller.cancel()
@@ -125,16 +144,19 @@ class NotesPane(Widget):
             notes, changed = await asyncio.to_thread(
                 read_notes, edits.notes, edits.session, all_notes
             )
+            suggestions = await asyncio.to_thread(Suggestions(edits.notes).shortlist)
             # Otherwise the result is outdated.
             if edits is self._edits and all_notes is self.list.all_notes:
                 self._revision = revision
                 self.list.show(notes, changed)
+                self.card.show(suggestions)
 
     def _change(self, change: Callable[[], str | None]) -> bool:
         """Run `change` and display the note whose id it returns, or the error. Return success."""
         try:
             if id := change():
                 self.list.put(id, self.notes.get(id))
+                self.card.show(Suggestions(self.notes).shortlist())
         except STORE_ERRORS as error:
             self.notify(one_line(str(error), 500), severity="error", timeout=10, markup=False)
             return False
@@ -142,6 +164,9 @@ class NotesPane(Widget):
 
     def _field(self, kind: type[NoteField]) -> NoteField | None:
         return next((w for w in self.children if isinstance(w, kind) and w.display), None)
+
+    def _editor(self) -> NoteField | None:
+        return self._field(NoteEditor) or self._field(SuggestionEditor)
 
     def _close(self, field: NoteField) -> None:
         if self.screen.focused is field:
@@ -164,6 +189,8 @@ class NotesPane(Widget):
             return self._field(NoteField) is not None
         if action == "submit":
             return self.typing
+        if action.endswith("_suggestion"):
+            return self.card.shown is not None and not self.typing
         applies = {
             "edit": note,
             "delete": note,
@@ -196,6 +223,9 @@ class NotesPane(Widget):
         text = field.text.strip()
         if not text:
             self._close(field)
+        elif isinstance(field, SuggestionEditor):
+            if self._change(partial(self._edits.accept, field.suggestion_id, "repo", text)):
+                self._close(field)
         elif not isinstance(field, NoteEditor):
             self.list.apply_filter(text)
             self.screen.set_focus(self.list)
@@ -223,7 +253,9 @@ class NotesPane(Widget):
 
     def action_undo(self) -> None:
         self.app.clear_notifications()  # Remove any "Deleted" notification.
+        earlier = self.card.suggestions
         self._change(self._edits.undo)
+        self.card.show_first_not_in(earlier)
 
     def action_toggle_flag(self, flag: str) -> None:
         if note := self.list.selected:
@@ -233,6 +265,22 @@ class NotesPane(Widget):
         if note := self.list.selected:
             status = "open" if note.status == "done" else "done"
             self._change(lambda: self._edits.update(note, status=status))
+
+    def action_accept_suggestion(self, scope: NoteScope) -> None:
+        if suggestion := self.card.shown:
+            self._change(partial(self._edits.accept, suggestion.id, scope))
+
+    def action_reword_suggestion(self) -> None:
+        if suggestion := self.card.shown:
+            self._open(SuggestionEditor, partial(SuggestionEditor, suggestion))
+
+    def action_dismiss_suggestion(self) -> None:
+        if (shown := self.card.shown) and self._change(partial(self._edits.dismiss, shown.id)):
+            text = one_line(shown.rule.text, 60)
+            self.notify(f"Dismissed “{text}”. Press u to undo.", timeout=3, markup=False)
+
+    def action_next_suggestion(self) -> None:
+        self.card.show_next()
 
     def action_go_to_step(self) -> None:
         if (note := self.list.selected) and note.step:
