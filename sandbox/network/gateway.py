@@ -6,6 +6,8 @@ import sys
 from collections import deque
 from contextlib import ExitStack
 
+import psutil
+
 from remind.config.host_patterns import HostPattern
 from remind.core.text import one_line
 from remind.sandbox.grants import Grant, Grants
@@ -13,6 +15,7 @@ from remind.sandbox.network.namespace import NetworkNamespace
 from remind.sandbox.network.ports import PortRelays, connect_to_loopback, serve_on_loopback
 from remind.sandbox.network.proxy import LOOPBACK_HOSTS, Proxy, Refusal, proxy_variables
 from remind.sandbox.network.relay import Server
+from remind.sandbox.network.servers import listening_ports
 
 HAS_NAMESPACE = sys.platform == "linux"  # Elsewhere the sandbox shares the user's loopback.
 NAMESPACE_PROXY_PORT = 61_080  # Above the ports that the kernel assigns.
@@ -30,14 +33,16 @@ class Gateway:
         self._grants = grants
         self._proxy = Proxy(grants.allows, self._require, self._connect_to_port, self._report)
         self._resources = ExitStack()
-        self._namespace: NetworkNamespace | None = None
+        self._namespace = NetworkNamespace() if HAS_NAMESPACE else None
         self._relays: PortRelays | None = None
         self._notices: deque[str] = deque(maxlen=MAX_NOTICES)
         self._missed_ports: set[int] = set()  # The user's ports that a command failed to reach.
         self._was_refused = False
         self._reason = ""
         self.proxy_port = NAMESPACE_PROXY_PORT
-        if not HAS_NAMESPACE:
+        if self._namespace:
+            self._resources.callback(self._namespace.close)
+        else:
             listener = socket.create_server(("127.0.0.1", 0))
             self.proxy_port = listener.getsockname()[1]
             self._resources.callback(Server(listener, self._proxy.handle).close)
@@ -48,14 +53,13 @@ class Gateway:
 
     def attach(self, pid: int) -> None:
         """Start serving the sandbox in which process `pid` runs."""
-        if not HAS_NAMESPACE:
+        if not (namespace := self._namespace):
             return
         try:
-            namespace = self._namespace = NetworkNamespace(pid)
+            namespace.join(pid)
         except OSError as error:
             self._report(f"The sandbox has no network: its proxy did not start ({error}).")
             return
-        self._resources.callback(namespace.close)
         for server in serve_on_loopback(self.proxy_port, self._proxy.handle, namespace.open):
             self._resources.callback(server.close)
         self._relays = PortRelays(namespace, self.proxy_port, self._may_connect)
@@ -83,12 +87,12 @@ class Gateway:
         was_refused, self._was_refused = self._was_refused, False
         return [self._notices.popleft() for _ in range(len(self._notices))], was_refused
 
-    def is_reachable(self, port: int) -> bool:
-        """Return whether the user can reach the sandbox's server on `port`."""
-        if self._relays:
-            self._relays.update()
-            return self._relays.is_published(port)
-        return not HAS_NAMESPACE
+    def reachable_ports(self, processes: list[psutil.Process]) -> list[int]:
+        """Return the ports on which the user can reach these confined processes."""
+        if not self._namespace:
+            return listening_ports(processes)
+        ports = listening_ports(processes, self._namespace.open)
+        return self._relays.published(ports) if self._relays else []
 
     def close(self) -> None:
         self._resources.close()

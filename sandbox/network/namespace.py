@@ -11,7 +11,7 @@ import socket
 import struct
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Lock
 
@@ -27,18 +27,17 @@ REFUSAL_FILTER = (
     (0x06, 0, 0, 22),  # Keep the IPv4 header and the source port.
     (0x06, 0, 0, 0),
 )
-LISTENING = "0A"  # A socket's state in /proc/net/tcp.
 
 
 class NetworkNamespace:
-    """The network namespace of process `pid`. Raises OSError if it cannot be joined."""
+    """Create it early, so that the helper starts while the sandbox does. Then call `join`."""
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self) -> None:
         self._channel, helper_end = socket.socketpair()
         with helper_end:
             script = Path(__file__).with_name("namespace_helper.py")
             self._helper = subprocess.Popen(
-                [sys.executable, "-I", "-S", script, str(pid)],
+                [sys.executable, "-I", "-S", script],
                 stdin=helper_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
@@ -47,12 +46,19 @@ class NetworkNamespace:
                 start_new_session=True,
             )
         self._lock = Lock()
+        self._resources = ExitStack()
+
+    def join(self, pid: int) -> None:
+        """Enter the network namespace of process `pid`, or raise OSError."""
         try:
+            self._channel.send(pid.to_bytes(4))
             self._refusals = self.open(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_TCP)
         except OSError as error:
             self._channel.close()
-            output = self._helper.communicate()[1].decode("utf-8", "replace").strip()
+            assert self._helper.stderr
+            output = self._helper.stderr.read().decode("utf-8", "replace").strip()
             raise OSError(one_line(output.rpartition("\n")[2], 200) or error) from error
+        self._resources.enter_context(self._refusals)
         code = b"".join(struct.pack("HBBI", *instruction) for instruction in REFUSAL_FILTER)
         buffer = ctypes.create_string_buffer(code)
         program = struct.pack("HP", len(REFUSAL_FILTER), ctypes.addressof(buffer))
@@ -70,9 +76,6 @@ class NetworkNamespace:
         os.set_inheritable(descriptors[0], False)
         return socket.socket(fileno=descriptors[0])
 
-    def listening_ports(self) -> set[int]:
-        return set(listening_sockets(self._helper.pid).values())
-
     def take_refused_ports(self) -> set[int]:
         """Return the ports that have refused an IPv4 connection since the last call."""
         ports = set()
@@ -82,22 +85,7 @@ class NetworkNamespace:
         return ports
 
     def close(self) -> None:
-        self._refusals.close()
+        self._resources.close()
         self._channel.close()
         self._helper.kill()
         self._helper.communicate()
-
-
-def listening_sockets(pid: int) -> dict[str, int]:
-    """Return the port of each listening TCP socket in the namespace of `pid`, by the socket's name.
-
-    The name is the target of a link in `/proc/PID/fd`.
-    """
-    ports = {}
-    for table in ("tcp", "tcp6"):
-        with suppress(OSError), open(f"/proc/{pid}/net/{table}", encoding="ascii") as rows:
-            for row in rows:
-                _, local, _, state, _, _, _, _, _, inode, *_ = row.split()
-                if state == LISTENING:
-                    ports[f"socket:[{inode}]"] = int(local.partition(":")[2], 16)
-    return ports

@@ -1,7 +1,8 @@
-"""A script that joins the network namespace of process PID, and creates sockets there.
+"""A script that joins a sandbox's network namespace, and creates sockets there.
 
-Usage: `python -I -S namespace_helper.py PID`, with a Unix socket as standard input. Each request is
-three bytes: family, type and protocol. Each reply is an error number, with the socket if that is 0.
+Standard input is a Unix socket. Its first four bytes are the pid of a process in the sandbox. Each
+request after that is three bytes: family, type and protocol. Each reply is an error number, with
+the socket if that is 0.
 """
 
 import ctypes
@@ -13,7 +14,7 @@ import sys
 NS_GET_USERNS = 0xB701  # The ioctl that opens the user namespace that owns a namespace.
 
 
-def join_network_namespace(pid: str) -> None:
+def join_network_namespace(pid: int) -> None:
     libc = ctypes.CDLL(None, use_errno=True)  # `os.setns` needs Python 3.12.
     network = os.open(f"/proc/{pid}/ns/net", os.O_RDONLY)
     for namespace in (fcntl.ioctl(network, NS_GET_USERNS), network):
@@ -31,5 +32,6 @@ def serve(channel: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    join_network_namespace(sys.argv[1])
-    serve(socket.socket(fileno=0))
+    stdin = socket.socket(fileno=0)
+    join_network_namespace(int.from_bytes(stdin.recv(4)))
+    serve(stdin)

@@ -1,19 +1,17 @@
 """Relay loopback ports between a sandbox with its own network namespace and the user's machine."""
 
-import os
 import socket
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from threading import Event, Lock, Thread
 
-from remind.sandbox.network.namespace import NetworkNamespace, listening_sockets
+from remind.sandbox.network.namespace import NetworkNamespace
 from remind.sandbox.network.relay import Server, relay
+from remind.sandbox.network.servers import OpenSocket, listening_sockets
 
 LOOPBACK = {socket.AF_INET: "127.0.0.1", socket.AF_INET6: "::1"}
-POLL_INTERVAL = 0.25  # Seconds between two searches for new servers.
-
-OpenSocket = Callable[[int], socket.socket]  # Takes an address family.
+POLL_INTERVAL = 0.2  # Seconds between two searches for new servers.
 
 
 def connect_to_loopback(port: int, open_socket: OpenSocket = socket.socket) -> socket.socket:
@@ -62,26 +60,26 @@ class PortRelays:
         if self._wanted or self._imported:
             self.update()
 
-    def is_published(self, port: int) -> bool:
-        return bool(self._published.get(port))
+    def published(self, ports: list[int]) -> list[int]:
+        """Return those of the sandbox's `ports` that are open on the user's loopback now."""
+        self.update()
+        return [port for port in ports if port in self._published]
 
     def user_ports(self) -> set[int]:
         """Return the ports of the user's own servers."""
-        return set(listening_sockets(os.getpid()).values()) - self._published.keys()
+        return set(listening_sockets().values()) - self._published.keys()
 
     def sandbox_ports(self) -> set[int]:
         """Return the ports of the servers that confined commands run."""
-        return self._namespace.listening_ports() - self._imported.keys() - {self._proxy_port}
+        listening = set(listening_sockets(self._namespace.open).values())
+        return listening - self._imported.keys() - {self._proxy_port}
 
     def update(self) -> None:
         """Open and close relays to match the servers that are listening now."""
         with self._lock:
             if self._closed.is_set():
                 return
-            inside = self.sandbox_ports()
-            outside = (
-                self.user_ports() if self._wanted or inside - self._published.keys() else set()
-            )
+            inside, outside = self.sandbox_ports(), self.user_ports()
             _match(self._published, inside - outside, self._publish)
             _match(self._imported, (outside - inside) & self._wanted, self._import)
 

@@ -5,9 +5,13 @@ import signal
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from remind.core.text import one_line
 from remind.sandbox.shell.output import BoundedOutput, CreateLog, append_notices
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 
 class Job:
@@ -81,24 +85,13 @@ class Job:
 
         if self.running:
             self._stop_status = status
-            processes.terminate(
-                lambda: processes.find_with_descendants(
-                    lambda process: os.getpgid(process.pid) == self._group
-                ),
-                signal.SIGTERM,
-            )
+            processes.terminate(self.processes, signal.SIGTERM)
             self.wait(1)
 
-    def ports(self) -> list[int]:
-        """Return the TCP ports on which the job's processes listen."""
-        from remind.sandbox.network.servers import listening_ports
+    def processes(self) -> "list[Process]":
         from remind.sandbox.shell.processes import find_with_descendants
 
-        if not self.running:
-            return []
-        return listening_ports(
-            find_with_descendants(lambda process: os.getpgid(process.pid) == self._group)
-        )
+        return find_with_descendants(lambda process: os.getpgid(process.pid) == self._group)
 
     def _read(self) -> None:
         os.set_blocking(self._output, True)

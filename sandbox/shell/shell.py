@@ -288,8 +288,11 @@ class Shell:
 
     def job_urls(self, job: Job) -> list[str]:
         """Return the addresses at which the user can open the job's servers."""
+        from remind.sandbox.network.servers import listening_ports
+
         gateway = None if job in self._outside_jobs else self._gateway
-        ports = [port for port in job.ports() if not gateway or gateway.is_reachable(port)]
+        find_ports = gateway.reachable_ports if gateway else listening_ports
+        ports = find_ports(job.processes()) if job.running else []
         return [f"http://localhost:{port}" for port in ports]
 
     def stop_job(self, id: int) -> str:

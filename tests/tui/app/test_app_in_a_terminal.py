@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 
 import pexpect
 import psutil
@@ -46,7 +47,8 @@ class Terminal:
     def sleeper(self):
         def found():
             descendants = psutil.Process(self.child.pid).children(recursive=True)
-            return [process for process in descendants if process.name() == "sleep"]
+            with suppress(psutil.NoSuchProcess):
+                return [process for process in descendants if process.name() == "sleep"]
 
         self.until(found)
         return found()[0]
