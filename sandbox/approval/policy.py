@@ -13,6 +13,7 @@ from remind.bash.strict_parser import ShellWord, UnsupportedSyntax, parse_strict
 from remind.config.settings import Approve, SandboxSettings
 from remind.core.errors import UsageError
 from remind.core.text import one_line
+from remind.sandbox.approval.destructive import destruction_objection
 from remind.sandbox.approval.path_analysis import PathAnalysis
 from remind.sandbox.approval.prefixes import suggest_prefix
 from remind.sandbox.confinement.backends import TMP
@@ -57,6 +58,8 @@ class Policy:
         if outside:
             return Verdict("it would run outside the sandbox")
         verdict = self._judge_command_line(command)
+        if self.mode != "all" and not verdict.read_only and (loss := self._destruction(command)):
+            return Verdict(one_line(loss, MAX_REASON))
         if self.mode == "all" or (self.mode == "auto" and self._shell.confined):
             return Verdict(read_only=verdict.read_only)
         return replace(verdict, ask=one_line(verdict.ask, MAX_REASON))
@@ -81,6 +84,12 @@ class Policy:
         if self.mode == "all" or (tool,) in self._allowed:
             return Verdict()
         return Verdict(one_line(reason, MAX_REASON), (tool,))
+
+    def _destruction(self, command: str) -> str:
+        """Return what `command` would destroy that undo cannot restore, or an empty string."""
+        folders = [real_path(os.path.expanduser(it)) for it in self._shell.grants.values("folder")]
+        root, cwd = self._path_rules.root, self._shell.cwd
+        return destruction_objection(command, root, cwd, writable=folders, allowed=self._allowed)
 
     def _path_objection(self, name: str, writing: bool) -> str:
         """Return why access to the path `name` needs approval, or an empty string."""
