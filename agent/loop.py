@@ -9,7 +9,7 @@ from remind.agent import events as e
 from remind.agent import preamble
 from remind.agent.event_bus import EventBus
 from remind.agent.executor import ActionExecutor, Stuck
-from remind.agent.mentions import attachments
+from remind.agent.mentions import read_mentions
 from remind.agent.replies import CUT_OFF, ReplyFetcher
 from remind.config.settings import AgentSettings
 from remind.memory.host_session import HostSession
@@ -113,11 +113,10 @@ class Loop:
 
     def _send_user_message(self, text: str, *, mid_turn: bool = False) -> None:
         context = self.executor.context
-        self.bus.emit(
-            e.MessageSent(
-                text, attachments(text, context.shell.start_dir, context.root, context.policy)
-            )
-        )
+        mentions = read_mentions(text, (context.shell.start_dir, context.root), context.policy)
+        self.bus.emit(e.MessageSent(text, tuple(mentions.attachments.values())))
+        if mentions.warning:
+            self.bus.emit(e.Warned(mentions.warning))
         if recall := self.memory.begin_turn(text, stop=self.stop, mid_turn=mid_turn):
             self.bus.emit(e.Recalled(recall))
 

@@ -1,39 +1,75 @@
-"""Attach the files that a message mentions as `@path`. A mention of no existing file is ignored."""
+"""Attach the files that a message mentions as `@path`, `@"a path"` or `@path:10-40`."""
 
 import os
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 
 from remind.agent.events import Attachment
+from remind.core.errors import RemindError
+from remind.core.text import one_line
 from remind.sandbox.approval.policy import Policy
 from remind.sandbox.files import reading
 
-FILE_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]+)"|(\S+))')
-PRIVATE_FILE_NOTICE = "Not attached: this file is private. Reading it needs the user's approval."
+MENTION = re.compile(r'(?<![^\s(])@(?:"(?P<quoted>[^"\n]+)"(?P<rest>\S*)|(?P<bare>\S+))')
+LINE_RANGE = re.compile(r"(?::|#L)(\d{1,9})(?:[-–]L?(\d{1,9}))?$")
+TRAILING_PUNCTUATION = ".,;:!?)"
+MAX_NAMED_PROBLEMS = 3  # Pasted code can hold many decorators, which look like mentions.
 
 
-def attachments(text: str, start_dir: Path, root: Path, policy: Policy) -> tuple[Attachment, ...]:
-    """Read each mentioned file from the folder that the user started in, or else from `root`."""
-    return tuple(
-        _attach(name, path, policy)
-        for name, path in dict(_mentioned_files(text, (start_dir, root))).items()
-    )
+@dataclass
+class Mentions:
+    """What a message's mentions attached, and why the others attached nothing."""
+
+    attachments: dict[str, Attachment] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def warning(self) -> str:
+        """One line for the user about the mentions that attached nothing, or ""."""
+        reasons = [f"{one_line(name, 80)} ({why})" for name, why in self.problems.items()]
+        if (more := len(reasons) - MAX_NAMED_PROBLEMS) > 0:
+            reasons[MAX_NAMED_PROBLEMS:] = [f"and {more} more"]
+        return f"Not attached: {', '.join(reasons)}." if reasons else ""
 
 
-def _mentioned_files(text: str, folders: tuple[Path, ...]) -> Iterator[tuple[str, Path]]:
-    for quoted, bare in FILE_MENTION.findall(text):
-        names = [quoted] if quoted else [bare, bare.rstrip(".,;:!?)")]
-        for name, folder in product(names, folders):
-            if name and os.path.exists(path := folder / os.path.expanduser(name)):
-                yield name, path
-                break
+def read_mentions(text: str, folders: tuple[Path, ...], policy: Policy) -> Mentions:
+    """Read each mentioned file from the first of `folders` that has it."""
+    mentions = Mentions()
+    for mention in MENTION.finditer(text):
+        try:
+            attachment = _attach(*_resolve(mention, folders), policy)
+            mentions.attachments[attachment.path] = attachment
+        except RemindError as error:
+            mentions.problems[mention[0].rstrip(TRAILING_PUNCTUATION)] = str(error)
+    return mentions
 
 
-def _attach(name: str, path: Path, policy: Policy) -> Attachment:
+def _resolve(mention: re.Match[str], folders: tuple[Path, ...]) -> tuple[str, Path, str]:
+    """Return the name, the file and the line range. A file's real name may look like a range."""
+    if quoted := mention["quoted"]:
+        readings = [(quoted, mention["rest"].rstrip(TRAILING_PUNCTUATION))]
+    else:
+        name = mention["bare"].rstrip(TRAILING_PUNCTUATION)
+        readings = [(mention["bare"], ""), (name, "")]
+        if lines := LINE_RANGE.search(name):
+            readings.append((name[: lines.start()], lines[0]))
+    for (name, suffix), folder in product(readings, folders):
+        if name and os.path.exists(path := folder / os.path.expanduser(name)):
+            return name, path, suffix
+    raise RemindError("no such file")
+
+
+def _attach(name: str, path: Path, suffix: str, policy: Policy) -> Attachment:
     # A pasted log, or a link in the repository, can name a file that the user did not mean.
     if policy.judge_read(str(path)).ask:
-        return Attachment(name, PRIVATE_FILE_NOTICE)
-    read = reading.read(path)
+        raise RemindError("it is private")
+    if lines := LINE_RANGE.match(suffix):
+        first, last = sorted(max(int(number), 1) for number in (lines[1], lines[2] or lines[1]))
+        name, read = name + suffix, reading.read(path, first, last - first + 1)
+    else:
+        read = reading.read(path)
+    if read.exit_code:
+        raise RemindError(one_line(read.output.removeprefix(f"{path}: "), 200))
     return Attachment(name, read.output, read.image)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import signal
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from textual import events
-from textual.app import App
+from textual.app import App, SuspendNotSupported
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.widgets import TextArea
@@ -45,6 +46,7 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
     BINDINGS = [
         Binding("ctrl+q", "quit", "quit", priority=True),
         Binding("ctrl+c", "cancel", show=False, priority=True),
+        Binding("ctrl+z", "suspend_job", show=False, priority=True),
     ]
 
     def __init__(
@@ -129,6 +131,17 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
         elif self.main.chat:
             self.main.chat.interrupt()
         self.notify(f"{prefix}Press Ctrl+C again to quit.", timeout=DOUBLE_PRESS_SECONDS)
+
+    def action_suspend_job(self) -> None:
+        """Handle Ctrl+Z as a terminal does: stop the whole job, until the shell's `fg`.
+
+        Textual's own action stops only this process, which hangs a wrapper such as `make run`,
+        and it stops even when there is no shell to resume it.
+        """
+        with suppress(SuspendNotSupported), self.suspend():
+            handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+            os.killpg(os.getpgrp(), signal.SIGTSTP)
+            signal.signal(signal.SIGTSTP, handler)
 
     def copy_to_clipboard(self, text: str) -> None:
         super().copy_to_clipboard(text := printable(text))

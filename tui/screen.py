@@ -19,9 +19,11 @@ from textual.widgets import Footer, Static
 
 from remind.core.errors import RemindError
 from remind.core.text import one_line
+from remind.tui.prompt.images import save_clipboard_image
 from remind.tui.prompt.menu import Completion, CompletionMenu
 from remind.tui.prompt.prompt import Prompt
 from remind.tui.status import PromptFrame, StatusLine
+from remind.tui.threads import run_in_thread
 from remind.tui.transcript.entries import NoticeEntry, UserMessageEntry
 from remind.tui.transcript.pager import RowPosition
 from remind.tui.transcript.rows import FAINT, MUTED, plain
@@ -46,6 +48,7 @@ class MainScreen(Screen[None]):
         Binding("shift+tab", "cycle_mode", "mode", key_display="⇧tab"),
         Binding("ctrl+o", "toggle_folds", "unfold"),
         Binding("ctrl+g", "editor", "editor", show=False),
+        Binding("ctrl+v", "paste_image", show=False, priority=True),
         Binding("ctrl+p", "palette", show=False),
         Binding("f1", "submit('/help')", "help"),
         Binding("f2", "hide_notes", show=False),
@@ -190,6 +193,7 @@ class MainScreen(Screen[None]):
             "cycle_mode",
             "toggle_folds",
             "editor",
+            "paste_image",
         ) or parameters == ("/network",)
         return not (in_prompt_only and self._in_notes)
 
@@ -239,8 +243,15 @@ class MainScreen(Screen[None]):
         except (RemindError, OSError) as error:
             self.show_error(error)
 
+    async def action_paste_image(self) -> None:
+        try:
+            self.prompt.attach([await run_in_thread(save_clipboard_image)])
+        except (RemindError, OSError) as error:
+            self.show_error(error)
+
     def action_toggle_folds(self) -> None:
-        self.transcript.toggle_folds()
+        if not self.prompt.unfold_pastes():
+            self.transcript.toggle_folds()
 
     def action_page(self, by: int) -> None:
         self.transcript.scroll_pages(by)

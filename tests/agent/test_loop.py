@@ -1,4 +1,5 @@
 import base64
+import re
 import threading
 
 import pytest
@@ -221,13 +222,37 @@ def test_changing_the_model_keeps_the_history(drive, server):
     assert server.requests[-1]["model"] == "claude-opus-5-6" and "First." in agent.sent()
 
 
+def test_a_mention_attaches_a_range_of_lines(drive, repo):
+    for name in ("a.txt", "b c.txt", "d:2"):
+        (repo / name).write_text("".join(f"{name} line {n}.\n" for n in range(1, 9)))
+    agent = drive()
+    agent.turn(say='See @a.txt:2-3, (@"b c.txt":8), @a.txt#L6-L5 and @d:2')
+    assert {
+        file.path: re.findall(r"line (\d)\.", file.text)
+        for file in agent.seen(e.MessageSent)[0].attachments
+    } == {"a.txt:2-3": [*"23"], "b c.txt:8": ["8"], "a.txt#L6-L5": [*"56"], "d:2": [*"12345678"]}
+
+
+def test_a_mention_that_attaches_nothing_says_why(drive, repo):
+    (repo / "a.txt").write_text("one\n")
+    (repo / "data.bin").write_bytes(bytes(range(256)))
+    agent = drive()
+    agent.turn(say="@typo.py, @a.txt:9 @data.bin @x @y. Mail me@example.invalid")
+    assert agent.seen(e.MessageSent)[0].attachments == ()
+    assert [warning.text for warning in agent.seen(e.Warned)] == [
+        "Not attached: @typo.py (no such file), @a.txt:9 (offset 9 is past the end; it has 1 "
+        "line), @data.bin (a binary file of 256 bytes), and 2 more."
+    ]
+
+
 def test_a_mention_does_not_attach_a_private_file(drive, repo, home):
     (home / ".ssh").mkdir()
     (home / ".ssh/id").write_text("made-up key")
     (repo / "notes.txt").symlink_to(home / ".ssh/id")
     agent = drive(sandbox__approve="auto")
     agent.turn(say="See @notes.txt and @~/.ssh/id")
-    assert "made-up key" not in agent.sent() and agent.sent().count("Not attached") == 2
+    assert "made-up key" not in agent.sent()
+    assert agent.seen(e.Warned)[0].text.count("it is private") == 2
 
 
 def test_the_model_is_notified_immediately_that_the_network_is_allowed(drive):

@@ -14,6 +14,8 @@ KEY_HELP = {
         "up, down": "History; up also edits queued messages",
         "/  @  !": "Slash command; attach a file; run a shell command",
         "ctrl+g": "Write the message in $EDITOR",
+        "ctrl+v": "Attach the clipboard's image; or drop an image file",
+        "ctrl+o, ctrl+_": "Open a folded paste; undo typing",
     },
     "Anywhere": {
         "esc": "Close a menu or an editor, or else interrupt",
@@ -26,6 +28,7 @@ KEY_HELP = {
         "ctrl+c": "Copy the selection, or clear the prompt",
         "ctrl+p": "Command palette",
         "f1, f2, f3": "Help; hide or show the notes; allow the network",
+        "ctrl+z": "Suspend; the shell's fg resumes",
         "ctrl+q, ctrl+c twice": "Quit",
     },
     "Advisory": {

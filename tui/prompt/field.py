@@ -12,7 +12,8 @@ from remind.core.text import printable
 NEWLINE_KEYS = ("ctrl+j", "shift+enter", "alt+enter")
 EDITING_ACTIONS = {
     binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)
-}
+} | {"ctrl+underscore": "undo"}  # As in a shell's line editor, because Ctrl+Z suspends the app.
+del EDITING_ACTIONS["ctrl+v"]  # It pastes an image. The terminal's own key pastes text.
 
 
 def normalise_input(text: str) -> str:
@@ -38,10 +39,23 @@ class TextField(TextArea):
         self.cursor_blink = False  # A blink would wake an idle app twice a second.
 
     def put(self, text: str) -> None:
-        """Replace all the text. Ctrl+Z undoes the replacement."""
+        """Replace all the text. The user can undo the replacement."""
         self.move_cursor(
             self.replace(normalise_input(text), (0, 0), self.document.end).end_location
         )
+
+    # Textual crashes if undoing or redoing removes the cursor's line and the scroll bar together.
+    # Both calls set the cursor afterwards, so it can first be moved to a line that always exists.
+
+    def undo(self) -> None:
+        if self.history.undo_stack:
+            self.move_cursor((0, 0))
+        super().undo()
+
+    def redo(self) -> None:
+        if self.history.redo_stack:
+            self.move_cursor((0, 0))
+        super().redo()
 
     def type(self, text: str) -> None:
         self.move_cursor(self.replace(text, *self.selection).end_location)

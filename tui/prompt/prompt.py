@@ -14,6 +14,7 @@ from remind.core.text import plural
 from remind.tui.prompt.field import TextField
 from remind.tui.prompt.file_index import FileIndex
 from remind.tui.prompt.history import PromptHistory
+from remind.tui.prompt.images import dropped_images
 from remind.tui.prompt.menu import Completion, CompletionMenu
 
 PASTE_LINES, PASTE_CHARACTERS = 20, 4_000  # A longer paste is displayed as a label.
@@ -69,7 +70,23 @@ class Prompt(TextField):
         if texts:
             self.put("\n".join(filter(None, [*texts, self.draft])))
 
+    def unfold_pastes(self) -> bool:
+        """Replace each paste label with its text, for editing. Return whether there was one."""
+        folded = self.draft != self.text
+        if folded:
+            super().put(self.draft)
+        return folded
+
+    def attach(self, paths: list[str]) -> None:
+        """Insert a mention of each file at the cursor."""
+        row, column = min(self.selection)
+        after_word = self.document[row][:column][-1:].strip()
+        self.type((" " if after_word else "") + "".join(map(mention, paths)))
+
     def paste(self, text: str) -> None:
+        if not self.text.startswith("!") and (images := dropped_images(text)):
+            self.attach(images)
+            return
         at_start, multi_line = min(self.selection) == (0, 0), "\n" in text.strip()
         if at_start and multi_line and text.startswith(("/", "!")):
             self.type(" ")  # The space stops a pasted log from being run as a command.
@@ -192,6 +209,6 @@ def mention(path: str) -> str:
 
     A folder is left unterminated so that typing can continue.
     """
-    if " " in path:
+    if re.search(r"\s", path):
         return f'@"{path}' + ("" if path.endswith("/") else '" ')
     return f"@{path}" + ("" if path.endswith("/") else " ")

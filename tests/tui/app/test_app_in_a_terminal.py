@@ -14,10 +14,9 @@ from tests.tui.screen_helpers import TIMEOUT_SECONDS
 
 
 class Terminal:
-    def __init__(self, *args, **environment):
+    def __init__(self, command="remind --no-sandbox --approve all", **environment):
         self.child = pexpect.spawn(
-            "remind",
-            ["--no-sandbox", "--approve", "all", *args],
+            command,
             env={**os.environ, "TERM": "xterm-256color", **environment},
             dimensions=(30, 100),
         )
@@ -105,6 +104,19 @@ def test_closing_the_terminal_ends_the_app_and_its_command(terminal):
     while not (has_ended(process) and has_ended(sleeper)):
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_ctrl_z_suspends_the_job_and_fg_resumes_it(terminal):
+    shell = terminal("bash --norc -i")
+    shell.child.send("sh -c 'remind --no-sandbox; true'\r")
+    shell.sees("Describe a task")
+    shell.child.send("a draft\x1a")
+    shell.sees("Stopped")
+    shell.received = b""
+    shell.child.send("fg\r")
+    shell.until(lambda: b"a draft" in shell.received)
+    shell.child.send("\r")
+    shell.sees("Done.")
 
 
 def test_without_a_terminal_the_error_suggests_remind_run(remind):

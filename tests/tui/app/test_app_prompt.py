@@ -1,9 +1,16 @@
 import json
+import os
+import shlex
+import sys
 import threading
+from pathlib import Path
 
+import pytest
+from PIL import Image
 from rich.cells import cell_len
 
 from remind.testing import Turn, bash
+from remind.tui.prompt.images import dropped_images
 
 
 def said(server):
@@ -106,3 +113,46 @@ async def test_resizing_keeps_the_draft_and_the_notes_accessible(start):
         await user.sees("─ notes ─", "─ agent ─", "^q quit", "❯ /m")
         user.press("f2")
         await user.sees_no("─ notes ─")
+
+
+@pytest.mark.parametrize(
+    "form", [str, shlex.quote, lambda path: path.replace(" ", "\\ "), lambda p: Path(p).as_uri()]
+)
+def test_a_dropped_image_is_recognised_as_each_terminal_pastes_it(tmp_path, form):
+    image = tmp_path / "Screen shot é.PNG"
+    image.touch()
+    assert dropped_images(f"{form(str(image))} ") == [str(image)]
+    assert dropped_images(f"{form(str(image))} isn't right") == []
+
+
+async def test_dropped_and_copied_images_are_sent(start, server, tmp_path, monkeypatch):
+    image, clipboard_program = tmp_path / "my shot.png", tmp_path / "xclip"
+    Image.new("RGB", (3, 2)).save(image)
+    clipboard_program.write_text(f"#!/bin/sh\ncat {shlex.quote(str(image))}\n")
+    clipboard_program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    async with start() as user:
+        user.type("see")
+        user.paste(shlex.quote(str(image)))
+        await user.until(lambda: user.draft == f'see @"{image}" ')
+        expected = 1
+        if sys.platform == "linux":
+            user.press("ctrl+v")
+            await user.until(lambda: user.draft.endswith(".png "))
+            expected = 2
+        user.press("enter")
+        await user.finishes("Done.")
+        blocks = server.requests[-1]["messages"][-1]["content"]
+        assert [block["type"] for block in blocks].count("image") == expected
+
+
+async def test_a_folded_paste_opens_for_editing(start):
+    async with start() as user:
+        user.paste("".join(f"row {number}\n" for number in range(30)))
+        await user.sees("[paste 1: 30 lines]")
+        user.press("ctrl+o")
+        await user.sees("row 29")
+        user.press("ctrl+underscore")
+        await user.sees("[paste 1: 30 lines]")
