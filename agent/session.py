@@ -29,6 +29,7 @@ from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.memory.host_session import HostSession
 from remind.models import Interrupted, Model
+from remind.models.choice import ModelChoice, parse_choice, with_choice
 from remind.models.connect import acting_model, memory_model
 from remind.sandbox.approval.policy import Policy
 from remind.sandbox.grants import Grant
@@ -71,6 +72,7 @@ class Session:
         ask: Ask,
     ) -> None:
         self.id, self.root, self.settings = id, root, settings
+        self._configured = settings  # Before any change of model.
         self.memory, self.shell, self.ask = memory, shell, ask
         self.grants = shell.grants
         self.policy = Policy(root, settings.sandbox, shell)
@@ -182,11 +184,17 @@ class Session:
     def interrupt(self) -> None:
         self._stop.set()
 
-    def set_model(self, name: str) -> None:
-        self.settings = replace(self.settings, agent=replace(self.settings.agent, model=name))
-        self.model = acting_model(self.settings)
-        self.memory.set_model(memory_model(self.settings))
-        self._bus.emit(e.ModelChanged(name))
+    def set_model(self, text: str) -> None:
+        """Change the acting model, and perhaps its server. `text` is `[PROVIDER] ID [URL]`."""
+        choice = parse_choice(text, self.settings, self._configured)
+        settings = with_choice(self.settings, choice)
+        model = acting_model(settings)
+        model.endpoint.key()  # Without a key, keep the current model.
+        if model.endpoint.url != acting_model(self.settings).endpoint.url:
+            self._bus.emit(e.ThinkingDropped())  # Only the server that wrote it can verify it.
+        self.settings, self.model = settings, model
+        self.memory.set_model(memory_model(settings))
+        self._bus.emit(e.ModelChanged(model.name))
 
     @property
     def mode(self) -> Approve:
@@ -220,9 +228,9 @@ class Session:
 
         Network permission is not carried over.
         """
+        agent = self.settings.agent
         return replace(
-            settings,
-            agent=replace(settings.agent, model=self.model.name),
+            with_choice(settings, ModelChoice(agent.provider, self.model.name, agent.base_url)),
             sandbox=replace(settings.sandbox, approve=self.mode),
         )
 

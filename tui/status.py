@@ -12,6 +12,7 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from remind.core.text import one_line
+from remind.models.known_models import short_name
 from remind.tui.transcript.rows import EMPTY_CONTENT, FAINT, MUTED, plain
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ def settings_summary(session: Session, short: bool) -> Content:
     network = "net" if short else "network"
     return DOT_SEPARATOR.join(
         [
-            plain(one_line(model.removeprefix("claude-"), 20) if short else one_line(model, 60)),
+            plain(one_line(short_name(model), 20) if short else one_line(model, 60)),
             plain(mode, MODE_STYLES[mode]),
             plain("confined", MUTED) if shell.confined else plain("unconfined", "$warning"),
             plain(f"{network} on", "$warning") if shell.network else plain(f"{network} off", MUTED),

@@ -4,7 +4,10 @@ from remind.agent.commands.results import CommandResult, MenuItem, MenuResult, T
 from remind.agent.session import Session
 from remind.config.load import load
 from remind.core.errors import RemindError, UsageError
-from remind.models.providers import known_models
+from remind.models import ModelError
+from remind.models.choice import describe_price, offered_models
+from remind.models.connect import acting_model
+from remind.models.providers import providers
 
 NETWORK_MENU = (
     MenuItem("/network on", "Allow for this session"),
@@ -13,24 +16,23 @@ NETWORK_MENU = (
 )
 
 
-def model(session: Session, name: str) -> CommandResult:
+def model(session: Session, choice: str) -> CommandResult:
     current = session.model.name
-    if name:
-        if name != current:
-            session.set_model(name)
+    if choice:
+        if choice != current:
+            session.set_model(choice)
         return None
-    models = known_models()
-    if current not in models:
-        return TextResult(f"The model is {current}. /model ID changes it.")
-    current_first = sorted(models, key=lambda each: each != current)
+    server = acting_model(session.settings)
+    try:
+        names = offered_models(server)
+    except ModelError as error:
+        known = providers()[server.endpoint.provider].models
+        if current not in known:
+            return TextResult(f"The model is {current}. /model ID changes it. {error}")
+        names = list(known)
     items = tuple(
-        MenuItem(
-            f"/model {each}",
-            each,
-            f"${price.input_per_mtok:g} in, ${price.output_per_mtok:g} out a million tokens",
-        )
-        for each in current_first
-        if (price := models[each].price)
+        MenuItem(f"/model {name}", name, describe_price(session.settings, name))
+        for name in dict.fromkeys([current, *names])
     )
     return MenuResult(f"Model (now {current})", items)
 

@@ -52,7 +52,7 @@ COMMANDS = (
     ),
     SessionCommand("wrong", "WHY", "Remember the last edit as a mistake", _wrong),
     SessionCommand("remember", "TEXT", "Add a note for this repository", _remember),
-    SessionCommand("model", "[ID]", "Change the acting model", choices.model),
+    SessionCommand("model", "[[PROVIDER] ID]", "Change the acting model", choices.model),
     SessionCommand("cost", "", "Show tokens and spend", reports.cost),
     SessionCommand("stats", "", "Count advisories, reminders and their outcomes", reports.stats),
     SessionCommand("jobs", "[stop] [ID]", "List, read or stop background commands", reports.jobs),

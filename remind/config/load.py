@@ -81,6 +81,6 @@ def build(values: dict[str, Any]) -> Settings:
     for key, value in values.items():
         section, _, name = key.partition(".")
         sections.setdefault(section, {})[name] = value
-    for section in sections.keys() - {"mcp"}:
+    for section in sections.keys() - {"mcp", "models", "headers"}:
         sections[section] = replace(getattr(defaults, section), **sections[section])
     return Settings(**sections)

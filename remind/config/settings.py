@@ -65,10 +65,28 @@ class McpServer:
 
 
 @dataclass(frozen=True)
+class AnthropicSettings:
+    workspace_id: str = ""
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """One model's context size, and its prices in dollars per million tokens."""
+
+    context_tokens: int = 0
+    input_price: float | None = None
+    output_price: float | None = None
+    cache_read_price: float | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
     agent: AgentSettings = AgentSettings()
     memory: MemorySettings = MemorySettings()
     sandbox: SandboxSettings = SandboxSettings()
     app: AppSettings = AppSettings()
     hooks: HookSettings = HookSettings()
+    anthropic: AnthropicSettings = AnthropicSettings()
     mcp: dict[str, McpServer] = field(default_factory=dict)
+    models: dict[str, ModelSettings] = field(default_factory=dict)
+    headers: dict[str, dict[str, str]] = field(default_factory=dict)  # By host.

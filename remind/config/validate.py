@@ -1,5 +1,6 @@
 """Validate settings, given as `(dotted key, value)` pairs, against the types in `settings.py`."""
 
+import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -7,7 +8,7 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from remind.config.host_patterns import PORTS, HostPattern
-from remind.config.settings import McpServer, Settings
+from remind.config.settings import McpServer, ModelSettings, Settings
 from remind.core.errors import UsageError
 from remind.core.formats import MESSAGE_LIMIT, convert
 from remind.core.text import one_line
@@ -65,11 +66,11 @@ def is_url(text: str) -> bool:
 def _validate_setting(key: str, value: Any, source: object) -> Any:
     if key in SECTIONS:
         raise ValueError(f"{key} should be a section, written [{key}]")
-    if key.startswith("mcp."):
-        return _validate_server(key, value, source)
+    section, _, name = key.partition(".")
+    if section in TABLE_VALIDATORS:
+        return TABLE_VALIDATORS[section](key, value, source)
     if key not in SETTING_KEYS:
         raise _unknown_key_error(key, SETTING_KEYS)
-    section, _, name = key.partition(".")
     settings = convert({section: {name: value}}, Settings, source)
     value = _check_value(key, getattr(getattr(settings, section), name))
     if key in ("agent.model", "agent.provider") and not value:
@@ -104,6 +105,39 @@ def _validate_server(key: str, table: Any, source: object) -> McpServer:
     return server
 
 
+def _validate_model(key: str, table: Any, source: object) -> ModelSettings:
+    if not isinstance(table, dict) or any(isinstance(value, dict) for value in table.values()):
+        raise ValueError(f'{key} should be a model\'s section, written [models."NAME"]')
+    where = f"{source}: {one_line(key, MESSAGE_LIMIT)}"
+    model = convert(table, ModelSettings, where, forbid_unknown=True)
+    for name, value in table.items():
+        _check_value(f"{key}.{name}", value)
+    if table.keys() - {"context_tokens"} and None in (model.input_price, model.output_price):
+        raise ValueError(f"{key} needs both input_price and output_price")
+    return model
+
+
+def _validate_headers(key: str, table: Any, source: object) -> dict[str, str]:
+    """A header may hold a secret, so no message quotes its value."""
+    has_text_values = isinstance(table, dict) and all(isinstance(v, str) for v in table.values())
+    if not has_text_values or "/" in key:
+        raise ValueError(f'{key} should be a section of texts, written [headers."example.com"]')
+    for name, value in table.items():
+        if not (
+            re.fullmatch(r"[\w-]+", name, re.ASCII) and value.isascii() and value.isprintable()
+        ):
+            raise ValueError(f"{key}.{name} should be an HTTP header: one line of plain ASCII")
+    return {name: value.strip() for name, value in table.items()}
+
+
+# The sections that hold one table for each name that the user chooses.
+TABLE_VALIDATORS: dict[str, Callable[[str, Any, object], object]] = {
+    "mcp": _validate_server,
+    "models": _validate_model,
+    "headers": _validate_headers,
+}
+
+
 def _check_value(key: str, value: Any) -> Any:
     """Apply the rules that a type cannot express, and strip surrounding whitespace from text."""
     if _contains_nul(value):  # No path, argument or environment variable can contain one.
@@ -114,6 +148,8 @@ def _check_value(key: str, value: Any) -> Any:
             raise ValueError(f"{key} should be from {low:,} to {high:,}, not {value}")
     if isinstance(value, str):
         value = value.strip()
+        if key == "anthropic.workspace_id" and not re.fullmatch(r"[\w-]*", value, re.ASCII):
+            raise ValueError(f"{key} should be an id like wrkspc_01AbC, not {value!r}")
         if value and key.endswith("url") and not is_url(value):
             raise ValueError(f"{key} should be a URL like http://localhost:11434, not {value!r}")
     return value

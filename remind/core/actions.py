@@ -88,17 +88,19 @@ class Action:
     @property
     def outside(self) -> bool:
         """Whether the action asks to run outside the sandbox."""
-        return bool(self.input.get("outside"))
+        return _is_true(self.input.get("outside"))
 
     @property
     def background(self) -> bool:
         """Whether the action asks to run as a background job."""
-        return bool(self.input.get("background"))
+        return _is_true(self.input.get("background"))
 
     @property
     def timeout(self) -> float | None:
         """The time limit in seconds that the action asks for, or None for the default."""
         seconds = self.input.get("timeout")
+        if isinstance(seconds, str) and seconds.replace(".", "", 1).isdecimal():
+            seconds = float(seconds)
         return seconds if isinstance(seconds, int | float) and seconds > 0 else None
 
     @property
@@ -119,7 +121,7 @@ class Action:
         if "old" not in self.input and "new" not in self.input:
             return None
         old, new = str(self.input.get("old", "")), str(self.input.get("new", ""))
-        return Replacement(old, new, bool(self.input.get("replace_all")))
+        return Replacement(old, new, _is_true(self.input.get("replace_all")))
 
     @property
     def content(self) -> str | None:
@@ -176,3 +178,8 @@ class Outcome:
     @property
     def ok(self) -> bool:
         return self.ending in ("exited", "background") and not self.exit_code
+
+
+def _is_true(value: object) -> bool:
+    """Read a boolean input, which a small model may have sent as text."""
+    return bool(value) and str(value).lower() not in ("false", "0", "null")

@@ -90,6 +90,14 @@ class StaleThinking(ModelError):
     """The server no longer accepts the thinking blocks in the history."""
 
 
+class RequestRejected(ModelError):
+    """The server rejected the request as invalid, perhaps because of something in the history."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.reason = reason  # The server's own words.
+
+
 class Interrupted(Exception):
     """The caller set `stop`."""
 

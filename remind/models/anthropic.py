@@ -5,63 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from remind.models import Block, OnDelta, Reply, Request, Usage
-from remind.models.catalog import ModelSpec, Price
+from remind.models import Block, Message, OnDelta, Reply, Request, Usage
+from remind.models.blocks import OPAQUE, REASONING_FIELDS, portable_id, token_count, without_opaque
+from remind.models.known_models import CLAUDE_MODELS
 from remind.models.providers import Provider
 from remind.models.remote import Body, RemoteModel
+from remind.models.workarounds import omit
 
-# From Anthropic's documentation of December 2026.
-MODELS = {
-    "claude-fable-5-2": ModelSpec(
-        context_tokens=1_000_000,
-        output_tokens=128_000,
-        price=Price(input_per_mtok=8, output_per_mtok=40, cache_read_per_mtok=0.20),
-        adaptive=True,
-    ),
-    "claude-opus-5-6": ModelSpec(
-        context_tokens=1_000_000,
-        output_tokens=128_000,
-        price=Price(input_per_mtok=4, output_per_mtok=20, cache_read_per_mtok=0.20),
-        adaptive=True,
-    ),
-    "claude-opus-5-5": ModelSpec(
-        context_tokens=1_000_000,
-        output_tokens=128_000,
-        price=Price(input_per_mtok=4, output_per_mtok=20, cache_read_per_mtok=0.20),
-        adaptive=True,
-    ),
-    "claude-sonnet-5-6": ModelSpec(
-        context_tokens=1_000_000,
-        output_tokens=128_000,
-        price=Price(input_per_mtok=2, output_per_mtok=10, cache_read_per_mtok=0.10),
-        adaptive=True,
-    ),
-    "claude-sonnet-5-5": ModelSpec(
-        context_tokens=1_000_000,
-        output_tokens=128_000,
-        price=Price(input_per_mtok=2, output_per_mtok=10, cache_read_per_mtok=0.10),
-        adaptive=True,
-    ),
-    "claude-haiku-5-5": ModelSpec(
-        context_tokens=1_000_000,
-        output_tokens=128_000,
-        price=Price(
-            input_per_mtok=0.1,
-            output_per_mtok=0.5,
-            cache_read_per_mtok=0.01,
-            long_prompt_tokens=100_000,
-            long_prompt_multiplier=5,
-        ),
-        adaptive=True,
-    ),
-    "claude-haiku-4-5": ModelSpec(
-        context_tokens=200_000,
-        output_tokens=64_000,
-        price=Price(input_per_mtok=1, output_per_mtok=5, cache_read_per_mtok=0.10),
-    ),
-}
-OTHER_CLAUDE_MODEL = ModelSpec(context_tokens=200_000, output_tokens=64_000)
-
+CALL_ID = re.compile(r"[a-zA-Z0-9_-]+")
 CACHE_MARKER = {"type": "ephemeral"}
 # For each delta type: the field that holds its text, and the block field that the text extends.
 DELTA_FIELDS = {
@@ -85,12 +36,12 @@ USAGE_FIELDS = (
 
 
 class AnthropicModel(RemoteModel):
-    droppable_fields_by_error_word = {
-        "cache_control": "cache_control",
-        "thinking": "thinking",
-        "output_config": "output_config",
-        "effort": "output_config",
-    }
+    workarounds = (
+        omit("cache_control"),
+        omit("output_config", "output_config|effort"),
+        omit("thinking"),
+    )
+    list_query = {"limit": 1000}
 
     def create_client(self, sdk: Any, **options: Any) -> Any:
         return sdk.Anthropic(**options, open_telemetry=False)
@@ -103,16 +54,13 @@ class AnthropicModel(RemoteModel):
             body["system"] = [
                 {"type": "text", "text": request.system, "cache_control": CACHE_MARKER}
             ]
-        body["messages"] = request.messages
+        body["messages"] = [for_this_api(message) for message in request.messages]
         if request.cache_messages:
             # The server applies this marker to the last block, so no message has to be modified.
             body["cache_control"] = CACHE_MARKER
-        if self.spec.adaptive:
+        if self.spec.adaptive_thinking:
             body["thinking"] = {"type": "adaptive", "display": "summarized"}
-        # Only listed models have a price. An unlisted model may support effort, so it is sent,
-        # and dropped if the server rejects it.
-        is_unlisted = self.spec.price is None
-        if request.effort and (self.spec.adaptive or is_unlisted):
+        if request.effort and self.spec.supports_effort:
             body["output_config"] = {"effort": request.effort}
         return body
 
@@ -124,6 +72,14 @@ class AnthropicModel(RemoteModel):
             stream=True,
             extra_body=body,
         )
+
+    def as_events(self, reply: Body) -> list[Body]:
+        blocks = [
+            {"type": "content_block_start", "index": index, "content_block": block}
+            for index, block in enumerate(reply["content"])
+        ]
+        stop = reply | {"stop_reason": reply.get("stop_reason") or "end_turn"}
+        return [*blocks, {"type": "message_delta", "delta": stop, "usage": reply.get("usage")}]
 
     def read_stream(self, events: Iterator[Body], request: Request, on_delta: OnDelta) -> Reply:
         blocks: dict[int, Block] = {}
@@ -151,24 +107,38 @@ class AnthropicModel(RemoteModel):
         details = stop.get("stop_details") or {}
         return Reply(
             tuple(BLOCK_DEFAULTS.get(block["type"], {}) | block for block in blocks.values()),
-            stop.get("stop_reason") or "",
-            Usage(*(counts.get(name) or 0 for name in USAGE_FIELDS)),
+            str(stop.get("stop_reason") or ""),
+            Usage(*(token_count(counts, name) for name in USAGE_FIELDS)),
             self.name,
             ": ".join(details[part] for part in ("category", "explanation") if details.get(part)),
         )
 
 
-def match_model(name: str) -> ModelSpec | None:
-    """Recognise a Claude model, ignoring a gateway's prefix and a snapshot's date."""
-    if found := re.search(r"(claude-.+?)(?:[-@]\d{8})?$", name):
-        return MODELS.get(found[1].replace(".", "-"), OTHER_CLAUDE_MODEL)
-    return None
+def for_this_api(message: Message) -> Message:
+    """Remove what another API left in a message, since a session can change its provider."""
+    if isinstance(message["content"], str):
+        return message
+    kept = [block for block in message["content"] if not is_foreign_thinking(block)]
+    return {**message, "content": [with_valid_id(without_opaque(block)) for block in kept]}
+
+
+def is_foreign_thinking(block: Block) -> bool:
+    return block["type"] == "thinking" and (
+        OPAQUE in block or block.get("signature") in REASONING_FIELDS
+    )
+
+
+def with_valid_id(block: Block) -> Block:
+    field = {"tool_use": "id", "tool_result": "tool_use_id"}.get(block["type"])
+    if field and not CALL_ID.fullmatch(block[field]):
+        return block | {field: portable_id(block[field])}
+    return block
 
 
 PROVIDER = Provider(
     name="anthropic",
-    api_name="Anthropic Messages",
-    model_class=AnthropicModel,
+    api_name="Anthropic",
+    create_model=AnthropicModel,
     sdk_module="anthropic",
     key_variables=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
     base_url_variable="ANTHROPIC_BASE_URL",
@@ -176,7 +146,6 @@ PROVIDER = Provider(
     default_url="https://api.anthropic.com",
     local_url="http://localhost:11434",
     normalize_url=lambda url: re.sub(r"/v1(/messages)?$", "", url),
-    models=MODELS,
-    match_model=match_model,
+    models=CLAUDE_MODELS,
     memory_model="claude-haiku-5-5",
 )

@@ -1,4 +1,4 @@
-"""A model's limits and price, and the cost of a request. Each provider lists its own models."""
+"""A model's limits and price, and the cost of a request."""
 
 from dataclasses import dataclass, replace
 
@@ -11,14 +11,15 @@ CACHE_WRITE_MULTIPLIER = 1.25  # Of the input price.
 class Price:
     """Rates in dollars per million tokens (mtok).
 
-    For a prompt of over `long_prompt_tokens`, the cost is multiplied by `long_prompt_multiplier`.
+    For a prompt of over `long_prompt_tokens`, `long_prompt_multipliers` apply to the input and
+    the output.
     """
 
     input_per_mtok: float
     output_per_mtok: float
     cache_read_per_mtok: float
     long_prompt_tokens: int = 0
-    long_prompt_multiplier: float = 1
+    long_prompt_multipliers: tuple[float, float] = (1, 1)
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,27 @@ class ModelSpec:
     context_tokens: int
     output_tokens: int
     price: Price | None = None
-    adaptive: bool = False  # Supports adaptive thinking and the effort option.
+    adaptive_thinking: bool = False
+    supports_effort: bool = True  # If this is wrong, the option is dropped once it is rejected.
 
 
 UNKNOWN_MODEL = ModelSpec(context_tokens=128_000, output_tokens=32_000)
 
 
 def with_cost(usage: Usage, price: Price | None) -> Usage:
-    """Return `usage` with its cost, which is None if the price or the token counts are unknown."""
+    """Return `usage` with its cost, which is None if the price or the token counts are unknown.
+
+    A cost that the server reported takes precedence.
+    """
+    if usage.cost:
+        return usage
     if price is None or not usage.tokens:
         return replace(usage, cost=None)
-    cost = (
-        (usage.input + usage.cache_write * CACHE_WRITE_MULTIPLIER) * price.input_per_mtok
-        + usage.cache_read * price.cache_read_per_mtok
-        + usage.output * price.output_per_mtok
-    )
-    if usage.tokens - usage.output > price.long_prompt_tokens:
-        cost *= price.long_prompt_multiplier
+    is_long = usage.tokens - usage.output > price.long_prompt_tokens
+    input_multiplier, output_multiplier = price.long_prompt_multipliers if is_long else (1, 1)
+    input_cost = (
+        usage.input + usage.cache_write * CACHE_WRITE_MULTIPLIER
+    ) * price.input_per_mtok + usage.cache_read * price.cache_read_per_mtok
+    output_cost = usage.output * price.output_per_mtok
+    cost = input_cost * input_multiplier + output_cost * output_multiplier
     return replace(usage, cost=cost / 1e6)

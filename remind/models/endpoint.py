@@ -1,11 +1,18 @@
 """The server that a model's requests go to, and the API key that is sent with them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from remind.config.keys import find_key
 from remind.models import ModelError
 from remind.models.providers import providers
+from remind.models.proxy import proxy_for
+
+
+def host_of(url: str) -> str:
+    """Return the host and port for use in messages, without any password in the URL."""
+    return urlsplit(url).netloc.rpartition("@")[2]
 
 
 class MissingKeyError(ModelError):
@@ -19,6 +26,8 @@ class Endpoint:
     provider: str
     base_url: str = ""
     withhold_key: bool = False  # The configured key is meant for a different server.
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    unsaved_key: str = field(default="", repr=False)  # Used in place of the configured key.
 
     @property
     def url(self) -> str:
@@ -28,13 +37,17 @@ class Endpoint:
 
     @property
     def host(self) -> str:
-        """The host and port for use in messages, without any password in the URL."""
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+        return host_of(self.url)
+
+    @property
+    def proxy(self) -> str | None:
+        """The proxy's URL, if there is one. A proxy cannot reach this machine's loopback."""
+        return None if self.local else proxy_for(self.url)
 
     @property
     def official(self) -> bool:
         """Whether this is the provider's own service."""
-        return self.url == providers()[self.provider].default_url
+        return self.url == Endpoint(self.provider).url
 
     @property
     def local(self) -> bool:
@@ -48,7 +61,14 @@ class Endpoint:
     @property
     def missing_key(self) -> bool:
         """Whether a key is known to be required, and none is configured."""
-        return self.official and bool(self.key_variable) and not find_key(self.provider)[0]
+        is_required = self.official and providers()[self.provider].requires_key
+        return is_required and not self.find_key()[0]
+
+    def find_key(self) -> tuple[str, str]:
+        """Return the key for this server and where it is from, or two empty strings."""
+        if self.unsaved_key:
+            return self.unsaved_key, "the form"
+        return ("", "") if self.withhold_key else find_key(self.provider)
 
     def key(self) -> str:
         """Return the key to send. Without one, a placeholder stops the SDK from searching."""
@@ -57,5 +77,4 @@ class Endpoint:
                 f"No API key. Set {self.key_variable}, or choose another server with --base-url, "
                 "or try `remind demo`."
             )
-        key = "" if self.withhold_key else find_key(self.provider)[0]
-        return key or "no-key"
+        return self.find_key()[0] or "no-key"

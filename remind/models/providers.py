@@ -14,9 +14,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 import remind.models
+from remind.config.settings import AgentSettings
 from remind.models.catalog import UNKNOWN_MODEL, ModelSpec
+from remind.models.known_models import find_spec
 
 if TYPE_CHECKING:
+    from remind.models.endpoint import Endpoint
     from remind.models.remote import RemoteModel
 
 
@@ -28,12 +31,14 @@ class Provider:
     """The value of `--provider`, and the name of the provider's entry in `keys.toml`."""
     api_name: str
     """The API's name on the setup screen."""
-    model_class: type[RemoteModel]
-    """Builds the requests, reads the streams and interprets the errors."""
+    create_model: Callable[[str, Endpoint, ModelSpec], RemoteModel]
+    """Usually a subclass of `RemoteModel`, which builds the requests and reads the streams."""
     sdk_module: str
     """The module to import at the first request. The extra that installs it has the same name."""
     key_variables: tuple[str, ...]
-    """Variables that may hold the API key, in order. Empty if the SDK finds its own credentials."""
+    """Variables that may hold the API key, in order."""
+    requires_key: bool = True
+    """False if the SDK can find credentials of its own."""
     base_url_variable: str
     variable_prefixes: tuple[str, ...]
     """The prefixes of all the environment variables that configure this provider or its SDK."""
@@ -43,9 +48,9 @@ class Provider:
     normalize_url: Callable[[str], str] = str
     """Converts a base URL as a user typed it to the form that the SDK expects."""
     models: Mapping[str, ModelSpec] = field(default_factory=dict)
-    """The models that `/model` offers."""
-    match_model: Callable[[str], ModelSpec | None] = lambda name: None
-    """Recognises a name that is not in `models`, such as that of a dated snapshot."""
+    """The known models at `default_url`, with the most commonly used first."""
+    default_model: str = AgentSettings.model
+    """The acting model at `default_url`, if the user has not chosen one."""
     memory_model: str = ""
     """The memory agent's default model at `default_url`. Empty means the acting model."""
 
@@ -58,15 +63,10 @@ def providers() -> Mapping[str, Provider]:
     return {provider.name: provider for provider in declared if provider}
 
 
-def known_models() -> dict[str, ModelSpec]:
-    """Return the models that any provider lists."""
-    return {name: spec for each in providers().values() for name, spec in each.models.items()}
-
-
 def model_spec(name: str) -> ModelSpec:
     """Return a model's limits and price. Any provider may match, since gateways mix them."""
-    matches = (each.models.get(name) or each.match_model(name) for each in providers().values())
-    return next(filter(None, matches), UNKNOWN_MODEL)
+    listed = (provider.models.get(name) for provider in providers().values())
+    return next(filter(None, listed), None) or find_spec(name) or UNKNOWN_MODEL
 
 
 def key_variables() -> list[str]:

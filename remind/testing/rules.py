@@ -1,8 +1,10 @@
 """The requests that the real APIs reject with status 400. Each check yields error messages."""
 
+import base64
 import hashlib
 import json
 import re
+import struct
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -13,6 +15,11 @@ from remind.testing.script import Body
 THINKING_TYPES = ("thinking", "redacted_thinking")
 SAMPLING_REMOVED_VERSION = "2026-10-21"  # The first API version without sampling options.
 IDENTIFIER = re.compile(r"[a-zA-Z0-9_-]+")
+PROPERTY_NAME = "^[a-zA-Z0-9_.-]{1,64}$"
+BLOCK_FIELDS = {
+    *("type", "cache_control", "text", "citations", "source", "thinking", "signature", "data"),
+    *("id", "name", "input", "caller", "tool_use_id", "content", "is_error"),
+}
 
 
 def blocks_of(content: str | list[Block]) -> list[Block]:
@@ -28,10 +35,14 @@ def check_messages(body: Body, version: str, paused: list[Block] | None) -> Iter
     yield from check_options(body, version)
     tools, messages = body.get("tools", []), body["messages"]
     yield from check_tool_names([tool["name"] for tool in tools])
+    yield from check_property_names(tools)
     yield from check_roles(messages, paused)
     blocks = [*blocks_of(body.get("system") or [])]
     blocks += [block for message in messages for block in blocks_of(message["content"])]
     yield from check_blocks(blocks)
+    for block in blocks:
+        yield from (f"{key}: Extra inputs are not permitted" for key in block.keys() - BLOCK_FIELDS)
+    yield from check_images(blocks)
     if sum("cache_control" in part for part in (body, *tools, *blocks)) > 4:
         yield "A maximum of 4 blocks with cache_control may be provided."
     yield from check_pairing(messages)
@@ -68,6 +79,32 @@ def check_tool_names(names: list[str]) -> Iterator[str]:
     for name in names:
         if len(name) > 64 or not IDENTIFIER.fullmatch(name):
             yield f"tools: {name!r} should match pattern '^[a-zA-Z0-9_-]{{1,64}}$'"
+
+
+def check_property_names(tools: list[Body]) -> Iterator[str]:
+    for index, tool in enumerate(tools):
+        names = tool.get("input_schema", {}).get("properties", {})
+        if not all(re.fullmatch(PROPERTY_NAME, name) for name in names):
+            yield (
+                f"tools.{index}.custom.input_schema.properties: "
+                f"Property keys should match pattern '{PROPERTY_NAME}'"
+            )
+
+
+def check_images(blocks: list[Block]) -> Iterator[str]:
+    """Check results that hold an image, and the size of PNG images."""
+    parts = list(blocks)
+    for block in blocks:
+        if block["type"] == "tool_result" and isinstance(block.get("content"), list):
+            parts += block["content"]
+            if block.get("is_error") and any(part["type"] != "text" for part in block["content"]):
+                yield "tool_result: all content must be type `text` if `is_error` is true"
+    sources = [part["source"] for part in parts if part["type"] == "image"]
+    limit = 2000 if len(sources) > 20 else 8000
+    for source in sources:
+        header = base64.b64decode(source["data"][:32])
+        if header[1:4] == b"PNG" and max(struct.unpack_from(">II", header, 16)) > limit:
+            yield f"At least one of the image dimensions exceed max allowed size: {limit} pixels"
 
 
 def check_blocks(blocks: list[Block]) -> Iterator[str]:
@@ -180,3 +217,38 @@ def check_chat_messages(messages: list[Message]) -> Iterator[str]:
             unanswered.remove(message["tool_call_id"])
     if unanswered:
         yield f"These tool_call_ids did not have response messages: {', '.join(unanswered)}"
+
+
+def check_responses(body: Body) -> Iterator[str]:
+    """Check a Responses API request."""
+    for key in ("model", "input"):
+        if not body.get(key):
+            yield f"Missing required parameter: '{key}'."
+    if body.get("max_output_tokens", 16) < 16:
+        yield "Invalid 'max_output_tokens': integer below minimum value."
+    tools = [tool for tool in body.get("tools", []) if tool["type"] == "function"]
+    yield from check_tool_names([tool["name"] for tool in tools])
+    items = body["input"]
+    calls, outputs = (
+        {item["call_id"] for item in items if item.get("type") == kind}
+        for kind in ("function_call", "function_call_output")
+    )
+    yield from (f"No tool output found for function call {id}." for id in calls - outputs)
+    yield from (f"No tool call found for function call output {id}." for id in outputs - calls)
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        if item.get("type") == "reasoning":
+            yield from check_reasoning_item(item, following)
+
+
+def check_reasoning_item(item: Body, following: Body) -> Iterator[str]:
+    if not item.get("encrypted_content"):
+        yield f"Item {item['id']!r} not found. Items are not persisted when `store` is false."
+    elif item["encrypted_content"] != encrypt(item["id"]):
+        yield f"The encrypted content for item {item['id']} could not be verified."
+    if "id" not in following:
+        yield f"Item {item['id']!r} was provided without its required following item."
+
+
+def encrypt(text: str) -> str:
+    """Return a value that stands for a server's opaque state, and that can be checked later."""
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

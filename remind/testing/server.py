@@ -1,10 +1,12 @@
 """The loopback server: it checks each request, and answers with the script's next entry."""
 
 import json
+import re
 import socket
 import sys
 import threading
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
@@ -12,12 +14,16 @@ from urllib.parse import urlsplit
 
 from remind.models import Block
 from remind.testing import wire
-from remind.testing.rules import check_chat, check_messages
+from remind.testing.dialects import Dialect
+from remind.testing.rules import check_chat, check_messages, check_responses
 from remind.testing.script import Body, Entry, ErrorReply, Turn, resolve
 
+# By the end of the path. Vertex AI and Bedrock serve the Messages API under their own paths.
 RESPONSE_TYPES: dict[str, type[wire.Response]] = {
     "/v1/messages": wire.MessagesResponse,
+    ":streamRawPredict": wire.MessagesResponse,
     "/v1/chat/completions": wire.ChatResponse,
+    "/v1/responses": wire.ResponsesResponse,
 }
 
 
@@ -33,6 +39,8 @@ class ScriptedServer(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.dialect = Dialect()  # The further rules of one service, from `DIALECTS`.
+        self.models: list[str] | None = None  # What it lists. None: it has no list.
         self.respond: Entry = "Done."
         self.respond_review: Entry = Turn()
         self.respond_suggestions: Entry = Turn()
@@ -41,6 +49,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.suggestion_requests: list[Body] = []
         self.rejections: list[str] = []
         self.keys: set[str] = set()  # Every API key that was received.
+        self.last_headers: dict[str, str] = {}
         self.paused: list[Block] | None = None
         self.closing = threading.Event()
         self._turns: deque[Entry] = deque()
@@ -112,7 +121,20 @@ class Handler(BaseHTTPRequestHandler):
     wbufsize = -1
 
     def do_GET(self) -> None:
-        self.send_api_error(ErrorReply(404, "Not found"))
+        if self.server.models is None or urlsplit(self.path).path != "/v1/models":
+            return self.send_api_error(ErrorReply(404, "Not found"))
+        if error := self.check_credentials():
+            return self.send_api_error(error)
+        return self.send_json(200, {"data": [{"id": name} for name in self.server.models]})
+
+    def check_credentials(self) -> ErrorReply | None:
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.last_headers = headers
+        bearer = headers.get("authorization", "").removeprefix("Bearer").strip()
+        if not (key := headers.get("x-api-key") or bearer):
+            return ErrorReply(401, "An API key is required.")
+        self.server.keys.add(key)
+        return self.server.dialect.check_headers(headers)
 
     def do_POST(self) -> None:
         size = int(self.headers.get("content-length", 0))
@@ -120,15 +142,14 @@ class Handler(BaseHTTPRequestHandler):
         if len(raw) < size or self.server.closing.is_set():
             raise ConnectionAbortedError
         path = urlsplit(self.path).path
-        bearer = self.headers.get("authorization", "").removeprefix("Bearer").strip()
-        if not (key := self.headers.get("x-api-key") or bearer):
-            return self.send_api_error(ErrorReply(401, "An API key is required."))
-        self.server.keys.add(key)
+        if denial := self.check_credentials():
+            return self.send_api_error(denial)
         if path == "/v1/messages/count_tokens":
             return self.send_json(200, {"input_tokens": size // 4})
-        if path not in RESPONSE_TYPES:
+        kind = next((kind for end, kind in RESPONSE_TYPES.items() if path.endswith(end)), None)
+        if kind is None:
             return self.send_api_error(ErrorReply(404, "Not found"))
-        body, entry = self.validate_request(path, raw)
+        body, entry = self.validate_request(kind, raw)
         turn = resolve(entry, body)
         error = turn if isinstance(turn, ErrorReply) else None
         if error and error.cut is not None:
@@ -136,24 +157,29 @@ class Handler(BaseHTTPRequestHandler):
         if isinstance(turn, ErrorReply):
             return self.send_api_error(turn)
         self.pause(turn.delay)
-        response = RESPONSE_TYPES[path](turn, body, size)
+        response = kind(turn, body, size, self.server.dialect)
         if turn.stop_reason == "pause_turn":
             self.server.paused = response.blocks
         if body.get("stream"):
             return self.send_stream(list(response.events()), turn.pace, error)
         return self.send_json(200, response.as_json())
 
-    def validate_request(self, path: str, raw: bytes) -> tuple[Body, Entry]:
+    def validate_request(self, kind: type[wire.Response], raw: bytes) -> tuple[Body, Entry]:
         try:
             body = json.loads(raw)
-            problems = (
-                check_messages(body, self.headers.get("anthropic-version", ""), self.server.paused)
-                if path == "/v1/messages"
-                else check_chat(body)
-            )
-            return body, self.server.next_entry(body, next(problems, None))
+            if in_path := re.search(r"/models/(.+):streamRawPredict", self.path):
+                body["model"] = in_path[1]
+            return body, self.server.next_entry(body, next(self.problems(kind, body), None))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return {}, self.server.next_entry({}, f"Malformed request: {error!r}")
+
+    def problems(self, kind: type[wire.Response], body: Body) -> Iterator[str]:
+        if kind is wire.MessagesResponse:
+            version = self.headers.get("anthropic-version", "")
+            yield from check_messages(body, version, self.server.paused)
+        else:
+            yield from check_chat(body) if kind is wire.ChatResponse else check_responses(body)
+        yield from self.server.dialect.check(body)
 
     def pause(self, delay: float | threading.Event) -> None:
         closing = self.server.closing
@@ -185,9 +211,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def send_api_error(self, error: ErrorReply) -> None:
         wait = {} if error.retry_after is None else {"retry-after": f"{error.retry_after:g}"}
-        self.send_json(error.status, wire.error(error.status, error.message), wait)
+        body = wire.error(error.status, error.message)
+        self.send_json(error.status, [body] if self.server.dialect.errors_in_list else body, wait)
 
-    def send_json(self, status: int, body: Body, headers: dict[str, str] | None = None) -> None:
+    def send_json(self, status: int, body: object, headers: dict[str, str] | None = None) -> None:
         data = json.dumps(body).encode()
         content_headers = {"content-type": "application/json", "content-length": str(len(data))}
         self.send_headers(status, content_headers | (headers or {}))

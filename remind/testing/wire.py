@@ -8,7 +8,8 @@ from typing import Any
 from uuid import uuid4
 
 from remind.models import Block, Usage
-from remind.testing.rules import ConversationHash
+from remind.testing.dialects import Dialect
+from remind.testing.rules import ConversationHash, encrypt
 from remind.testing.script import Body, Turn
 
 ERROR_TYPES = {
@@ -22,6 +23,11 @@ ERROR_TYPES = {
     529: "overloaded_error",
 }
 FINISH_REASONS = {"tool_use": "tool_calls", "max_tokens": "length", "refusal": "content_filter"}
+INCOMPLETE_REASONS = {"max_tokens": "max_output_tokens", "refusal": "content_filter"}
+RESPONSES_DELTAS = {
+    "text": "response.output_text.delta",
+    "thinking": "response.reasoning_summary_text.delta",
+}
 
 
 def error(status: int, message: str) -> Body:
@@ -36,7 +42,8 @@ def event(type: str, **fields: Any) -> str:
 class Response(ABC):
     """The response to one request, with its ids, signatures and usage filled in."""
 
-    def __init__(self, turn: Turn, request: Body, size: int) -> None:
+    def __init__(self, turn: Turn, request: Body, size: int, dialect: Dialect) -> None:
+        self.dialect = dialect
         self.turn = turn
         self.request = request
         self.metadata = {"id": f"msg_{uuid4().hex}", "model": request["model"]}
@@ -124,36 +131,45 @@ class MessagesResponse(Response):
 
 
 class ChatResponse(Response):
+    def complete(self, block: Block) -> Block:
+        if block["type"] == "tool_use":
+            return {"id": self.dialect.call_id(), **block}
+        return block
+
     def as_json(self) -> Body:
         text = "".join(block.get("text", "") for block in self.blocks)
         message: Body = {"role": "assistant", "content": text or None}
         for block in self.blocks:
             if block["type"] == "tool_use":
-                message.setdefault("tool_calls", []).append(self.call(block, self.arguments(block)))
+                calls = message.setdefault("tool_calls", [])
+                calls.append(self.call(block, self.arguments(block), len(calls)))
         choice = {"index": 0, "message": message, "finish_reason": self.finish_reason()}
         metadata = {**self.metadata, "object": "chat.completion", "created": 0}
         return {**metadata, "choices": [choice], "usage": self.tokens()}
 
     def events(self) -> Iterator[str]:
         yield self.delta({"role": "assistant"})
+        yield from map(self.delta, self.dialect.opening_deltas)
+        fields = {"text": "content", "thinking": self.dialect.reasoning_field}
         calls = 0
         for block in self.blocks:
             if block["type"] == "tool_use":
-                yield self.delta({"tool_calls": [{"index": calls, **self.call(block, "")}]})
+                yield self.delta({"tool_calls": [{"index": calls, **self.call(block, "", calls)}]})
                 for piece in self.words(self.arguments(block)):
                     more = {"index": calls, "function": {"arguments": piece}}
                     yield self.delta({"tool_calls": [more]})
                 calls += 1
-            elif field := {"text": "content", "thinking": "reasoning_content"}.get(block["type"]):
+            elif field := fields.get(block["type"]):
                 yield from (self.delta({field: word}) for word in self.words(block[block["type"]]))
         yield self.delta({}, self.finish_reason())
         if self.request.get("stream_options", {}).get("include_usage"):
             yield self.chunk(choices=[], usage=self.tokens())
         yield "data: [DONE]\n\n"
 
-    def call(self, block: Block, arguments: str) -> Body:
+    def call(self, block: Block, arguments: str, index: int) -> Body:
         function = {"name": block["name"], "arguments": arguments}
-        return {"id": block["id"], "type": "function", "function": function}
+        extra = self.dialect.first_call_fields if index == 0 else {}
+        return {"id": block["id"], "type": "function", "function": function, **extra}
 
     def finish_reason(self) -> str:
         return FINISH_REASONS.get(self.turn.stop_reason, "stop")
@@ -172,3 +188,51 @@ class ChatResponse(Response):
     def chunk(self, **fields: Any) -> str:
         chunk = {**self.metadata, "object": "chat.completion.chunk", "created": 0, **fields}
         return f"data: {json.dumps(chunk)}\n\n"
+
+
+class ResponsesResponse(Response):
+    def complete(self, block: Block) -> Block:
+        return super().complete(block) | {"item_id": f"item_{uuid4().hex}"}
+
+    def as_json(self) -> Body:
+        reason = INCOMPLETE_REASONS.get(self.turn.stop_reason)
+        usage = {
+            "input_tokens": self.usage.tokens - self.usage.output,
+            "input_tokens_details": {
+                "cached_tokens": self.usage.cache_read,
+                "cache_write_tokens": self.usage.cache_write,
+            },
+            "output_tokens": self.usage.output,
+            "total_tokens": self.usage.tokens,
+        }
+        return self.metadata | {
+            "status": "incomplete" if reason else "completed",
+            "incomplete_details": reason and {"reason": reason},
+            "output": [self.item(block) for block in self.blocks],
+            "usage": usage,
+        }
+
+    def events(self) -> Iterator[str]:
+        yield event("response.created", response=self.metadata)
+        for block in self.blocks:
+            item = self.item(block)
+            yield event("response.output_item.added", item=item)
+            if kind := RESPONSES_DELTAS.get(block["type"]):
+                for word in self.words(block[block["type"]]):
+                    yield event(kind, item_id=item["id"], delta=word, summary_index=0)
+            yield event("response.output_item.done", item=item)
+        response = self.as_json()
+        yield event(f"response.{response['status']}", response=response)
+
+    def item(self, block: Block) -> Body:
+        id = block["item_id"]
+        if block["type"] == "text":
+            content = [{"type": "output_text", "text": block["text"]}]
+            phase = "commentary" if self.turn.stop_reason == "tool_use" else "final_answer"
+            message = {"type": "message", "id": id, "role": "assistant"}
+            return message | {"content": content, "phase": phase}
+        if block["type"] == "tool_use":
+            call = {"call_id": block["id"], "name": block["name"]}
+            return {"type": "function_call", "id": id, **call, "arguments": self.arguments(block)}
+        summary = [{"type": "summary_text", "text": block["thinking"]}] if block["thinking"] else []
+        return {"type": "reasoning", "id": id, "summary": summary, "encrypted_content": encrypt(id)}

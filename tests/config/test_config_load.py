@@ -22,7 +22,7 @@ def test_the_example_shows_every_setting_with_its_default(tmp_path):
 
 
 def test_the_examples_servers_load(tmp_path, user_config):
-    user_config(re.sub(r"(?m)^# (?=\[mcp|\w+ = )", "", EXAMPLE.read_text()))
+    user_config(re.sub(r"(?m)^# (?=\[|\w+ = )", "", EXAMPLE.read_text()))
     assert load(tmp_path).mcp == {
         "tickets": McpServer("tickets-mcp", ("--read-only",), {"TICKETS_PROJECT": "web"}),
         "wiki": McpServer(url="http://localhost:8000/mcp"),
@@ -79,7 +79,7 @@ def test_files_load_as_people_save_them(tmp_path, user_config, encoding, newline
         ("agent.max_cost = nan", "from 0 to"),
         ('agent.base_url = "localhost:11434"', "a URL like http://"),
         ('agent.base_url = "http://localhost:port"', "a URL like http://"),
-        ('memory.provider = "x"', 'one of "anthropic", "openai", not \'x\''),
+        ('memory.provider = "x"', 'one of "anthropic", "bedrock", "openai", "vertex", not \'x\''),
         ('sandbox.allow = "ls"', "sandbox.allow should be a list"),
         ('sandbox.confine = "no"', "true or false"),
         ('sandbox.writable = ["a\\u0000"]', "cannot contain a NUL"),

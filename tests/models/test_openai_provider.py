@@ -1,10 +1,7 @@
-import sys
-
 import pytest
 
-from remind.core.errors import MissingExtra
 from remind.models import Request
-from remind.models.openai import join_calls
+from remind.models.chat_completions import join_calls
 from remind.testing import bash, thinking
 
 HELLO = {"role": "user", "content": "Hello"}
@@ -88,9 +85,3 @@ def fragment(arguments, name=None, **fields):
 )
 def test_calls_are_joined_however_a_server_splits_them(fragments):
     assert [(c["name"], c["input"]) for c in join_calls(fragments)] == [("a", "{}"), ("b", "{}")]
-
-
-def test_without_the_extra_the_error_says_how_to_get_it(connect, monkeypatch):
-    monkeypatch.setitem(sys.modules, "openai", None)
-    with pytest.raises(MissingExtra, match=r"\[openai\]"):
-        connect(provider="openai").reply(Request("", [HELLO]))

@@ -40,7 +40,7 @@ class ToyModel(RemoteModel):
 PROVIDER = Provider(
     name="toy",
     api_name="Toy",
-    model_class=ToyModel,
+    create_model=ToyModel,
     sdk_module="openai",
     key_variables=("TOY_KEY",),
     base_url_variable="TOY_URL",

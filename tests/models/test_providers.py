@@ -1,13 +1,23 @@
-"""Behaviour that both providers share, tested through their real SDKs."""
+"""Behaviour that the wire formats share, tested through their real SDKs."""
 
 import copy
+import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from remind.models import ContextOverflow, Interrupted, ModelError, Request, TransientError, Usage
+from remind.models import (
+    ContextOverflow,
+    Interrupted,
+    ModelError,
+    Request,
+    RequestRejected,
+    TransientError,
+    Usage,
+)
+from remind.models.errors import AuthenticationError
 from remind.models.retry import reply_with_retries
 from remind.testing import ErrorReply, Turn, bash, call, thinking
 
@@ -47,7 +57,7 @@ def test_an_unknown_price_is_not_zero(connect, provider):
 
 @pytest.mark.parametrize("ending", ["close", "reset", "error"])
 def test_a_stream_broken_at_any_point_is_transient(model, server, provider, ending):
-    before_stop_reason = {"anthropic": 10, "openai": 7}[provider]
+    before_stop_reason = {"anthropic": 10, "openai": 7, "responses": 8}[provider]
     for cut in range(before_stop_reason):
         server.script(
             ErrorReply(cut=cut, ending=ending, turn=["Removing.", bash("rm -r build/tmp")])
@@ -86,13 +96,13 @@ def test_blank_text_is_dropped_and_a_call_never_ends_the_turn(model, server):
 @pytest.mark.parametrize(
     ("error", "kind", "words"),
     [
-        (ErrorReply(401), ModelError, "_API_KEY"),
+        (ErrorReply(401), AuthenticationError, "_API_KEY"),
         (ErrorReply(402), ModelError, "billing"),
         (ErrorReply(403), ModelError, "denied access to claude-sonnet-5-6"),
         (ErrorReply(404), ModelError, "has no model 'claude-sonnet-5-6'"),
         (ErrorReply(429, "Your monthly spend limit is reached"), ModelError, "billing"),
         (ErrorReply(400, "Your credit balance is too low"), ModelError, "billing"),
-        (ErrorReply(400, "Odd\n\x1b[31mrequest"), ModelError, "(Odd request)"),
+        (ErrorReply(400, "Odd\n\x1b[31mrequest"), RequestRejected, "(Odd request)"),
         (
             ErrorReply(400, "prompt is too long: 1000001 tokens > 1000000 maximum"),
             ContextOverflow,
@@ -120,8 +130,8 @@ def test_an_api_error_becomes_one_helpful_line(model, server, error, kind, words
     assert len(server.requests) == 1
 
 
-def test_a_key_that_the_server_repeats_is_not_shown(model, server, provider, monkeypatch):
-    monkeypatch.setenv(f"{provider.upper()}_API_KEY", "made-up-key-123")
+def test_a_key_that_the_server_repeats_is_not_shown(model, server, monkeypatch):
+    monkeypatch.setenv(model.endpoint.key_variable, "made-up-key-123")
     server.script(ErrorReply(401, "Incorrect key: made-up-key-123"))
     with pytest.raises(ModelError) as caught:
         model.reply(HELLO)
@@ -149,21 +159,26 @@ def test_an_unreachable_server_gets_fewer_attempts(connect, provider):
 def test_a_lower_output_limit_is_learned_once(model, server, message, limit):
     server.script(ErrorReply(400, message))
     assert [model.reply(HELLO).text for _ in range(2)] == ["Done.", "Done."]
-    assert [body["max_tokens"] for body in server.requests] == [32_000, limit, limit]
+    assert [body.get("max_tokens") or body["max_output_tokens"] for body in server.requests] == [
+        32_000,
+        limit,
+        limit,
+    ]
 
 
 def test_a_rejected_effort_is_omitted_from_later_requests(connect, server, provider):
-    field = {"anthropic": "output_config", "openai": "reasoning_effort"}[provider]
+    fields = {"anthropic": "output_config", "openai": "reasoning_effort"}
+    field = fields.get(provider, "reasoning.effort")
     server.script(ErrorReply(400, f"{field}: Extra inputs are not permitted"))
     model = connect(provider=provider)
     for _ in range(2):
         model.reply(Request("", HELLO.messages, effort="low"))
-    assert [field in body for body in server.requests] == [True, False, False]
+    assert ["'low'" in str(body) for body in server.requests] == [True, False, False]
 
 
 @pytest.mark.parametrize("suffix", ["", "/", "/v1", "/v1/"])
 def test_a_local_server_needs_no_key_and_no_proxy(connect, server, provider, suffix, monkeypatch):
-    monkeypatch.delenv(f"{provider.upper()}_API_KEY")
+    monkeypatch.delenv(connect(provider=provider).endpoint.key_variable)
     monkeypatch.setenv("http_proxy", server.url.replace("http", "unusable"))
     assert connect(provider=provider, base_url=server.url + suffix).reply(HELLO).text == "Done."
     assert server.keys == {"no-key"}
@@ -173,7 +188,7 @@ def test_an_unusable_proxy_is_named(connect, provider, monkeypatch):
     monkeypatch.setenv("no_proxy", "")
     monkeypatch.setenv("all_proxy", "unusable://127.0.0.1:1")
     model = connect(provider=provider, base_url="http://127.0.0.2:1")
-    with pytest.raises(ModelError, match="the proxy and certificate variables"):
+    with pytest.raises(ModelError, match="Unknown scheme.*the proxy and certificate variables"):
         model._open_client(print)  # Sends no request.
 
 
@@ -200,7 +215,7 @@ def test_the_model_still_works_after_an_interrupt_in_mid_stream(model, server):
 
 def test_threads_can_share_a_model(model, server):
     barrier = threading.Barrier(3)
-    server.respond = lambda body: (barrier.wait(), body["messages"][-1]["content"])[1]
-    requests = [Request("", [{"role": "user", "content": word}]) for word in "abc"]
+    server.respond = lambda body: (barrier.wait(), re.search("word-(.)", str(body))[1])[1]
+    requests = [Request("", [{"role": "user", "content": f"word-{word}"}]) for word in "abc"]
     with ThreadPoolExecutor(3) as pool:
         assert [reply.text for reply in pool.map(model.reply, requests)] == ["a", "b", "c"]

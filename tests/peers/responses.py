@@ -22,7 +22,9 @@ class ResponsesHandler(Handler):
         raw = self.rfile.read(int(self.headers["content-length"]))
         body = json.loads(raw)
         turn = resolve(self.server.next_entry(body, None), body)
-        return self.send_stream(list(ResponsesAnswer(turn, body, len(raw)).events()), 0, None)
+        return self.send_stream(
+            list(ResponsesAnswer(turn, body, len(raw), self.server.dialect).events()), 0, None
+        )
 
 
 class ResponsesAnswer(wire.Response):

@@ -13,7 +13,7 @@ from remind.agent.commands.results import (
     TableResult,
     TextResult,
 )
-from remind.tui.dialogs import Dialog, DialogOption
+from remind.tui.dialogs import LIST_HEIGHT, Dialog, DialogOption
 from remind.tui.threads import run_in_thread
 from remind.tui.transcript.diffs import diff_entries
 from remind.tui.transcript.entries import KeyValueEntry, TextEntry
@@ -49,7 +49,9 @@ def menu_dialog(menu: MenuResult) -> Dialog:
     """Build a dialog whose result is the line to submit."""
     entries = [TextEntry(plain(menu.text))] if menu.text else []
     options = [DialogOption(item.line, item.label, item.detail) for item in menu.items]
-    return Dialog(menu.title, entries, options, wide=bool(menu.text))
+    return Dialog(
+        menu.title, entries, options, search=len(options) > LIST_HEIGHT, wide=bool(menu.text)
+    )
 
 
 def table_entries(

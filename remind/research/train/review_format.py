@@ -7,7 +7,7 @@ from typing import Literal
 from remind.memory.review import request
 from remind.memory.review.answer import MalformedReview, NotesUpdate, parse
 from remind.models import Message, Reply
-from remind.models.openai import translate
+from remind.models.chat_completions import translate
 
 SILENT = "silent"
 ReviewKind = Literal["silent", "notes", "reminder", "malformed"]

@@ -75,7 +75,7 @@ def test_sft_learns_the_answers_and_saves_what_it_scored(base, cli, quiet, repo)
 def test_a_server_renders_a_request_with_tools_as_training_did(base, cli, quiet):
     from transformers import AutoTokenizer
 
-    from remind.models.openai import function
+    from remind.models.chat_completions import function
     from remind.research.train.student import Student
 
     cli("train", "sft", quiet, "out", "--base", base, "--steps", 1, "--batch", 1, "--max-tokens", 8)
