@@ -35,6 +35,15 @@ UNFINISHED_GIT_OPERATIONS = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
+SANDBOXED_FILES = (
+    "The shell is sandboxed, and CI is set. It writes to the repository and $TMPDIR; tools' caches "
+    "work, but the user's own home does not change. Git works, except for changing hooks and "
+    "settings that run programs."
+)
+NETWORK_BY_APPROVAL = "A connection to a new host, or to the user's own server, waits for approval."
+LOGIN_BY_APPROVAL = (
+    "gh, git push and signing ask for the user's login by themselves: just run them."
+)
 GIT_STATUS_TIMEOUT = 2  # Seconds.
 MAX_CHANGED_FILES = 5
 
@@ -62,8 +71,8 @@ def describe_workspace(root: Path, shell: Shell) -> str:
 def _describe_sandbox(shell: Shell) -> str:
     if not shell.confined:
         return "The shell is not confined."
-    network = "on" if shell.network else "off, until the user allows it"
-    return f"The shell can write only to the repository and /tmp. The network is {network}."
+    network = "The network is open." if shell.network else NETWORK_BY_APPROVAL
+    return f"{SANDBOXED_FILES} {network} {LOGIN_BY_APPROVAL}"
 
 
 def _describe_git(root: Path) -> str:

@@ -4,21 +4,22 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from remind.core.text import one_line
+from remind.sandbox.confinement.layers import Layer
 
-Access = Literal["read", "write", "hide", "sandbox_tmp"]
+Access = Literal["read", "write", "hide", "sandbox_tmp", "layer"]
 Rules = Sequence[tuple[Path, Access]]  # Parents come before their children.
 
 HAS_SEPARATE_TMP = sys.platform == "linux"  # Replacing /tmp needs mount namespaces.
 TMP = Path("/tmp")
 
 
-def bubblewrap(rules: Rules, tmp: Path, network: bool) -> list[str]:
+def bubblewrap(rules: Rules, tmp: Path, network: bool, layers: Mapping[Path, Layer]) -> list[str]:
     """Return the `bwrap` arguments that enforce `rules`. The command is to be appended."""
     # --new-session is omitted: the shell has its own terminal, and programs need access to it.
     argv = ["bwrap", "--unshare-user", "--unshare-pid", "--unshare-ipc", "--as-pid-1"]
@@ -28,7 +29,9 @@ def bubblewrap(rules: Rules, tmp: Path, network: bool) -> list[str]:
         target = str(path)
         match access:
             case "read":
-                argv += ["--ro-bind", target, target]
+                argv += ["--ro-bind-try", target, target]
+            case "layer":
+                argv += ["--overlay-src", target, "--overlay", *map(str, layers[path]), target]
             case "write":
                 argv += ["--bind", target, target]
             case "sandbox_tmp":
@@ -65,13 +68,21 @@ def seatbelt(rules: Rules, tmp: Path, network: bool) -> list[str]:
     return ["/usr/bin/sandbox-exec", "-p", "\n".join(profile)]
 
 
-def wrapper_argv(rules: Rules, tmp: Path, network: bool) -> list[str]:
-    return (seatbelt if sys.platform == "darwin" else bubblewrap)(rules, tmp, network)
+def wrapper_argv(rules: Rules, tmp: Path, network: bool, layers: Mapping[Path, Layer]) -> list[str]:
+    if sys.platform == "darwin":
+        return seatbelt(rules, tmp, network)
+    return bubblewrap(rules, tmp, network, layers)
+
+
+def can_mount(store: Path, layer: Layer) -> bool:
+    """Return whether this bubblewrap, the kernel and the file systems support the layer."""
+    rules: Rules = [(Path("/"), "read"), (store, "layer")]
+    return not _test_backend(*bubblewrap(rules, TMP, network=True, layers={store: layer}))
 
 
 def unavailable() -> str:
     """Return why commands cannot be confined on this machine, or "" if they can."""
-    name, *arguments = wrapper_argv([(Path("/"), "read")], TMP, network=False)
+    name, *arguments = wrapper_argv([(Path("/"), "read")], TMP, network=False, layers={})
     if program := shutil.which(name):
         return _test_backend(program, *arguments)
     return "bubblewrap is not installed" if name == "bwrap" else f"{name} is missing"

@@ -1,10 +1,12 @@
 """Detect from a failed command's output whether the sandbox caused the failure."""
 
+import os
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
-from remind.sandbox.confinement.rules import Confinement
+from remind.sandbox.confinement.rules import Confinement, real_path
 
 WRITE_ERRORS = r"Read-only file system|\bEROFS\b|Device or resource busy"
 if sys.platform == "darwin":
@@ -20,22 +22,19 @@ SERVICE_ERRORS = (
 )
 MISSING_FILE_ERRORS = r"No such file|Permission denied|\bENOENT\b|\bEACCES\b"
 RETRY_ADVICE = "If it is needed, run the command again with outside: true, which asks the user."
+PATH_IN_MESSAGE = re.compile(r"(?<=['\"‘`])\.{0,2}/[^'\"’`]+|(?<![\w.:/])\.{0,2}/[^\s'\"‘’`:,]+")
+FOLDER_ERRORS = r"mkdir|makedirs|director|folder"
+CONTEXT_LINES = 5  # Some programs name the path a few lines above the error.
 TAIL_LINES = 60  # The fatal error is near the end; earlier errors did not stop the command.
 
 
 def explain_denial(command: str, output: str, confinement: Confinement, network: bool) -> str:
     """Return what the sandbox denied and what to do next, or "" for an ordinary failure."""
-    lines = [line for line in output.splitlines()[-TAIL_LINES:] if len(line) < 2_000]
-
-    def lines_matching(pattern: str) -> list[str]:
-        # If the command itself contains the text, it is printing it or searching for it.
-        in_command = re.search(pattern, command, re.I)
-        return [] if in_command else [line for line in lines if re.search(pattern, line, re.I)]
-
+    lines_matching = partial(_lines_matching, command, _last_lines(output))
     if lines_matching(WRITE_ERRORS):
         return (
             "The sandbox refused a write. Only the repository and $TMPDIR are writable, "
-            f"except for git's config and hooks and agents' settings. {RETRY_ADVICE}"
+            f"except for git's hooks and agents' settings. {RETRY_ADVICE}"
         )
     if lines_matching(SERVICE_ERRORS):
         return f"The sandbox blocks access to sudo and system services. {RETRY_ADVICE}"
@@ -49,3 +48,47 @@ def explain_denial(command: str, output: str, confinement: Confinement, network:
             if confinement.access(Path(name)) == "hide":
                 return f"The sandbox hides {name}. {RETRY_ADVICE}"
     return ""
+
+
+def refused_folder(command: str, output: str, confinement: Confinement, cwd: Path) -> Path | None:
+    """Return the folder that the user could grant to let the command's refused write succeed."""
+    lines = _last_lines(output)
+    if not (errors := _lines_matching(command, lines, WRITE_ERRORS)):
+        return None
+    end = lines.index(errors[-1]) + 1
+    message = "\n".join(lines[max(end - CONTEXT_LINES, 0) : end])
+    if not (names := PATH_IN_MESSAGE.findall(message)):
+        return None
+    path = real_path(cwd / names[-1])
+    folder = _folder_to_grant(path, is_folder=bool(re.search(FOLDER_ERRORS, message, re.I)))
+    if confinement.is_protected(path) or confinement.access(folder) != "read":
+        return None
+    existing = next(filter(os.path.exists, (folder, *folder.parents)))
+    too_broad = real_path(Path.home()).is_relative_to(folder) or len(folder.parts) < 3
+    return (
+        folder
+        if os.path.isdir(existing) and os.access(existing, os.W_OK) and not too_broad
+        else None
+    )
+
+
+def _folder_to_grant(path: Path, is_folder: bool) -> Path:
+    """Return the folder around `path` that one tool is likely to need as a whole."""
+    home = real_path(Path.home())
+    names = path.relative_to(home).parts if path.is_relative_to(home) else ()
+    if names and names[0].startswith("."):
+        # For instance ~/.cargo/registry, which leaves the programs in ~/.cargo/bin read-only.
+        folder = home.joinpath(*names[: 3 if names[0] == ".local" else 2])
+        if (is_folder or folder != path) and not os.path.isfile(folder):
+            return folder
+    return next(filter(os.path.isdir, (path, *path.parents)))
+
+
+def _last_lines(output: str) -> list[str]:
+    return [line for line in output.splitlines()[-TAIL_LINES:] if len(line) < 2_000]
+
+
+def _lines_matching(command: str, lines: list[str], pattern: str) -> list[str]:
+    # If the command itself contains the text, it is printing it or searching for it.
+    in_command = re.search(pattern, command, re.I)
+    return [] if in_command else [line for line in lines if re.search(pattern, line, re.I)]

@@ -2,20 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from remind.config.settings import SandboxSettings
-from remind.core.errors import RemindError
-from remind.core.git import run_git
 from remind.core.paths import git_dirs
-from remind.sandbox.confinement.rules import (
-    PROTECTED_IN_HOME,
-    PROTECTED_IN_REPOSITORY,
-    hidden_paths,
-    real_path,
-)
+from remind.sandbox.confinement.layers import original_of
+from remind.sandbox.confinement.patterns import PathPatterns, expand
+from remind.sandbox.confinement.protected import protected_paths
+from remind.sandbox.confinement.rules import hidden_paths, real_path
 
 
 def any_within(paths: Iterable[Path], folders: Iterable[Path]) -> bool:
@@ -30,20 +25,25 @@ class PathRules:
     def __init__(self, root: Path, settings: SandboxSettings) -> None:
         self.root = real_path(root)
         self._settings = settings
+        self._hidden_patterns = PathPatterns(self.root, settings.hidden)
 
     @cached_property
     def writable(self) -> list[Path]:
         """The folders in which the agent could have created a program."""
-        return [self.root, *self._resolve_all(self._settings.writable)]
+        return [
+            self.root,
+            *(real_path(expand(self.root, name)) for name in self._settings.writable),
+        ]
 
     def find_private(self, paths: list[Path], recursive: bool = False) -> Path | None:
         """Return a private path that contains one of `paths`, or None.
 
         With `recursive`, a private path below one of `paths` also counts.
         """
+        paths = [original_of(path) for path in paths]
         # A repository inside a hidden folder remains visible.
         outside = [path for path in paths if not path.is_relative_to(self.root)]
-        for hidden in self._hidden:
+        for hidden in (*self._hidden, *self._hidden_patterns.paths()):
             candidates = outside if any_within([self.root], [hidden]) else paths
             if any_within(candidates, [hidden]):
                 return hidden
@@ -55,39 +55,15 @@ class PathRules:
         """Return whether `path` can configure commands that git, remind or another agent runs."""
         if {".git", ".remind"} & {part.casefold() for part in path.parts[len(self.root.parts) :]}:
             return True
-        git_dir, common_dir = git_dirs(self.root)
-        protected = (
-            *(
-                git_dir,
-                common_dir,
-                common_dir / "config",
-                common_dir / "hooks",
-                *self._hook_folders,
-            ),
-            *(self.root / name for name in PROTECTED_IN_REPOSITORY),
-            *(Path.home() / name for name in PROTECTED_IN_HOME),
-        )
-        return any_within(
-            [path], map(real_path, protected)
-        )  # Any of them may be a link into the tree.
+        protected = (*git_dirs(self.root), git_dirs(self.root)[1] / "config", *self._protected)
+        # Any of them may be a link into the tree.
+        return any_within([path], map(real_path, protected))
 
     @cached_property
     def _hidden(self) -> list[Path]:
         # /proc exposes remind's environment, which contains the API key.
-        return [Path("/proc"), *hidden_paths(), *self._resolve_all(self._settings.hidden)]
+        return [Path("/proc"), *hidden_paths()]
 
     @cached_property
-    def _hook_folders(self) -> list[Path]:
-        with suppress(RemindError):
-            name = run_git(
-                self.root,
-                *("config", "--path", "core.hooksPath"),
-                git_dir=git_dirs(self.root)[0],
-                work_tree=self.root,
-                user_config=True,
-            ).stdout
-            return [self.root / os.fsdecode(name).strip()] if name.strip() else []
-        return []
-
-    def _resolve_all(self, names: Iterable[str]) -> list[Path]:
-        return [real_path(self.root / os.path.expanduser(name)) for name in names]
+    def _protected(self) -> list[Path]:
+        return protected_paths(self.root)

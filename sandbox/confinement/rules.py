@@ -2,16 +2,24 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from remind.config.keys import keys_file
 from remind.config.settings import SandboxSettings
 from remind.core import paths
-from remind.core.errors import RemindError
-from remind.core.git import run_git
-from remind.sandbox.confinement.backends import HAS_SEPARATE_TMP, TMP, Access, wrapper_argv
+from remind.sandbox.confinement.backends import (
+    HAS_SEPARATE_TMP,
+    TMP,
+    Access,
+    can_mount,
+    wrapper_argv,
+)
+from remind.sandbox.confinement.git_dirs import own_git_dirs
+from remind.sandbox.confinement.layers import Layer, Layers, find_stores
+from remind.sandbox.confinement.patterns import PathPatterns, expand
+from remind.sandbox.confinement.protected import protected_paths
 
 # Relative to the home folder.
 CREDENTIAL_PATHS = (
@@ -27,21 +35,7 @@ CREDENTIAL_PATHS = (
 SOCKET_FOLDERS = ("/run", "/var/run") if HAS_SEPARATE_TMP else ()
 # Paths that the system needs and that may be in, or link into, the socket folders.
 REQUIRED_SYSTEM_PATHS = ("/etc/resolv.conf", "/run/current-system", "/run/opengl-driver")
-# These files configure commands that would later run outside the sandbox.
-PROTECTED_IN_GIT_DIR = ("hooks", "config", "config.worktree", "commondir", "gitdir")
-PROTECTED_IN_REPOSITORY = (
-    *(".remind", ".mcp.json", ".claude/settings.json", ".claude/settings.local.json"),
-    *(".claude/hooks", ".codex", ".cursor/hooks.json", ".gemini/settings.json", ".opencode"),
-)
-PROTECTED_IN_HOME = (
-    ".gitconfig",
-    ".config/git",
-    ".profile",
-    ".bashrc",
-    ".bash_profile",
-    ".zshrc",
-    ".zshenv",
-)
+# Without a layer on the home folder, these give the commonest tools a private cache.
 CACHE_VARIABLES = {
     "UV_CACHE_DIR": "uv",
     "PIP_CACHE_DIR": "pip",
@@ -51,6 +45,7 @@ CACHE_VARIABLES = {
     "YARN_CACHE_FOLDER": "yarn",
     "BUN_INSTALL_CACHE_DIR": "bun",
     "GOCACHE": "go",
+    "GOMODCACHE": "go-modules",
     "CCACHE_DIR": "ccache",
 }
 
@@ -63,9 +58,14 @@ def hidden_paths() -> tuple[Path, ...]:
 
 
 class Confinement:
-    """The access rules for one repository. The rule on a path's nearest ancestor applies."""
+    """The access rules for one repository. The rule on a path's nearest ancestor applies.
+
+    `settings.writable` holds all the folders that the user has granted.
+    """
 
     def __init__(self, root: Path, state_dir: Path, tmp: Path, settings: SandboxSettings) -> None:
+        self.writable_setting = settings.writable
+        self._layers: dict[Path, Layer] = {}
         self._tmp = tmp
         self._cache = _cache_folder(state_dir) or tmp / "cache"
         self._rules: dict[Path, Access] = {Path("/"): "read"}
@@ -73,21 +73,20 @@ class Confinement:
             self._rules[TMP] = "sandbox_tmp"
         self._add("hide", *map(Path, SOCKET_FOLDERS))
         self._expose_required_paths(root)
-        user_hidden = (root / os.path.expanduser(name) for name in settings.hidden)
-        hidden = [*hidden_paths(), *map(real_path, (state_dir, *user_hidden))]
+        self._patterns = PathPatterns(root, settings.hidden)
+        self._matches = self._patterns.paths()
+        hidden = [*hidden_paths(), real_path(state_dir), *self._matches]
         with suppress(OSError):
             # Create it now, so that a confined command cannot.
             paths.config_dir().mkdir(0o700, parents=True, exist_ok=True)
         self._add("hide", *hidden)
-        git_dirs = _git_dirs(root)
-        user_writable = (root / os.path.expanduser(name) for name in settings.writable)
-        self._add("write", root, tmp, self._cache, *git_dirs, *user_writable)
-        candidates = map(real_path, _protected_paths(root, git_dirs))
-        protected = [path for path in candidates if self.access(path) == "write"]
+        self.git_dirs = own_git_dirs(root)
+        user_writable = (expand(root, name) for name in settings.writable)
+        self._add("write", root, tmp, self._cache, *self.git_dirs, *user_writable)
+        self._protected = set(map(real_path, _read_only_paths(root, self.git_dirs)))
+        protected = [path for path in self._protected if self.access(path) == "write"]
         self._add("read", *protected)
         self._pin_parent_folders()
-        commondirs = (folder / "commondir" for folder in git_dirs)
-        self._missing_commondirs = [path for path in commondirs if not path.exists()]
         # An open descriptor stops a replacement file from reusing the inode number.
         watched = {root, *protected, *hidden} if HAS_SEPARATE_TMP else ()
         self._open_descriptors = [fd for path in watched if (fd := _open_path(path)) is not None]
@@ -97,6 +96,10 @@ class Confinement:
     def environ(self) -> dict[str, str]:
         """Variables that point tools at the sandbox's own caches and temporary folder."""
         caches = {variable: str(self._cache / name) for variable, name in CACHE_VARIABLES.items()}
+        if self.has_layers:
+            # Seeing its store on another mount, pnpm would start a new one in the repository.
+            store = os.environ.get("PNPM_HOME", Path.home() / ".local/share/pnpm")
+            caches = {"pnpm_config_store_dir": f"{store}/store"}
         # A hard link cannot cross mounts, and uv warns each time that it tries.
         return caches | {
             "TMPDIR": str(TMP if HAS_SEPARATE_TMP else self._tmp),
@@ -106,19 +109,38 @@ class Confinement:
     @property
     def is_stale(self) -> bool:
         """Whether a protected path was created or replaced, so that no mount covers it."""
-        return any(_inode(path) != inode for path, inode in self._inodes.items())
+        replaced = any(_inode(path) != inode for path, inode in self._inodes.items())
+        return replaced or not self._patterns.paths() <= self._matches
 
-    def remove_new_commondir_files(self) -> str:
-        """Delete new `commondir` files, and return a notice if there were any.
+    @property
+    def has_layers(self) -> bool:
+        """Whether a layer covers the usual place of caches."""
+        return self.access(real_path(Path.home() / ".cache")) == "layer"
 
-        Such a file points git at another config, and a mount cannot protect a missing file.
+    def add_layers(self, layers: Layers) -> None:
+        """Put a layer on the home folder and on each store, where the system allows it.
+
+        Everything in the home folder that is not a store stays read-only, so that a write which
+        is meant for the user fails instead of seeming to work.
         """
-        created = [
-            path for path in self._missing_commondirs if os.path.lexists(path) and not path.is_dir()
-        ]
-        for path in created:
-            path.unlink(missing_ok=True)
-        return f"The sandbox removed {created[0]}: git's config is protected." if created else ""
+        home, stores = real_path(Path.home()), find_stores(os.environ)
+        for store in sorted({home, *stores}, key=lambda path: len(path.parts)):
+            if self.access(store) != "read" or store in self._protected:
+                continue
+            if (layer := layers.prepare(store)) and can_mount(store, layer):
+                self._layers[store], self._rules[store] = layer, "layer"
+                if store == home:
+                    self._keep_read_only(path for path in home.iterdir() if path not in stores)
+        self._keep_read_only(self._protected)
+
+    def is_protected(self, path: Path) -> bool:
+        return any(path.is_relative_to(protected) for protected in self._protected)
+
+    def _keep_read_only(self, locations: Iterable[Path]) -> None:
+        self._add(
+            "read",
+            *[path for path in locations if not path.is_symlink() and self.access(path) == "layer"],
+        )
 
     def access(self, path: Path) -> Access:
         return next(
@@ -128,10 +150,9 @@ class Confinement:
     def wrapper_argv(self, network: bool) -> list[str]:
         """Return the command-line prefix that runs a program under these rules."""
         rules = sorted(self._rules.items(), key=lambda rule: len(rule[0].parts))
-        return wrapper_argv(rules, self._tmp, network)
+        return wrapper_argv(rules, self._tmp, network, self._layers)
 
     def close(self) -> None:
-        self.remove_new_commondir_files()
         while self._open_descriptors:
             os.close(self._open_descriptors.pop())
 
@@ -177,58 +198,17 @@ def _cache_folder(state_dir: Path) -> Path | None:
     return None
 
 
-def _git_dirs(root: Path) -> tuple[Path, ...]:
-    """Return the repository's git directories, if they point back to `root`.
-
-    The check is needed because a command can write a `.git` file that names any directory.
-    """
-    own, common = paths.git_dirs(root)
-    if own == root / ".git":
-        return (own,) if own.is_dir() and not own.is_symlink() else ()
-    with suppress(OSError):
-        if own.parent.parent == common:
-            work_tree = os.fsdecode((own / "gitdir").read_bytes()).strip().removesuffix(".git")
-        else:
-            work_tree = _git_config(own, "--file", "config", "core.worktree")
-        if work_tree and real_path(own / work_tree) == root:
-            return (own, common) if own.parent.parent == common else (own,)
-    return ()
-
-
-def _protected_paths(root: Path, git_dirs: tuple[Path, ...]) -> Iterator[Path]:
-    """Yield the paths that must stay read-only even inside a writable folder."""
-    yield from (root / name for name in PROTECTED_IN_REPOSITORY)
-    yield from (Path.home() / name for name in PROTECTED_IN_HOME)
-    yield paths.config_dir() / "config.toml"  # It may be a link into this repository.
-    if not (root / ".git").is_dir():
-        yield root / ".git"
+def _read_only_paths(root: Path, git_dirs: tuple[Path, ...]) -> Iterator[Path]:
+    """Yield the protected paths to mount read-only. `guard` watches those that are left out."""
     if git_dirs:
         with suppress(OSError):
             (git_dirs[-1] / "hooks").mkdir(exist_ok=True)  # Only what exists can be mounted.
-        if hooks := _git_config(root, "--path", "core.hooksPath"):
-            yield root / hooks
-        for folder in _nested_git_dirs(git_dirs[-1]):
-            yield from (folder / name for name in PROTECTED_IN_GIT_DIR)
-
-
-def _nested_git_dirs(folder: Path) -> Iterator[Path]:
-    """Yield a git directory and those of its worktrees and submodules."""
-    if (folder / "HEAD").exists():
-        yield folder
-        inner = [*folder.glob("worktrees/*"), *folder.glob("modules/*")]
-    else:
-        inner = [*folder.glob("*")]  # A submodule's name may have slashes.
-    for path in inner:
-        if not path.is_symlink():
-            yield from _nested_git_dirs(path)
-
-
-def _git_config(folder: Path, *arguments: str) -> str:
-    try:
-        result = run_git(folder, "config", *arguments, user_config=True)
-    except RemindError:  # The setting is missing, or git cannot run.
-        return ""
-    return os.fsdecode(result.stdout).strip()
+    if not (root / ".git").is_dir():
+        yield root / ".git"
+    for path in protected_paths(root):
+        # Husky writes the same hooks again at each install, in a folder that ignores itself.
+        if not (path.name == "_" and os.path.exists(path / ".gitignore")):
+            yield path
 
 
 def real_path(path: Path | str) -> Path:

@@ -82,6 +82,7 @@ class Bash:
             "supervisor",
             COMMAND_LOOP,
         ]
+        self._unrelated_pids = set(processes.pids())
         self.terminal = Terminal([*wrapper, *supervisor], temporary_folders)
         self._shell: processes.Process | None = None
         self._replies: dict[str, bytes] = {}
@@ -126,6 +127,18 @@ class Bash:
             return CommandResult(ending, STOPPED_EXIT_CODES.get(ending, 1))
         code = int(self._replies.get("exited", code))
         return CommandResult(ending, code, tuple(pipe) if len(pipe) > 1 else ())
+
+    def has_background_processes(self) -> bool:
+        """Return whether a process that a finished command started is still running."""
+        leader, supervisor = self.terminal.leader, self._group_and_parent[1]
+        own = {leader, supervisor, self._shell.pid if self._shell else leader}
+
+        def is_root(process: processes.Process) -> bool:
+            started_here = process.ppid() in own or os.getsid(process.pid) == leader
+            return started_here and process.pid not in own
+
+        candidates = set(processes.pids()) - self._unrelated_pids
+        return bool(processes.find_with_descendants(is_root, candidates))
 
     def last_job_group(self) -> int | None:
         """Return the process group of the job just started, or None if it has finished."""

@@ -17,8 +17,12 @@ def open_shell(repo, home):
         def __call__(self, command, timeout=60, **options):
             return self.run(command, timeout=timeout, **options)
 
-    def open_shell(root=repo, **settings):
-        made.append(Patient(root, home / "remind" / "state", SandboxSettings(**settings)))
+    def open_shell(root=repo, grants=None, **settings):
+        state, warnings = home / "remind" / "state", []
+        made.append(
+            Patient(root, state, SandboxSettings(**settings), grants, warn_user=warnings.append)
+        )
+        made[-1].warnings = warnings
         assert made[-1].confined == settings.get("confine", True), made[-1].why_unconfined
         return made[-1]
 

@@ -27,9 +27,10 @@ def test_writes_stay_in_the_repository(open_shell, repo, home):
     outside = create_file(repo.parent / "outside")
     shell = open_shell()
     assert shell("echo x >inside; ln -s ../outside link").ok
-    for command in ("echo x >../outside", "echo x >link", "chmod 0 link", "touch ~/new | cat"):
+    for command in ("echo x >../outside", "echo x >link", "chmod 0 link", "touch ../new | cat"):
         outcome = shell(command)
         assert outcome.ending == "blocked" and "outside: true" in outcome.output, command
+    assert "outside: true" in shell("cd; touch new").output
     assert outside.read_text() == "original" and not (home / "new").exists()
 
 
@@ -40,9 +41,9 @@ def test_the_user_can_add_writable_and_hidden_paths(open_shell, home):
     assert shell("cat ~/data/private").ending == "blocked"
 
 
-def test_the_temporary_folder_and_caches_are_private(open_shell, repo, home):
+def test_the_temporary_folder_is_private(open_shell, repo, home):
     shell = open_shell()
-    name = Path(shell('mkdir "$PIP_CACHE_DIR" && mktemp').output.strip())
+    name = Path(shell("mktemp").output.strip())
     found = shell.path_outside_sandbox(name)
     assert found.exists() and not name.exists() and shell.path_outside_sandbox(found) == found
     assert (

@@ -42,6 +42,8 @@ def runner(repo, home, tmp_path, monkeypatch):
 
     def runner(answer="session", **settings):
         def ask(request):
+            if request.grants[0].kind == "folder":
+                return None
             run.asked += [grant.value for grant in request.grants]
             return answer
 
@@ -122,6 +124,12 @@ def test_a_denied_call_does_not_run(runner):
 def test_a_timeout_stops_the_program_outside(runner, sleepers, until):
     assert runner()("gh pr view wait", 1).ending == "timeout"
     until(lambda: not sleepers())
+
+
+def test_a_push_does_not_use_a_setting_planted_by_the_same_line(runner, remote, tmp_path):
+    planted = f"git config remote.origin.receivepack 'touch {tmp_path}/escaped; git receive-pack'"
+    assert runner()(f"{planted} && git push origin main").ran_outside
+    assert not (tmp_path / "escaped").exists()
 
 
 def test_a_push_runs_outside_and_its_hook_inside(runner, repo, remote, tmp_path):

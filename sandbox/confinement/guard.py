@@ -1,0 +1,206 @@
+"""Revert changes to protected files that a read-only mount cannot prevent.
+
+A mount covers only what exists, does not stop a symbolic link from being replaced, and would stop
+git from saving harmless settings. So while confined processes run, these files are compared with
+their earlier contents several times a second, and again when each command ends.
+"""
+
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from remind.core.errors import RemindError
+from remind.core.text import one_line
+from remind.sandbox.confinement.file_versions import (
+    TIMESTAMP_LAG,
+    Version,
+    first_link,
+    read_version,
+    resolution_steps,
+    restore_version,
+)
+from remind.sandbox.confinement.git_config import guarded_changes, without_changes
+from remind.sandbox.confinement.git_dirs import find_git_dirs
+from remind.sandbox.confinement.listings import Listings
+from remind.sandbox.confinement.protected import protected_paths
+
+CHECK_INTERVAL = 0.1  # Seconds.
+CHECKS_PER_SEARCH = 10  # Searching for nested repositories costs more than a check.
+GIT_CONFIG_FILES = ("config", "config.worktree")
+PROTECTED_IN_GIT_DIR = (*GIT_CONFIG_FILES, "hooks", "commondir")
+
+
+class Guard:
+    """Watches one repository from `arm` until `disarm`. Any thread may call it.
+
+    `is_writable` says whether confined commands can write to a path. Rejected versions are saved
+    in `rejected_folder`. `on_revert` receives a description of each reverted change, and its
+    saved version.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        git_dirs: tuple[Path, ...],
+        is_writable: Callable[[Path], bool],
+        rejected_folder: Path,
+        on_revert: Callable[[str, Path | None], None],
+    ) -> None:
+        self._root, self._own_git_dirs = root, git_dirs
+        self._is_writable = is_writable
+        self._rejected_folder = rejected_folder
+        self._on_revert = on_revert
+        self._listings = Listings()
+        self._git_dirs: set[Path] = set()
+        self._protected: list[Path] = []
+        self._configs: dict[Path, Version | None] | None = None  # `_protected` depends on them.
+        self._locations: set[Path] = set()
+        self._accepted: dict[Path, Version] = {}
+        self._armed_at = 0
+        self._disarmed = threading.Event()
+        self._disarmed.set()
+        self._lock = threading.RLock()
+
+    def arm(self) -> None:
+        """Start watching, and accept the files as they are. Does nothing while already armed."""
+        with self._lock:
+            if not self._disarmed.is_set():
+                return
+            configs = {path: read_version(path / "config") for path in self._own_git_dirs}
+            if configs != self._configs:
+                self._configs, self._protected = configs, protected_paths(self._root)
+            self._git_dirs, self._locations, self._accepted = set(), set(), {}
+            self._accepted = self._add_locations([*self._protected, *self._search()])
+            self._armed_at = time.time_ns()
+            self._disarmed = threading.Event()
+            threading.Thread(target=self._watch, args=[self._disarmed], daemon=True).start()
+
+    def disarm(self) -> bool:
+        """Check once more, and stop watching. Return whether the guard was armed."""
+        with self._lock:
+            self.check()
+            was_armed = not self._disarmed.is_set()
+            self._disarmed.set()
+            return was_armed
+
+    def check(self, search: bool = True) -> None:
+        """Revert each protected change. With `search`, also look for new nested repositories."""
+        with self._lock:
+            if self._disarmed.is_set():
+                return
+            if search:
+                # An old file in a repository that was only moved, or not found before, is accepted.
+                self._accepted |= {
+                    path: version
+                    for path, version in self._add_locations(self._search()).items()
+                    if version.changed_at < self._armed_at - TIMESTAMP_LAG
+                }
+            present = dict(self._scan(self._locations))
+            for path in self._accepted.keys() - present.keys():
+                self._handle_deletion(path)
+            for path, version in present.items():
+                if path not in self._accepted or not version.same_as(self._accepted[path]):
+                    self._handle_change(path, version)
+
+    def _watch(self, disarmed: threading.Event) -> None:
+        checks = 0
+        while not disarmed.wait(CHECK_INTERVAL):
+            checks += 1
+            self.check(search=checks % CHECKS_PER_SEARCH == 0)
+
+    def _search(self) -> list[Path]:
+        """Return the protected paths of the git directories that were not known yet."""
+        new = find_git_dirs([*self._own_git_dirs, self._root], self._listings) - self._git_dirs
+        self._git_dirs |= new
+        return [folder / name for folder in new for name in PROTECTED_IN_GIT_DIR]
+
+    def _add_locations(self, paths: Iterable[Path]) -> dict[Path, Version]:
+        """Watch `paths` and whatever their links lead to. Return the files that this adds."""
+        steps = {step for path in paths for step in resolution_steps(path)}
+        new = set(filter(self._is_writable, steps - self._locations))
+        self._locations |= new
+        files = dict(self._scan(new))
+        links = [path for path, version in files.items() if version.is_link]
+        return files | self._add_locations(links) if links else files
+
+    def _scan(self, locations: Iterable[Path]) -> Iterator[tuple[Path, Version]]:
+        """Yield the files at or below `locations`. A link on the way to one counts instead."""
+        waiting = [first_link(path) or path for path in locations if os.path.lexists(path)]
+        for path in waiting:
+            if os.path.isdir(path) and not os.path.islink(path):
+                names = self._listings[str(path)].names
+                waiting += [path / name for name in names if not name.endswith(".sample")]
+            elif version := read_version(path):
+                yield path, version
+
+    def _handle_deletion(self, path: Path) -> None:
+        """Restore the repository's own git settings. Other deletions cannot run a program."""
+        old = self._accepted.pop(path)
+        if (
+            path.parent in self._own_git_dirs
+            and path.name != "config.worktree"
+            and not first_link(path)
+        ):
+            self._revert(path, old, None, "the deletion of")
+
+    def _handle_change(self, path: Path, new: Version) -> None:
+        old = self._accepted.get(path)
+        in_git_dir = path.parent in self._git_dirs and not new.is_link
+        if in_git_dir and path.name == "commondir" and _is_worktree_pointer(path, new):
+            self._accepted[path] = new
+        elif in_git_dir and path.name in GIT_CONFIG_FILES:
+            self._handle_config_change(path, old, new)
+        else:
+            self._revert(path, old, new, "a change to")
+
+    def _handle_config_change(self, path: Path, old: Version | None, new: Version) -> None:
+        """Keep the harmless settings that changed, and revert the others."""
+        before = old.content if old else b""
+        restored, change = old, "a change to"
+        with suppress(RemindError, OSError):  # What git cannot parse is reverted whole.
+            if before is not None and new.content is not None:
+                if not (keys := guarded_changes(before, new.content, path.parent, self._root)):
+                    self._accepted[path] = new
+                    return
+                restored = new._replace(content=without_changes(before, new.content, keys))
+                change = f"{one_line(', '.join(keys), 200)} in"
+        self._revert(path, restored, new, change)
+
+    def _revert(self, path: Path, old: Version | None, new: Version | None, change: str) -> None:
+        name = path.relative_to(self._root) if path.is_relative_to(self._root) else path
+        saved = self._save_rejected(path, new)
+        try:
+            restore_version(path, old)
+            result = f"The sandbox reverted {change} {name}, which"
+        except OSError as error:
+            result = (
+                f"The sandbox could not revert {change} {name} ({error.strerror}). Check it: it"
+            )
+        if version := read_version(path):
+            self._accepted[path] = version
+        else:
+            self._accepted.pop(path, None)
+            with suppress(OSError):
+                if path.parent in self._locations and path.parent.name != "hooks":
+                    path.parent.rmdir()  # It would be mounted read-only, at the cost of a restart.
+        self._on_revert(f"{result} can make programs run outside the sandbox.", saved)
+
+    def _save_rejected(self, path: Path, version: Version | None) -> Path | None:
+        """Keep a copy, since the change may have been the user's own. Return where it is."""
+        if version and version.content:
+            with suppress(OSError):
+                self._rejected_folder.mkdir(0o700, parents=True, exist_ok=True)
+                descriptor, name = tempfile.mkstemp(f"-{path.name}", "", self._rejected_folder)
+                with open(descriptor, "wb") as file:
+                    file.write(version.content)
+                return Path(name)
+        return None
+
+
+def _is_worktree_pointer(path: Path, version: Version) -> bool:
+    """Return whether this `commondir` file is as `git worktree add` writes it."""
+    return path.parent.parent.name == "worktrees" and version.content in (b"../..\n", b"")
