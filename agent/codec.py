@@ -35,6 +35,7 @@ STORED_NAME_BY_TYPE: dict[type, str] = {
     e.ThinkingDropped: "thinking_dropped",
     e.ModelChanged: "model_changed",
     e.ModeChanged: "mode_changed",
+    e.PlanAccepted: "plan_accepted",
     e.NetworkChanged: "network_changed",
     e.GrantDecided: "grant_decided",
     e.Warned: "warned",

@@ -44,6 +44,7 @@ IgnoredEvent = (
     | e.BackedUp
     | e.ModelChanged
     | e.ModeChanged
+    | e.PlanAccepted
     | e.NetworkChanged
     | e.GrantDecided
     | e.Warned

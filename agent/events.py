@@ -16,6 +16,7 @@ from remind.models import Reply, ToolSchema, Usage
 from remind.sandbox.grants import SCOPE_LABELS, Grant, Scope, describe
 from remind.sandbox.snapshots.uncopied import UncopiedChange
 
+Mode = Approve | Literal["plan"]
 TurnEnding = Literal["done", "failed", "limit", "stuck", "interrupted"]
 
 
@@ -34,7 +35,7 @@ class SessionStarted:
 class PreambleSent:
     """Background text for the model. It is sent again when it changes and after a compaction."""
 
-    topic: Literal["environment", "workspace", "instructions", "subagents", "role"]
+    topic: Literal["environment", "workspace", "instructions", "subagents", "role", "plan"]
     text: str
 
 
@@ -220,9 +221,17 @@ class ModelChanged:
 
 @dataclass(frozen=True)
 class ModeChanged:
-    """The user changed the approval mode. A resumed session does not restore it."""
+    """The user changed the mode. A resumed session restores only plan mode."""
 
-    mode: Approve
+    mode: Mode
+
+
+@dataclass(frozen=True)
+class PlanAccepted:
+    """The user accepted the model's plan, possibly after editing it."""
+
+    plan: str
+    edited: bool
 
 
 @dataclass(frozen=True)
@@ -318,6 +327,7 @@ Event = (
     | ThinkingDropped
     | ModelChanged
     | ModeChanged
+    | PlanAccepted
     | NetworkChanged
     | GrantDecided
     | Warned

@@ -10,6 +10,7 @@ from remind.agent import preamble
 from remind.agent.event_bus import EventBus
 from remind.agent.executor import ActionExecutor, Stuck
 from remind.agent.mentions import read_mentions
+from remind.agent.plan import PlanMode
 from remind.agent.replies import CUT_OFF, ReplyFetcher
 from remind.config.settings import AgentSettings
 from remind.memory.host_session import HostSession
@@ -24,6 +25,7 @@ class Loop:
     replies: ReplyFetcher
     executor: ActionExecutor
     stop: Event
+    plan: PlanMode | None = None  # None in a sub-agent, which has no plan to offer.
     inbox: deque[str] = field(default_factory=deque)  # Messages sent while a turn is running.
 
     @property
@@ -71,9 +73,13 @@ class Loop:
             elif reply.stop_reason == "max_tokens":
                 self.bus.emit(e.Informed(CUT_OFF))
             elif reply.stop_reason != "pause_turn" and not self._send_queued_messages():
-                if reviewed or not self._remind_of_unfinished_work(reply.text):
+                if self.plan and self.plan.active:
+                    ends = not (self.plan.offer(reply.text) or self.stop.is_set())
+                else:
+                    ends = reviewed or not self._remind_of_unfinished_work(reply.text)
+                    reviewed = True
+                if ends:
                     return e.TurnEnded("done")
-                reviewed = True
             if self.stop.is_set():
                 raise Interrupted
         limit = f"Stopped at the limit of {self.settings.max_steps} steps (--max-steps)."
@@ -82,6 +88,8 @@ class Loop:
     def _prepare_request(self) -> None:
         """Add everything to the model's context that has arrived since the last request."""
         self._send_environment()
+        if self.plan:
+            self.plan.send_state()
         self._send_queued_messages()
         for notice in self.executor.context.shell.take_notices():
             self.bus.emit(e.Informed(notice))

@@ -15,6 +15,7 @@ from remind.agent.event_bus import EventBus
 from remind.agent.executor import ActionExecutor
 from remind.agent.loop import Loop
 from remind.agent.mcp import McpServers
+from remind.agent.plan import PlanMode, was_planning
 from remind.agent.questions import Ask
 from remind.agent.replies import ReplyFetcher
 from remind.agent.subagents import Subagents, subagent_events, with_progress
@@ -24,7 +25,7 @@ from remind.agent.undo.tracking import ChangeTracker
 from remind.agent.undo.undo import Undo
 from remind.config import trust
 from remind.config.save import save_setting
-from remind.config.settings import Approve, Settings
+from remind.config.settings import Settings
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.memory.host_session import HostSession
@@ -39,13 +40,14 @@ from remind.sandbox.snapshots.snapshots import Snapshots
 if TYPE_CHECKING:
     from remind.sandbox.shell.user_command import LendTerminal
 
-MODE_DESCRIPTIONS: dict[Approve, str] = {
+MODE_DESCRIPTIONS: dict[e.Mode, str] = {
+    "plan": "Nothing changes until you accept a plan.",
     "ask": "Only read-only commands run without approval.",
     "auto": "Edits in the repository, and confined commands, run without approval.",
     "all": "Everything runs without approval.",
 }
-# `ask` follows the default, `auto`, so that reaching the safest mode never passes through `all`.
-NEXT_MODE: dict[Approve, Approve] = {"auto": "ask", "ask": "all", "all": "auto"}
+# `ask` follows the default, `auto`, so that reaching a safer mode never passes through `all`.
+NEXT_MODE: dict[e.Mode, e.Mode] = {"auto": "ask", "ask": "plan", "plan": "all", "all": "auto"}
 LAST_NOTES_WAIT = 3.0  # Seconds to wait for a running review after the final answer.
 RESUMED_NOTICE = (
     "This session was resumed in a new shell: directory, variables and jobs were reset."
@@ -84,14 +86,26 @@ class Session:
         self._snapshots, self._undo = snapshots, Undo(snapshots, bus, ask)
         self._changes = ChangeTracker(snapshots, bus, self._stop)
         self._toolbox = Toolbox()
+        planning = settings.agent.plan or was_planning(self.history)
+        self._plan = PlanMode(bus, memory, self.policy, ask, planning)
         context = ToolContext(
-            root, settings.sandbox, shell, self.policy, self._stop, ask, self._run_subagent
+            root,
+            settings.sandbox,
+            shell,
+            self.policy,
+            self._stop,
+            ask,
+            memory,
+            self._run_subagent,
+            self._plan.why_read_only,
         )
         self._executor = ActionExecutor(bus, memory, self._toolbox, context, self._changes, ask)
         model = acting_model(settings)
         self._replies = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)
-        self._loop = Loop(settings.agent, bus, memory, self._replies, self._executor, self._stop)
-        self.subagents = Subagents(self._loop, settings)
+        self._loop = Loop(
+            settings.agent, bus, memory, self._replies, self._executor, self._stop, self._plan
+        )
+        self.subagents = Subagents(self._loop, lambda: self.settings)
 
     @property
     def model(self) -> Model:
@@ -197,13 +211,12 @@ class Session:
         self._bus.emit(e.ModelChanged(model.name))
 
     @property
-    def mode(self) -> Approve:
-        """The approval mode."""
-        return self.policy.mode
+    def mode(self) -> e.Mode:
+        """The approval mode, or plan mode."""
+        return self._plan.mode
 
-    def set_mode(self, mode: Approve) -> None:
-        self.policy.mode = mode
-        self._bus.emit(e.ModeChanged(mode))
+    def set_mode(self, mode: e.Mode) -> None:
+        self._plan.set_mode(mode)
 
     def cycle_mode(self) -> None:
         self.set_mode(NEXT_MODE[self.mode])
@@ -229,9 +242,12 @@ class Session:
         Network permission is not carried over.
         """
         agent = self.settings.agent
+        choice = ModelChoice(agent.provider, self.model.name, agent.base_url)
+        settings = with_choice(settings, choice)
         return replace(
-            with_choice(settings, ModelChoice(agent.provider, self.model.name, agent.base_url)),
-            sandbox=replace(settings.sandbox, approve=self.mode),
+            settings,
+            agent=replace(settings.agent, plan=self._plan.active),
+            sandbox=replace(settings.sandbox, approve=self.policy.mode),
         )
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 Its events are logged in the session's log, each wrapped in a `SubagentEvent`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -57,7 +57,7 @@ class SubagentLoop(Loop):
         """Leave the shell's notices, such as the end of a job, for the main agent."""
         self._send_environment()
 
-    def _send_user_message(self, text: str) -> None:
+    def _send_user_message(self, text: str, *, mid_turn: bool = False) -> None:
         """Send the prompt. A model wrote it, so an `@` in it attaches no file."""
         self.bus.emit(e.MessageSent(text))
         if recall := self.memory.begin_turn(text):
@@ -67,7 +67,7 @@ class SubagentLoop(Loop):
 class Subagents:
     """Runs the sub-agents of the session whose loop is `parent`."""
 
-    def __init__(self, parent: Loop, settings: Settings) -> None:
+    def __init__(self, parent: Loop, settings: Callable[[], Settings]) -> None:
         self._parent, self._settings = parent, settings
         self._kinds: dict[str, SubagentKind] = {}
 
@@ -110,7 +110,7 @@ class Subagents:
         parent = self._parent
         bus = EventBus(None, partial(self._forward, call))
         bus.stats.steps = parent.bus.stats.steps  # The gate compares its steps with the session's.
-        context = parent.executor.context
+        context = replace(parent.executor.context, memory=memory)
         if read_only:
             context = replace(context, why_read_only=lambda: READ_ONLY_REFUSAL, in_subshell=True)
         executor = replace(
@@ -141,8 +141,8 @@ class Subagents:
     def _model(self, kind: SubagentKind) -> Model:
         if not kind.model:
             return self._parent.replies.model
-        agent = replace(self._settings.agent, model=kind.model)
-        return acting_model(replace(self._settings, agent=agent))
+        settings = self._settings()
+        return acting_model(replace(settings, agent=replace(settings.agent, model=kind.model)))
 
     def _send_role(self, loop: Loop, kind: SubagentKind) -> None:
         """Set the system prompt and tools. Text from a definition gets no system authority."""

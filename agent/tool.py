@@ -15,6 +15,7 @@ from remind.agent.questions import Ask
 from remind.config.settings import SandboxSettings
 from remind.core.actions import ActionKind, Outcome
 from remind.core.formats import convert
+from remind.memory.host_session import HostSession
 from remind.models import ToolSchema
 from remind.sandbox.approval.policy import Policy, Verdict
 from remind.sandbox.shell.shell import Shell
@@ -34,6 +35,7 @@ class ToolContext:
     policy: Policy
     stop: Event  # Set when the user interrupts.
     ask: Ask
+    memory: HostSession
     run_subagent: RunSubagent
     why_read_only: Callable[[], str] = lambda: ""  # Why no action may change anything now, if so.
     in_subshell: bool = False  # Commands must leave the shell's directory and variables alone.

@@ -19,7 +19,7 @@ class SubagentMemory(HostSession):
         self._gate = session._gate.for_subagent(name)
         self._name = name
 
-    def begin_turn(self, text: str, *, stop: Event | None = None) -> str | None:
+    def begin_turn(self, text: str, **_: object) -> str | None:
         return self.recall_after_compaction(text) or None
 
     def before_model(self) -> Pending:

@@ -24,8 +24,9 @@ def replace(notes: Notes, session: str, step: int, items: Sequence[tuple[str, No
         unmatched = [
             note for note in notes.of_kind("todo") if note.session == session or note.is_open
         ]
+        listed = {sanitize(text) for text, _ in items}
         for text, status in items:
-            note = _find(unmatched, sanitize(text))
+            note = _find(unmatched, sanitize(text), listed)
             if note is None:
                 fields = {"session": session, "step": step, **_lifetime(status)}
                 notes.add(text, kind="todo", author="agent", status=status, **fields)
@@ -45,12 +46,17 @@ def set_status(notes: Notes, todo: Note, status: NoteStatus, session: str) -> No
     notes.update(todo.id, by="agent", status=status, session=session, step=step, **fields)
 
 
+def format_todos(todos: Sequence[Note]) -> str:
+    return "\n".join(f"[{todo.status}] {todo.text}" for todo in todos) or "The list is empty."
+
+
 def _lifetime(status: NoteStatus) -> dict[str, Any]:
     """A finished to-do is of no use to later sessions."""
     return {"scope": "repo" if status in ("open", "doing") else "task"}
 
 
-def _find(todos: Sequence[Note], text: str) -> Note | None:
+def _find(todos: Sequence[Note], text: str, listed: set[str]) -> Note | None:
+    """Return the to-do with this text, or else a similar one that no item of the list names."""
     same = (note for note in todos if note.text == text)
-    similar = (note for note in todos if is_similar(note.text, text))
+    similar = (note for note in todos if note.text not in listed and is_similar(note.text, text))
     return next(same, None) or next(similar, None)

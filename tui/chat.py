@@ -172,7 +172,7 @@ class Chat:
                 self._show_queue(self._queued)
             case e.ModeChanged(mode):
                 self.screen.app.clear_notifications()
-                self.screen.notify(MODE_DESCRIPTIONS[mode], title=f"Approval: {mode}", timeout=3)
+                self.screen.notify(MODE_DESCRIPTIONS[mode], title=f"Mode: {mode}", timeout=3)
             case e.WaitBegan(on):
                 show_activity(WAIT_LABELS[on])
             case e.TextStreamed(kind):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 SPINNER_FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 SPINNER_FPS = 5
 CONTEXT_WARNING = 0.7  # Above this share of the context window, the figure is highlighted.
-MODE_STYLES = {"ask": "$primary", "auto": "$success", "all": "bold $error"}
+MODE_STYLES = {"ask": "$primary", "auto": "$success", "all": "bold $error", "plan": "bold $accent"}
 DOT_SEPARATOR = Content.styled(" · ", FAINT)
 
 

@@ -15,6 +15,7 @@ class AgentSettings:
     context_tokens: int = 0
     max_steps: int = 200
     max_cost: float = 0.0
+    plan: bool = False
 
 
 @dataclass(frozen=True)

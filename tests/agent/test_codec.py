@@ -41,6 +41,7 @@ RELEASED = [
     "mode_changed",
     "network_changed",
     "subagent_event",
+    "plan_accepted",
 ]
 
 

@@ -20,7 +20,7 @@ KEY_HELP = {
     "Anywhere": {
         "esc": "Close a menu or an editor, or else interrupt",
         "ctrl+n": "Move between the prompt and the notes",
-        "shift+tab": "Cycle approval: auto, ask, all",
+        "shift+tab": "Cycle the mode: auto, ask, plan, all",
         "ctrl+o": "Unfold or fold all long output; or click one entry",
         "pgup, pgdn": "Scroll; ctrl+home and ctrl+end go to the ends",
         "ctrl+up, ctrl+down": "Go to your previous or next message",

@@ -25,6 +25,7 @@ NoticeEvent = (
     e.Recalled
     | e.UndoEvent
     | e.ModelChanged
+    | e.PlanAccepted
     | e.NetworkChanged
     | e.GrantDecided
     | e.Warned
@@ -82,6 +83,10 @@ def notice_for(event: NoticeEvent) -> PagerEntry:
         case e.Undone() | e.Redone() | e.Rewound() | e.Recovered():
             mark = "↶" if isinstance(event, e.Undone | e.Rewound) else "↷"
             return NoticeEntry(mark, notice_for_user(event), "$secondary")
+        case e.PlanAccepted(plan, edited):
+            return NoticeEntry(
+                "✓", f"Plan accepted, as edited:\n{plan}" if edited else "Plan accepted."
+            )
         case e.ModelChanged(model):
             return NoticeEntry("•", f"The model is now {model}.")
         case e.NetworkChanged() | e.GrantDecided():

@@ -55,6 +55,13 @@ def add_agent_flags(parser: ArgumentParser) -> None:
         "(auto, the default); everything (all)",
     )
     add(
+        "--plan",
+        dest="agent.plan",
+        action="store_const",
+        const=True,
+        help="start in plan mode: nothing changes until you accept a plan",
+    )
+    add(
         "--no-sandbox",
         dest="sandbox.confine",
         action="store_const",

@@ -30,3 +30,14 @@ async def test_questions_from_two_threads_are_shown_in_turn_and_escape_answers_n
         await user.sees("yes please")
         user.press("escape")
         assert sorted(answer.key for answer in await asyncio.gather(*asking)) == ["", "y"]
+
+
+async def test_a_plan_is_edited_and_its_steps_appear_in_the_notes(start, server):
+    server.script("1. Paint the shed")
+    async with start("plan it", agent__plan=True) as user:
+        await user.sees("· plan ·", "Accept this plan?", "keep planning")
+        user.press("e")
+        await user.sees("enter sends it")
+        user.press(*" red", "enter")
+        await user.finishes("Plan accepted, as edited", "Done.", "· all ·")
+        await user.until(lambda: user.screen.count("Paint the shed red") == 2)

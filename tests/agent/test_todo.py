@@ -1,0 +1,21 @@
+from remind.testing import call
+
+
+def todo(*items):
+    return call("todo", items=[{"text": text, "status": status} for text, status in items])
+
+
+def test_the_list_is_replaced_but_the_users_items_stay(drive):
+    agent = drive(sandbox__approve="ask")
+    agent.session.memory.notes.add("Ring the bank", kind="todo", session=agent.session.id)
+    first, second = todo(("Parse", "doing"), ("Print", "open")), todo(("Parse", "done"))
+    agent.turn(first, second, "Done.")
+    assert agent.results(1) == ["[open] Ring the bank\n[doing] Parse\n[open] Print"]
+    assert agent.results(2) == ["[open] Ring the bank\n[done] Parse"]
+
+
+def test_a_new_item_does_not_displace_a_similar_one(drive):
+    agent = drive()
+    old, new = (f"Add tests for the date parser of the {x} importer" for x in ("CSV", "XML"))
+    agent.turn(todo((old, "open")), todo((new, "doing"), (old, "open")), "Done.")
+    assert agent.results() == [f"[open] {old}\n[doing] {new}"]
