@@ -33,6 +33,7 @@ AUTHOR_LABELS: dict[NoteAuthor, str] = {
     "team": "team",
     "memory": "memory",
     "gate": "gate",
+    "agent": "agent",
 }
 HIGHLIGHT_SECONDS = 2.5
 MAX_CHARACTERS = 5_000  # More characters than any pane has room for.
