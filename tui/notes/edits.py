@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from remind.memory.database import StoreError
-from remind.memory.note import Note, NoteKind, NoteScope
+from remind.memory.note import Note, NoteScope
 from remind.memory.notes import Notes
 from remind.memory.suggestions.store import Suggestions
 
@@ -22,13 +22,12 @@ class NoteEdits:
     session: str
     undo_stack: list[tuple[str, Callable[[str], object]]] = field(default_factory=list)
 
-    def save(self, text: str, kind: NoteKind, original: Note | None) -> str:
+    def save(self, values: dict[str, Any], original: Note | None) -> str:
         """Update `original`, or add a new note if there is none or it was deleted meanwhile."""
-        if note := original and self.notes.get(original.id):
-            same = (text, kind) == (original.text, original.kind)
-            return note.id if same else self.update(note, text=text, kind=kind)
-        scope: NoteScope = "task" if kind == "todo" and self.session else "repo"
-        added = self.notes.add(text, kind=kind, scope=scope, session=self.session)
+        if original and (note := self.notes.get(original.id)):
+            edited = {name: new for name, new in values.items() if new != getattr(original, name)}
+            return self.update(note, **edited) if edited else note.id
+        added = self.notes.add(**values, session=self.session)
         return self._push_undo(added, self.notes.remove)
 
     def update(self, note: Note, **fields: Any) -> str:

@@ -1,29 +1,15 @@
-"""The notes pane's text inputs: the note editor and the filter."""
+"""The notes pane's basic text input, and the filter."""
 
 import asyncio
 
 from textual import events
-from textual.binding import Binding
-from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import TextArea
 
 from remind.core.text import printable
-from remind.memory.note import Note, NoteKind
-from remind.tui.notes.note_list import KIND_STYLES
 from remind.tui.prompt.field import is_text
-
-# Failures are recorded from actions, so the user cannot create one by typing.
-EDITABLE_KINDS: tuple[NoteKind, ...] = (
-    "fact",
-    "requirement",
-    "preference",
-    "todo",
-    "environment",
-    "fix",
-)
 
 
 async def wait_for_messages(widget: Widget) -> None:
@@ -62,7 +48,7 @@ class NoteField(TextArea):
         return [Strip.blank(crop.width)] * crop.height
 
     def on_key(self, event: events.Key) -> None:
-        if is_text(event) and not event.is_printable:
+        if is_text(event) and not (event.is_printable or self.read_only):
             event.stop()
             self.move_cursor(self.replace(event.character or "", *self.selection).end_location)
 
@@ -77,33 +63,3 @@ class FilterField(NoteField):
 
     def __init__(self) -> None:
         super().__init__(placeholder="words, a kind, pinned…")
-
-
-class NoteEditor(NoteField):
-    """Edits a new or existing note. Changes in the store do not affect the text being typed."""
-
-    BINDINGS = [
-        Binding("tab", "kind(1)", "kind", priority=True),
-        Binding("shift+tab", "kind(-1)", "kind", show=False, priority=True),
-    ]
-
-    def __init__(self, note: Note | None = None) -> None:
-        super().__init__(note.text if note else "", "What should be remembered?")
-        self.note = note
-        self.kind: NoteKind = note.kind if note else EDITABLE_KINDS[0]
-        self._update_border()
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "kind" or self.kind in EDITABLE_KINDS
-
-    def action_kind(self, by: int) -> None:
-        self.kind = EDITABLE_KINDS[(EDITABLE_KINDS.index(self.kind) + by) % len(EDITABLE_KINDS)]
-        self._update_border()
-
-    def _update_border(self) -> None:
-        style = KIND_STYLES[self.kind]
-        verb = "edit" if self.note else "new"
-        self.border_title = Content.styled(
-            f"{style.mark} {verb} {self.kind}", f"bold {style.colour}"
-        )
-        self.border_subtitle = "tab kind · ⏎ save" if self.kind in EDITABLE_KINDS else "⏎ save"

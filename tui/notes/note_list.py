@@ -7,6 +7,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from remind.core.text import ago, one_line
+from remind.memory import moments
 from remind.memory.note import Note, NoteAuthor, NoteKind
 from remind.tui.notes.virtual_list import VirtualList, hanging_indent
 from remind.tui.transcript.rows import MUTED
@@ -65,6 +66,7 @@ def labels(note: Note) -> list[tuple[str, str]]:
         (note.unverified, "unverified", "$text-warning"),
         (note.status != "open", note.status, MUTED),
         (note.scope == "task", "task", MUTED),
+        (note.scope == "user", "all repos", "$text-accent"),
     )
     return [(word, style) for applies, word, style in table if applies]
 
@@ -76,6 +78,8 @@ def search_text(note: Note) -> str:
         note.fix,
         note.on_command,
         note.on_path,
+        note.unless_changed,
+        note.unless_ran,
         note.kind,
         AUTHOR_LABELS[note.author],
     )
@@ -94,12 +98,12 @@ def join_with_dots(parts: list[tuple[str, str]], width: int) -> list[Content]:
 
 
 def note_lines(note: Note, width: int, max_lines: int) -> list[Content]:
-    """Render a note: its text, its fix and triggers, its counters, then its author and labels."""
+    """Render a note: its text and fix, when it speaks, its counters, its author and labels."""
     kind_style = KIND_STYLES[note.kind]
-    inactive = note.muted or note.status != "open"
+    inactive = note.muted or not note.is_open
     mark = "☑" if note.status == "done" else kind_style.mark
     style = MUTED if inactive else ""
-    if note.status != "open":
+    if not note.is_open:
         style += " strike"
     text = Content.styled(one_line(note.text, MAX_CHARACTERS), style)
     if not inactive:
@@ -108,10 +112,12 @@ def note_lines(note: Note, width: int, max_lines: int) -> list[Content]:
         Content.styled(f"{mark} ", MUTED if inactive else kind_style.colour), text, width, max_lines
     )
     text_includes_fix = note.kind == "fix" and note.fix in note.text
+    # The usual moments share the last line. A trigger or a condition gets a line of its own.
+    when = moments.phrases(note)
+    stands_out = note.has_trigger or note.has_condition
     for label, detail, colour in (
         ("→ ", "" if text_includes_fix else note.fix, "$text-success"),
-        ("on $ ", note.on_command, "$text-accent"),
-        ("on ", note.on_path, "$text-accent"),
+        *(("", phrase, "$text-accent") for phrase in when if stands_out),
     ):
         if detail:
             shown = Content.styled(one_line(detail, MAX_CHARACTERS), MUTED if inactive else colour)
@@ -128,6 +134,7 @@ def note_lines(note: Note, width: int, max_lines: int) -> list[Content]:
         AUTHOR_LABELS[note.author],
         ago(note.created).removesuffix(" ago").removeprefix("just "),
         *([f"step {note.step}"] if note.step else []),
+        *(one_line(phrase, max(width - 2, 8)) for phrase in when if not (stands_out or inactive)),
     ]
     # The check box already shows "done".
     words = [(word, style) for word, style in labels(note) if word != "done"]

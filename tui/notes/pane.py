@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -13,12 +14,14 @@ from textual.widget import Widget
 
 from remind.core.errors import RemindError
 from remind.core.text import one_line
+from remind.memory.database import StoreError
 from remind.memory.events import MemoryEvent
 from remind.memory.note import Note, NoteScope
 from remind.memory.notes import Notes
 from remind.memory.suggestions.store import Suggestions
+from remind.tui.notes.editor import EditorField, NoteEditor
 from remind.tui.notes.edits import NoteEdits
-from remind.tui.notes.fields import FilterField, NoteEditor, NoteField, wait_for_messages
+from remind.tui.notes.fields import FilterField, NoteField, wait_for_messages
 from remind.tui.notes.memory_status import MemoryAgentStatus
 from remind.tui.notes.note_list import NoteList, sort_notes
 from remind.tui.notes.suggestion_card import SuggestionCard, SuggestionEditor
@@ -140,6 +143,7 @@ class NotesPane(Widget):
 
     async def _reload(self) -> None:
         edits, all_notes = self._edits, self.list.all_notes
+        await asyncio.to_thread(self._refresh_user_notes)
         if (revision := await asyncio.to_thread(self.notes.revision)) != self._revision:
             notes, changed = await asyncio.to_thread(
                 read_notes, edits.notes, edits.session, all_notes
@@ -150,6 +154,10 @@ class NotesPane(Widget):
                 self._revision = revision
                 self.list.show(notes, changed)
                 self.card.show(suggestions)
+
+    def _refresh_user_notes(self) -> None:
+        with suppress(StoreError):  # The session reports it. The repository's notes still load.
+            self.notes.refresh()
 
     def _change(self, change: Callable[[], str | None]) -> bool:
         """Run `change` and display the note whose id it returns, or the error. Return success."""
@@ -168,8 +176,15 @@ class NotesPane(Widget):
     def _editor(self) -> NoteField | None:
         return self._field(NoteEditor) or self._field(SuggestionEditor)
 
+    def _focused_field(self) -> NoteField | None:
+        """Return the field that has the focus. A row of the note editor stands for the editor."""
+        focused = self.screen.focused
+        if isinstance(focused, EditorField):
+            return focused.editor
+        return focused if isinstance(focused, NoteField) else None
+
     def _close(self, field: NoteField) -> None:
-        if self.screen.focused is field:
+        if self._focused_field() is field:
             self.screen.set_focus(self.list)
         if isinstance(field, FilterField):
             self.list.apply_filter("")
@@ -217,9 +232,9 @@ class NotesPane(Widget):
             self.list.apply_filter(event.text_area.text)
 
     async def action_submit(self) -> None:
-        field = self.screen.focused
-        assert isinstance(field, NoteField)
-        await wait_for_messages(field)
+        field = self._focused_field()
+        assert field and self.screen.focused
+        await wait_for_messages(self.screen.focused)
         text = field.text.strip()
         if not text:
             self._close(field)
@@ -230,7 +245,9 @@ class NotesPane(Widget):
             self.list.apply_filter(text)
             self.screen.set_focus(self.list)
             self.list.select(self.list.cursor)
-        elif self._change(lambda: self._edits.save(text, field.kind, field.note)):
+        elif field.validate() and self._change(
+            partial(self._edits.save, field.values(), field.note)
+        ):
             self._close(field)
 
     def action_new(self) -> None:

@@ -84,8 +84,16 @@ async def test_notes_are_grouped_and_show_their_author_labels_and_counters(notes
     async with pane_on(notes) as (app, _):
         shown = screen(app)
     expected = [
-        *("REQUIREMENTS", "keep out", "on $ make gen", "on gen/*", "you · now · pinned"),
-        *("TO DO", "☑ header", "task", "FACTS", "port 9100", "d · stale · unverified"),
+        *("REQUIREMENTS", "keep out", "before `make gen`", "before editing `gen/*`"),
+        *("you · now · pinned",),
+        *(
+            "TO DO",
+            "☑ header",
+            "task",
+            "FACTS",
+            "port 9100",
+            "d · when relevant · stale · unverified",
+        ),
         *("FAILURES", "→ uv run pytest", "warned 3× · heeded 2× · wrong 1×", "step 1 · muted"),
     ]
     places = [shown.index(text) for text in expected]
@@ -93,18 +101,35 @@ async def test_notes_are_grouped_and_show_their_author_labels_and_counters(notes
     assert "elsewhere" not in shown
 
 
+async def test_the_editor_sets_moments_conditions_and_scope(notes):
+    async with pane_on(notes, size=(40, 24)) as (app, _):
+        await press_and_wait(app, "n", *"Short", "enter")
+        assert "every turn" in screen(app)
+        await press_and_wait(app, "e", "down", *"^a$", "enter")
+        await until_shown(app, lambda shown: "never match" in shown)
+        await press_and_wait(app, *["backspace"] * 3)
+        await until(app, "e.g. git push")
+        await press_and_wait(app, *"`ci`", "tab", "down", "x", "space")
+        await press_and_wait(app, "down", "down", *"tox", "down", "space", "enter")
+        [note] = notes.list()
+        assert (note.kind, note.scope, note.on_finish) == ("preference", "user", True)
+        assert (note.on_command, note.on_path, note.unless_ran) == ("ci", "", "tox")
+        await until_shown(app, lambda shown: "unless passed" not in shown)
+        await press_and_wait(app, "u", "e", "up", "escape")
+        assert app.pane.list.has_focus
+    assert [(note.scope, note.has_trigger) for note in notes.list()] == [("repo", False)]
+
+
 async def test_a_first_note_is_written_with_its_kind(notes):
     async with pane_on(notes) as (app, _):
         assert "Nothing remembered yet" in screen(app)
-        await press_and_wait(
-            app, "n", "tab", *"dump", "enter", "n", "tab", "tab", "tab", "x", "enter"
-        )
+        await press_and_wait(app, "n", "tab", *"dump", "enter", "n", "tab", "tab", "x", "enter")
         assert not app.pane.typing
         await press_and_wait(app, "n", "y", "escape")
-        await until_shown(app, lambda shown: "new fact" not in shown)
+        await until_shown(app, lambda shown: "new preference" not in shown)
     assert [(n.text, n.kind, n.scope, n.author) for n in notes.list("s1")] == [
         ("dump", "requirement", "repo", "user"),
-        ("x", "todo", "task", "user"),
+        ("x", "todo", "repo", "user"),
     ]
 
 
@@ -163,7 +188,7 @@ async def test_keys_typed_ahead_of_the_screen_act_in_order(notes):
 async def test_a_field_can_be_drawn_once_more_after_it_has_closed(notes):
     async with pane_on(notes) as (app, _):
         await press_and_wait(app, "n", "x")
-        await until(app, "new fact")
+        await until(app, "new preference")
         field = app.focused
         await press_and_wait(app, "enter")
         await until(app, lambda: not field.is_attached)
