@@ -33,6 +33,7 @@ STORED_NAME_BY_TYPE: dict[type, str] = {
     e.Informed: "informed",
     e.Compacted: "compacted",
     e.ThinkingDropped: "thinking_dropped",
+    e.ContentOmitted: "content_omitted",
     e.ModelChanged: "model_changed",
     e.ModeChanged: "mode_changed",
     e.PlanAccepted: "plan_accepted",

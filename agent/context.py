@@ -17,12 +17,14 @@ from typing import assert_never
 
 from remind.agent import events as e
 from remind.agent.conversation import conversation
+from remind.agent.omission import omit_from_blocks, omit_from_message, omit_from_tools
 from remind.agent.questions import Answer, Question
 from remind.agent.undo.notices import notice_for_model
 from remind.core.actions import Image, Outcome
 from remind.core.text import encodable
 from remind.memory.events import MemoryEvent
 from remind.models import Block, Message, Reply, ToolSchema
+from remind.models.blocks import without_thinking
 
 REMIND_TAG = re.compile(r"<(?=[\s/]*remind-[a-z]+[^<>]*>)", re.IGNORECASE)
 UNFINISHED_CALL_OUTCOME = Outcome(
@@ -110,6 +112,8 @@ class Context:
                 self._drop_thinking()
             case e.ThinkingDropped():
                 self._drop_thinking()
+            case e.ContentOmitted(parts):
+                self._omit(parts)
             case e.ModelReplied(_, reply):
                 self._add_reply(reply)
             case e.Compacted():
@@ -138,10 +142,8 @@ class Context:
                 for file in attachments:
                     self._add_text(tagged("attachment", f"{file.path}\n{file.text}"))
                     self._other_blocks += [_image_block(file.image)] if file.image else []
-            case e.UserRan(action, outcome):
-                self._add_text(
-                    tagged("attachment", f"The user ran:\n{action}\n{_format_output(outcome)}")
-                )
+            case e.UserRan():
+                self._add_text(user_command_text(event))
             case e.Recalled(text):
                 self._add_text(tagged("recall", text))
             case _:
@@ -172,10 +174,16 @@ class Context:
         self.open_calls = {call["id"]: call for call in reply.calls}
 
     def _drop_thinking(self) -> None:
-        self._messages = [
-            {**message, "content": [b for b in message["content"] if "thinking" not in b["type"]]}
-            for message in self._messages
-        ]
+        self._messages = [without_thinking(message) for message in self._messages]
+
+    def _omit(self, parts: tuple[str, ...]) -> None:
+        self._results = omit_from_blocks(self._results, parts)
+        self._other_blocks = omit_from_blocks(self._other_blocks, parts)
+        messages = [omit_from_message(message, parts) for message in self._messages]
+        tools = omit_from_tools(self.tools, parts)
+        if (messages, tools) != (self._messages, self.tools):
+            self._messages, self.tools = messages, tools
+            self._drop_thinking()
 
     def _replace_history(self, event: e.Compacted) -> None:
         self._messages, self._results, self._other_blocks, self.open_calls = [], [], [], {}
@@ -187,6 +195,10 @@ class Context:
         if event.request:
             self._add_text(tagged("notice", "The user's latest request follows, word for word."))
             self._add_text(escape_tags(event.request))
+
+
+def user_command_text(event: e.UserRan) -> str:
+    return tagged("attachment", f"The user ran:\n{event.action}\n{_format_output(event.outcome)}")
 
 
 def _notice(event: NoticeEvent) -> str:
@@ -229,7 +241,8 @@ def _result_block(call: str, outcome: Outcome, prefaces: list[str]) -> Block:
         [{"type": "text", "text": text}, _image_block(outcome.image)] if outcome.image else text
     )
     block: Block = {"type": "tool_result", "tool_use_id": call, "content": content}
-    return block if outcome.ok else {**block, "is_error": True}
+    # The Messages API rejects an error result that holds an image.
+    return block if outcome.ok or outcome.image else {**block, "is_error": True}
 
 
 def _image_block(image: Image) -> Block:

@@ -215,6 +215,13 @@ class ThinkingDropped:
 
 
 @dataclass(frozen=True)
+class ContentOmitted:
+    """The server did not accept some parts of the history, so later requests omit them."""
+
+    parts: tuple[str, ...]  # Keys from `omission.part_key`.
+
+
+@dataclass(frozen=True)
 class ModelChanged:
     model: str
 
@@ -325,6 +332,7 @@ Event = (
     | Informed
     | Compacted
     | ThinkingDropped
+    | ContentOmitted
     | ModelChanged
     | ModeChanged
     | PlanAccepted

@@ -1,6 +1,7 @@
 """Get a usable reply from the model, retrying after a bad reply or a full context."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from threading import Event
@@ -9,6 +10,7 @@ from remind.agent import compaction
 from remind.agent import events as e
 from remind.agent.conversation import conversation
 from remind.agent.event_bus import EventBus
+from remind.agent.recovery import Recovery, without_omitted
 from remind.core.errors import RemindError
 from remind.memory.host_session import HostSession
 from remind.models import (
@@ -18,6 +20,7 @@ from remind.models import (
     OnDelta,
     Reply,
     Request,
+    RequestRejected,
     StaleThinking,
 )
 from remind.models.retry import reply_with_retries
@@ -49,13 +52,17 @@ class ReplyFetcher:
         """Return the model's next usable reply, or None if it replies with nothing twice."""
         used = self.bus.stats.context
         if used and used + self.bus.context.unread_tokens > COMPACT_AT * self.model.context_tokens:
-            self.compact()
+            # The request may still fit, and its own rejection leads to a recovery.
+            with suppress(RequestRejected):
+                self.compact()
 
         problems: list[str] = []
         while len(problems) < MAX_REPLY_ATTEMPTS:
             result = self._request_reply(problems)
             if isinstance(result, Reply):
                 return result
+            if result == "omitted":  # Each omission shortens the history, so this cannot loop.
+                continue
             if result == "empty" and result in problems:
                 return None
             self._prepare_retry(result, repeated=result in problems)
@@ -67,7 +74,7 @@ class ReplyFetcher:
 
     def compact(self) -> None:
         """Replace the history with a summary, the notes and the user's last request."""
-        events = conversation(self.bus.events)
+        events = without_omitted(conversation(self.bus.events))
         if not any(isinstance(event, e.MessageSent) for event in events):
             raise RemindError("There is nothing to compact yet.")
         self.bus.emit(e.WaitBegan("compaction"))
@@ -88,11 +95,14 @@ class ReplyFetcher:
             return "stale_thinking"
         except ContextOverflow:
             return CONTEXT_FULL
+        except RequestRejected as error:
+            return Recovery(self.bus, request, self._send).after_rejection(error)
 
         if problem := _find_problem(reply, check_text="call_as_text" not in earlier_problems):
             emit(e.ReplyDiscarded(problem, reply.usage))
         if problem == "refusal":
-            raise ModelError(f"The model refused. {reply.detail}".strip())
+            Recovery(self.bus, request, self._send).after_refusal(reply.detail)
+            return "omitted"
         return problem or reply
 
     def _prepare_retry(self, problem: str, *, repeated: bool) -> None:
@@ -101,6 +111,9 @@ class ReplyFetcher:
             self.bus.emit(e.Informed(UNUSABLE_REPLY_NOTICES[problem]))
         elif problem == "stale_thinking":
             self.bus.emit(e.ThinkingDropped())
+        elif problem == "rejected_history":
+            self.bus.emit(e.Warned("The server rejected the history, so it is being summarised."))
+            self.compact()
         elif problem == CONTEXT_FULL:
             if repeated:
                 raise ModelError(

@@ -38,6 +38,7 @@ HiddenEvent = (
     | e.SnapshotTaken
     | e.BackedUp
     | e.ThinkingDropped
+    | e.ContentOmitted
     | e.WaitBegan
     | e.ModeChanged
     | m.ReviewStarted
