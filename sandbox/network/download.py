@@ -11,7 +11,6 @@ from threading import Event, Thread
 
 import httpx2
 
-from remind import __version__
 from remind.core.errors import RemindError
 from remind.sandbox.grants import Grant, Grants
 from remind.sandbox.network.ports import connect_to_loopback
@@ -23,7 +22,7 @@ MAX_REDIRECTS = 10
 TIMEOUT = 60  # Seconds, not counting the wait for the user's answer.
 POLL_SECONDS = 0.05
 HEADERS = {
-    "User-Agent": f"remind/{__version__}",
+    "User-Agent": "remind",
     "Accept": "text/markdown, text/html;q=0.9, */*;q=0.5",
 }
 
