@@ -43,7 +43,7 @@ def find_calls(command: str) -> Iterator[Call]:
 def _call(tree: SyntaxTree, node: Node) -> Call | None:
     parts = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
     words = [_literal(tree.text(part)) for part in parts]
-    command = SimpleCommand(words, ShellContext(), optional=False)
+    command = SimpleCommand(words, " ".join(words), ShellContext(), optional=False)
     own = command.words
     if command.program == "xargs":
         own = own[1 + len(list(takewhile(XARGS_OPTIONS.fullmatch, own[1:]))) :]
