@@ -36,14 +36,19 @@ def observe(
 
 
 def track_directory(notes: Notes, activity: ActivityLog, root: Path, cwd: str | None) -> None:
-    """Keep a note of the shell's directory, from the time that the shell first leaves `root`."""
+    """Keep a note of the shell's directory, once it has changed or is not `root`."""
     cwd, previous = one_line(cwd or "", 1_000), activity.state().cwd
     if cwd and cwd != previous:
         activity.set(cwd=cwd)
-        topic = f"cwd {activity.session}"
-        if Path(cwd) != root or notes.with_topic(topic):
+        if previous or Path(cwd) != root:
             text = f"The shell is in {_describe_directory(Path(cwd), root)}"
-            _upsert(notes, activity, topic, "task", text)
+            _upsert(notes, activity, f"cwd {activity.session}", "task", text)
+
+
+def correct_directory(notes: Notes, activity: ActivityLog, root: Path, cwd: str) -> None:
+    """Update the note of the shell's directory, if the session has one."""
+    if notes.with_topic(f"cwd {activity.session}"):
+        track_directory(notes, activity, root, cwd)
 
 
 def _upsert(notes: Notes, activity: ActivityLog, topic: str, scope: NoteScope, text: str) -> None:

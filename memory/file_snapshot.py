@@ -116,6 +116,8 @@ def _candidates(root: Path, commit: str) -> dict[str, str]:
 def _without_filters(root: Path) -> list[str]:
     """Return options that keep git from running the filter programs that its settings name."""
     names = _git(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.").split("\0")
+    if any("=" in name for name in names):
+        raise RemindError("a filter's name cannot be given to git -c")
     return [word for name in names if name for word in ("-c", f"{name}=")]
 
 

@@ -323,9 +323,9 @@ class HostSession:
                 self._deliveries(route).clear()
 
     def set_directory(self, cwd: str) -> None:
-        """Record where the shell is now, for a host whose shell memory cannot see."""
+        """Say where the shell is now, so that recall never gives an earlier directory."""
         with self._errors.caught():
-            environment.track_directory(self.notes, self._activity, self.root, cwd)
+            environment.correct_directory(self.notes, self._activity, self.root, cwd)
 
     # The acting model's to-do list.
 

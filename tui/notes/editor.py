@@ -6,6 +6,7 @@ from textual import events
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Label, Static
 
 from remind.memory import moments
@@ -123,7 +124,7 @@ class NoteEditor(EditorField):
         self._update_border()
 
     async def on_mount(self) -> None:  # type: ignore[override]  # Textual calls both handlers.
-        await self.query_ancestor("Widget").mount(self._rows, after=self)
+        await self.query_ancestor(Widget).mount(self._rows, after=self)
 
     def on_unmount(self) -> None:
         self._rows.remove()

@@ -36,6 +36,7 @@ AUTHOR_LABELS: dict[NoteAuthor, str] = {
     "gate": "gate",
     "agent": "agent",
 }
+STATUS_MARKS = {"doing": "◐", "done": "☑"}
 HIGHLIGHT_SECONDS = 2.5
 MAX_CHARACTERS = 5_000  # More characters than any pane has room for.
 EMPTY_LEGEND: tuple[tuple[NoteKind, str], ...] = (
@@ -101,7 +102,7 @@ def note_lines(note: Note, width: int, max_lines: int) -> list[Content]:
     """Render a note: its text and fix, when it speaks, its counters, its author and labels."""
     kind_style = KIND_STYLES[note.kind]
     inactive = note.muted or not note.is_open
-    mark = "☑" if note.status == "done" else kind_style.mark
+    mark = STATUS_MARKS.get(note.status, kind_style.mark)
     style = MUTED if inactive else ""
     if not note.is_open:
         style += " strike"

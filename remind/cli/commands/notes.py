@@ -10,7 +10,7 @@ from remind.core.errors import UsageError
 
 TYPE_CHECKING = False  # Importing these, or `typing`, would slow down `--help`.
 if TYPE_CHECKING:
-    from remind.memory.note import Note
+    from remind.memory.note import Note, NoteKind
     from remind.memory.notes import Notes
 
 KINDS = ("requirement", "preference", "todo", "environment", "fact", "fix", "failure")
@@ -85,6 +85,7 @@ def run(args: Namespace) -> int:
     from contextlib import closing
 
     from remind.memory import team
+    from remind.memory.database import StoreError
     from remind.memory.notes import Notes
 
     root = current_root()
@@ -93,7 +94,10 @@ def run(args: Namespace) -> int:
             team.sync(notes, root)
         except UsageError as error:
             print(f"remind: {error}", file=sys.stderr)
-        notes.refresh()
+        try:
+            notes.refresh()
+        except StoreError as error:  # The repository's own notes can still be used.
+            print(f"remind: {error}", file=sys.stderr)
         args.handler(notes, args)
     return 0
 
@@ -135,8 +139,10 @@ def _add(notes: Notes, args: Namespace) -> None:
     fields = moments.normalize({name: getattr(args, name) for name in moments.MOMENT_FIELDS})
     has_trigger = args.on_command or args.on_path or args.on_finish
     # A fact is recalled only when it is relevant, which is not what "everywhere" asks for.
-    kind = args.kind or ("preference" if args.user and not has_trigger else "fact")
-    note = notes.add(args.text, kind=kind, scope="user" if args.user else "repo", **fields)
+    default: NoteKind = "preference" if args.user and not has_trigger else "fact"
+    note = notes.add(
+        args.text, kind=args.kind or default, scope="user" if args.user else "repo", **fields
+    )
     print(note.id)
     if sys.stderr.isatty():
         is_relevant_only = not (args.kind or args.user or has_trigger)
