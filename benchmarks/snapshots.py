@@ -1,10 +1,11 @@
-"""Measure a snapshot against `git add -A` and `git write-tree` on a separate index.
+"""Measure snapshots as multiples of `git status`, in a repository whose files are all committed.
 
 Usage: python benchmarks/snapshots.py [FILES ...]
 """
 
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -16,7 +17,8 @@ from pathlib import Path
 
 from remind.sandbox.snapshots.snapshots import Snapshots
 
-SIZES = (100, 1000, 10_000)
+SIZES = (1000, 30_000)
+TIMES = 5
 
 
 def fill(root: Path, files: int) -> None:
@@ -40,20 +42,28 @@ def timed(work: Callable[[], object], before: Callable[[], object], times: int) 
 
 
 def measure(scratch: Path, files: int) -> None:
-    root, spare = scratch / "repo", scratch / "spare"
+    root, store = scratch / "repo", scratch / "store"
     fill(root, files)
     environ = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
 
-    def git(*arguments: str | Path) -> None:
+    def git(*arguments: str) -> None:
         subprocess.run(["git", *arguments], cwd=root, env=environ, check=True, capture_output=True)
 
-    def baseline() -> None:
-        git(f"--git-dir={spare}", "--work-tree=.", "add", "-A")
-        git(f"--git-dir={spare}", "write-tree")
-
     git("init")
-    git("init", "--bare", spare)
-    snapshots, edited, serial = Snapshots(root, scratch / "shadow"), root / "0/0/0.py", count()
+    git("add", "--all")
+    git("-c", "user.name=a", "-c", "user.email=a@b", "-c", "gc.auto=0", "commit", "-qm", "Start")
+    snapshots, edited, serial = Snapshots(root, store), root / "0/0/0.py", count()
+
+    def first() -> None:
+        Snapshots(root, store).take()
+
+    def delete_store() -> None:
+        shutil.rmtree(store, ignore_errors=True)
+
+    def report(name: str, work: Callable[[], object], before: Callable[[], object]) -> None:
+        ours = timed(work, before, TIMES)
+        status = timed(lambda: git("status", "--porcelain"), before=nothing, times=TIMES)
+        print(f"{files:>7,} files, {name:<28} {ours:>8.1f} ms, {ours / status:>5.2f} x git status")
 
     def edit() -> None:
         edited.write_text(str(next(serial)))
@@ -64,16 +74,20 @@ def measure(scratch: Path, files: int) -> None:
     def nothing() -> None:
         time.sleep(0.03)
 
-    for name, work, before, times in (
-        ("first ever", snapshots.take, nothing, 1),
-        ("first of a session", lambda: Snapshots(root, scratch / "shadow").take(), nothing, 1),
-        ("no change", snapshots.take, nothing, 7),
-        ("one edit", snapshots.take, edit, 7),
-        ("one edit, path known", lambda: snapshots.take([edited]), edit, 7),
-        ("one new file", snapshots.take, create, 7),
-    ):
-        ours, theirs = timed(work, before, times), timed(baseline, before, times)
-        print(f"{files:>7,} files, {name:<21} {ours:>9.1f} ms   git {theirs:>9.1f} ms")
+    report("first ever, loose objects", first, delete_store)
+    git("gc")
+    report("first ever, packed objects", first, delete_store)
+    report(
+        "first ever, for an edit tool",
+        lambda: Snapshots(root, store).take("0/0/0.py"),
+        delete_store,
+    )
+    first()
+    report("first of a session", first, nothing)
+    snapshots.take()
+    report("after a command's edit", snapshots.take, edit)
+    report("after a command's new file", snapshots.take, create)
+    report("after an edit tool", lambda: snapshots.take("0/0/0.py"), edit)
 
 
 def main() -> None:

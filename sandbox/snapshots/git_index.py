@@ -17,8 +17,8 @@ from remind.sandbox.snapshots.stamps import StatCache, StatSignature, stamp_of
 # These attributes can make a blob differ from its file at the same size. Line ends cannot.
 UNCONVERTED_FILES = ":(attr:!filter !ident !working-tree-encoding)"
 INDEX_ENTRY = re.compile(
-    r"100\d{3} ([0-9a-f]{40}) 0\t([^\0]+)\0"
-    r"  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n[^\n]*\n[^\n]*\n  size: (\d+)\t"
+    r"100... (.{40}) 0\t([^\0]+)\0"
+    r"  ctime: ([^:]+):(.+)\n  mtime: ([^:]+):(.+)\n.*\n.*\n  size: (\d+)\t"
 )
 NANOSECONDS = 1_000_000_000
 

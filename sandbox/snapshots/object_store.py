@@ -5,7 +5,6 @@ Small batches of objects are written directly, because starting git takes longer
 Trees hold real permission bits, which git itself reads as 644 or 755.
 """
 
-import hashlib
 import io
 import os
 import re
@@ -22,6 +21,7 @@ from typing import NamedTuple
 from remind.core.errors import RemindError
 from remind.core.formats import check_version
 from remind.core.git import run_git
+from remind.sandbox.snapshots.git_objects import GitObject, pack
 
 FORMAT_VERSION = 1
 SECONDS_PER_DAY = 86_400
@@ -67,7 +67,7 @@ class ObjectStore:
         self.directory = directory
         self._refs = directory / "refs" / "snapshots"
         self._backups = directory / "refs" / "backups"
-        self._batch: dict[str, bytes] = {}
+        self._batch: dict[str, GitObject] = {}
         self._batch_bytes = self._bytes_since_gc = 0
         # Trees that are about to be compared.
         self._recent_trees: dict[str, Mapping[str, TreeEntry]] = {}
@@ -87,25 +87,22 @@ class ObjectStore:
 
     def add_blob(self, data: bytes) -> str:
         """Queue `data` and return its object id. It is written by the next `add_snapshot`."""
-        name = _object_id("blob", data)
-        self._batch[name] = data
-        self._batch_bytes += len(data)
-        if self._batch_bytes > BATCH_BYTES:
-            self._flush()
-        return name
+        return self._queue(GitObject("blob", data))
 
     def add_tree(self, entries: Mapping[str, TreeEntry]) -> str:
-        """Write a tree object and return its id."""
+        """Queue a tree object and return its id."""
+        # Git sorts by bytes, with a slash after the name of a folder.
         rows = sorted(
-            (os.fsencode(f"{name}/" if entry.is_folder else name), entry)
-            for name, entry in entries.items()
+            (os.fsencode(f"{name}/" if stat.S_ISDIR(mode) else name), mode, object_id)
+            for name, (mode, object_id) in entries.items()
         )
         data = b"".join(
-            b"%o %s\0%s" % (entry.mode, name.removesuffix(b"/"), bytes.fromhex(entry.id))
-            for name, entry in rows
+            [
+                b"%o %s\0%s" % (mode, name.removesuffix(b"/"), bytes.fromhex(object_id))
+                for name, mode, object_id in rows
+            ]
         )
-        name = _object_id("tree", data)
-        self._write_object("tree", name, data)
+        name = self._queue(GitObject("tree", data))
         if len(self._recent_trees) >= RECENT_TREES:
             self._recent_trees.clear()
         self._recent_trees[name] = dict(entries)
@@ -153,10 +150,12 @@ class ObjectStore:
                 os.link(f"{source}/{name[:2]}/{name[2:]}", f"{target}/{name[:2]}/{name[2:]}")
 
     def sizes(self, names: Iterable[str]) -> dict[str, int]:
-        """Return the size of each of the blobs that the store has."""
-        wanted = "".join(f"{name}\n" for name in sorted(names)).encode()
-        listing = self._git("cat-file", "--batch-check", "--buffer", stdin=wanted).decode()
-        return {name: int(size) for name, size in re.findall(r"(\w{40}) blob (\d+)", listing)}
+        """Return the size of each of the objects that the store has."""
+        wanted = sorted(names)
+        request = "".join(f"{name}\n" for name in wanted).encode()
+        listing = self._git("cat-file", "--batch-check=%(objectsize)", "--buffer", stdin=request)
+        rows = zip(wanted, listing.splitlines(), strict=True)
+        return {name: int(size) for name, size in rows if size.isdigit()}
 
     def renew(self, tree: str) -> bool:
         """Mark a snapshot as recently used. Return False if it no longer exists."""
@@ -234,34 +233,33 @@ class ObjectStore:
     def _temporary_path(self) -> Path:
         return self.directory / f"objects/tmp_{os.urandom(6).hex()}"  # `git gc` removes leftovers.
 
+    def _queue(self, item: GitObject) -> str:
+        self._batch[name := item.id] = item
+        self._batch_bytes += len(item.data)
+        if self._batch_bytes > BATCH_BYTES:
+            self._flush()
+        return name
+
     def _flush(self) -> None:
         batch, self._batch, self._batch_bytes = self._batch, {}, 0
-        if len(batch) > MAX_LOOSE_OBJECTS:
-            stream = b"".join(b"blob\ndata %d\n%s\n" % (len(data), data) for data in batch.values())
-            self._git("fast-import", "--quiet", "--depth=0", stdin=stream)
-            self._bytes_since_gc += len(stream)
-        else:
-            for name, data in batch.items():
-                self._write_object("blob", name, data)
+        if len(batch) <= MAX_LOOSE_OBJECTS:
+            for name, item in batch.items():
+                self._write_loose(name, item)
+        elif new := batch.keys() - self.sizes(batch):
+            data = pack([batch[name] for name in new])
+            self._git("index-pack", "--stdin", stdin=data)
+            self._bytes_since_gc += len(data)
 
-    def _write_object(self, kind: str, name: str, data: bytes) -> None:
+    def _write_loose(self, name: str, item: GitObject) -> None:
         path = self._loose_path(name)
         # Touching an object protects it from pruning. A system crash can leave one empty.
         if not (_touch(path) and path.stat().st_size):
             path.parent.mkdir(exist_ok=True)
-            self.write(path, zlib.compress(_header(kind, data) + data, 1))
-            self._bytes_since_gc += len(data)
+            self.write(path, item.loose())
+            self._bytes_since_gc += len(item.data)
 
     def _loose_path(self, name: str) -> Path:
         return self.directory / f"objects/{name[:2]}/{name[2:]}"
-
-
-def _header(kind: str, data: bytes) -> bytes:
-    return f"{kind} {len(data)}\0".encode()
-
-
-def _object_id(kind: str, data: bytes) -> str:
-    return hashlib.sha1(_header(kind, data) + data, usedforsecurity=False).hexdigest()
 
 
 def _touch(path: Path) -> bool:

@@ -74,7 +74,7 @@ def fingerprint(location: str, reason: Reason) -> TreeEntry:
         mode, size, inode, mtime, _ = stamp_of(path)
         # A lock file or a cache changes its folder's time, so that time counts only at the top.
         is_inner_folder = stat.S_ISDIR(mode) and path != location
-        state = (path, mode) if is_inner_folder else (path, size, inode, mtime)
+        state = (path, mode) if is_inner_folder else (path, mode, size, inode, mtime)
         digest.update(repr(state).encode())
     return TreeEntry(EXCLUDED_ENTRY.mode, DIGIT_BY_REASON[reason] + digest.hexdigest()[1:])
 

@@ -71,6 +71,7 @@ class FolderState:
 
 
 ChangedFile = tuple[FolderState, str, StatSignature]
+Level = list[tuple[FolderState, bool]]  # Folders, and whether their ignore rules have changed.
 
 
 class Worktree:
@@ -79,7 +80,8 @@ class Worktree:
     def __init__(self, root: Path, store: ObjectStore) -> None:
         self._root, self._store = os.path.join(root, ""), store
         self._ignores = IgnoreRules(root, store.directory)
-        self._own_folders = {os.path.realpath(folder) for folder in (store.directory, data_dir())}
+        own = (os.path.realpath(folder) for folder in (store.directory, data_dir()))
+        self._own_folders = {folder.removeprefix(self._root) for folder in own}
         limits = REPOSITORY_LIMITS if self._ignores.in_git else FOLDER_LIMITS
         self._max_entries, self._max_bytes = limits
         self._root_folder = FolderState("")
@@ -88,7 +90,7 @@ class Worktree:
         self._only, self._stop = "", Event()
 
     def copy(self, only: str, stop: Event) -> str:
-        """Store the tree and return its id. Given `only` one file, skip other known folders."""
+        """Store the tree and return its id. Given `only` one file, skip unrelated folders."""
         self._started, self._entries_left = time.time_ns(), self._max_entries
         self._only, self._stop = only, stop
         visited, changed_files = self._scan()
@@ -108,7 +110,8 @@ class Worktree:
         for folder in reversed(visited):
             self._check_stop()
             for name, child in folder.folders.items():
-                folder.put(name, TreeEntry(folder.entries[name].mode, child.tree))
+                tree = child.tree or self._store.add_tree({})  # It has never been scanned.
+                folder.put(name, TreeEntry(folder.entries[name].mode, tree))
             folder.tree = folder.tree or self._store.add_tree(folder.entries)
         if len(unknown) > STAT_CACHE_THRESHOLD:
             stat_cache = {
@@ -145,18 +148,21 @@ class Worktree:
                 self._fingerprint_ignored(folder)
                 visited.append(folder)
                 changed_files += self._find_changed_files(folder)
-            level = [
-                (child, rules_changed)
-                for folder, rules_changed in level
-                for child in folder.folders.values()
-                if rules_changed or not child.tree or self._is_wanted(child.path)
-            ]
+            level = self._folders_below(level)
         return visited, changed_files
 
-    def _refresh_names(
-        self, level: list[tuple[FolderState, bool]]
-    ) -> list[tuple[FolderState, bool]]:
-        """Update each folder's names. Its flag says whether its ignore rules have changed."""
+    def _folders_below(self, level: Level) -> Level:
+        below = []
+        for folder, rules_changed in level:
+            for child in folder.folders.values():
+                if self._is_wanted(child.path):
+                    below.append((child, rules_changed))
+                elif rules_changed:
+                    child.rules = None  # Its next scan checks its names again.
+        return below
+
+    def _refresh_names(self, level: Level) -> Level:
+        """Update each folder's names, and which of them are ignored."""
         listed, unchecked = [], {}
         for folder, rules_changed in level:
             self._check_stop()
@@ -177,18 +183,14 @@ class Worktree:
             )
             rules_changed |= rules != folder.rules
             folder.rules = reliable_signature(rules, self._started)
-            for name in folder.is_folder_by_name.keys() - (() if rules_changed else before.keys()):
-                if name == ".git":
-                    folder.ignored.add(name)
-                else:
-                    unchecked[folder.path + name] = folder, name
+            names = folder.is_folder_by_name.keys() - (() if rules_changed else before.keys())
+            folder.ignored = (folder.ignored - names) | (names & {".git"})
+            unchecked.update({folder.path + name: (folder, name) for name in names - {".git"}})
             listed.append((folder, rules_changed))
-        ignored = self._ignores.select_ignored(unchecked)
-        for path, (folder, name) in unchecked.items():
-            if path in ignored or self._root + path in self._own_folders:
-                folder.ignored.add(name)
-            else:
-                folder.ignored.discard(name)
+        ignored = self._ignores.select_ignored(unchecked) | (self._own_folders & unchecked.keys())
+        for path in ignored:
+            folder, name = unchecked[path]
+            folder.ignored.add(name)
         return listed
 
     def _fingerprint_ignored(self, folder: FolderState) -> None:
@@ -233,10 +235,11 @@ class Worktree:
     def _copy_file(
         self, folder: FolderState, name: str, signature: StatSignature, stat_cache: StatCache
     ) -> None:
-        path, mode = self._root + folder.path + name, signature[0]
+        mode = signature[0]
         is_link = stat.S_ISLNK(mode)
         if not (blob := stat_cache.get(signature)):
             self._check_stop()
+            path = self._root + folder.path + name
             try:
                 data = (
                     os.fsencode(os.readlink(path)) if is_link else read_bytes(path, MAX_FILE_BYTES)
@@ -255,7 +258,7 @@ class Worktree:
         folder.signatures.pop(name, None)
         folder.folders.pop(name, None)
         location = self._root + folder.path + name
-        is_own = location in self._own_folders
+        is_own = folder.path + name in self._own_folders
         folder.put(name, EXCLUDED_ENTRY if is_own else fingerprint(location, reason))
 
     def _too_large_message(self, limit: str) -> str:

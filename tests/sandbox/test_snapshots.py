@@ -247,13 +247,15 @@ def test_diff(snapshots, step):
     )
 
 
-def test_known_paths_skip_the_other_folders(repo, snapshots):
-    sh("mkdir a b; touch a/x b/x")
-    before = snapshots.take()
-    sh("mkdir -p c/d; echo 1 | tee a/x b/x c/d/x")
-    after = snapshots.take("a/x")
-    assert changed(snapshots, before, after) == ("a/x", "c/d/x")
-    assert changed(snapshots, after, snapshots.take()) == ("b/x",)
+def test_a_snapshot_for_one_file_leaves_the_other_folders_for_later(repo, directory, snapshots):
+    sh("mkdir a b; touch a/x b/x b/y")
+    before = snapshots.take("a/x")
+    sh("echo 1 | tee a/x b/x")
+    assert changed(snapshots, before, snapshots.take("a/x")) == ("a/x",)
+    assert snapshots.take() == Snapshots(repo, directory).take()
+    sh("echo y > .gitignore")
+    snapshots.take(".gitignore")
+    assert snapshots.take() == Snapshots(repo, directory).take()
 
 
 def test_edits_to_known_files_need_no_git_process(repo, snapshots, monkeypatch):
@@ -352,3 +354,45 @@ def test_a_deleted_working_tree_is_an_error_and_not_a_change(repo, snapshots):
     shutil.rmtree(repo)
     with pytest.raises(RemindError, match="No such file"):
         snapshots.take()
+
+
+@pytest.mark.parametrize("packing", ["git gc -q", "true"])
+def test_objects_taken_from_the_repository_are_exact_and_outlive_it(
+    repo, directory, snapshots, step, until, monkeypatch, packing
+):
+    monkeypatch.setattr(worktree, "STAT_CACHE_THRESHOLD", 1)
+    sh(r"""
+        git config filter.upper.clean 'tr a-z A-Z'
+        printf '* text\nupper filter=upper' > .gitattributes
+        printf 'a\r\n' > crlf; for name in plain upper edited; do echo $name > $name; done
+    """)
+    until(lambda: time.time() > (repo / "edited").stat().st_ctime + 0.05)
+    sh(f"git add . 2>&1; git commit -qm a; {packing}; git update-index --assume-unchanged edited")
+    sh("echo EDITED > edited")
+    first = everything(repo)
+    snapshots.take()
+    assert any(file.stat().st_nlink > 1 for file in directory.glob("objects/*/*"))
+    span = step("rm -rf .git crlf plain upper edited")
+    ObjectStore(directory).collect_garbage()
+    revert(snapshots, *span)
+    assert everything(repo) == first
+
+
+def test_a_rename_that_changes_only_case_is_undone(repo, snapshots, step):
+    """This needs a file system that ignores case, such as macOS's, to be a hard test."""
+    sh("mkdir Parts; echo 1 | tee Readme.md Parts/a")
+    first = everything(repo)
+    revert(snapshots, *step("mv Readme.md README.md; mv Parts parts"))
+    assert everything(repo) == first
+
+
+def test_a_backup_outlives_the_snapshots(repo, directory, snapshots, step):
+    plan = snapshots.plan_revert([Span(*step("echo 1 > a"))])
+    backup = snapshots.back_up(plan)
+    snapshots.apply(plan)
+    long_ago = time.time() - (object_store.KEEP_DAYS + 1) * object_store.SECONDS_PER_DAY
+    for path in [*directory.glob("refs/*/*"), *directory.glob("objects/??/*")]:
+        os.utime(path, (long_ago, long_ago))
+    ObjectStore(directory).collect_garbage()
+    snapshots.apply(snapshots.plan_recovery(backup))
+    assert (repo / "a").read_text() == "1\n"
