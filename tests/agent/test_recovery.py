@@ -38,10 +38,10 @@ def warnings(agent):
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])
 @pytest.mark.parametrize("failure", [REJECTION, REFUSAL], ids=["rejected", "refused"])
 def test_an_output_is_left_out_for_good_and_the_turn_goes_on(drive, server, provider, failure):
-    serve(server, [thinking("Hm."), bash("echo kept")], PRINT_POISON, failure=failure)
+    serve(server, [thinking("Hm."), bash("echo intact")], PRINT_POISON, failure=failure)
     agent = drive(agent__provider=provider)
     assert agent.turn().ending == "done"
-    assert "Left out" in agent.sent() and agent.sent().count("kept") == 2
+    assert "Left out" in agent.sent() and agent.sent().count("intact") == 2
     assert len(warnings(agent)) == 1 and "the output “poison”" in warnings(agent)[0]
 
     agent.session.close()
@@ -63,11 +63,11 @@ def test_the_users_own_message_ends_the_turn_but_not_the_session(drive, server, 
 
 def test_several_old_parts_are_found_and_the_search_is_paid_for(drive, server):
     agent = drive()
-    agent.turn(PRINT_POISON, bash("echo kept"), bash("true poison"), "It is poison.")
+    agent.turn(PRINT_POISON, bash("echo intact"), bash("true poison"), "It is poison.")
     spent = agent.session.stats.agent.tokens
     serve(server)
     assert agent.turn(say="Go on.").ending == "done"
-    assert len(agent.seen(e.ContentOmitted)[0].parts) == 3 and agent.sent().count("kept") == 2
+    assert len(agent.seen(e.ContentOmitted)[0].parts) == 3 and agent.sent().count("intact") == 2
     tests, reply = agent.seen(e.ReplyDiscarded)[0], agent.seen(e.ModelReplied)[-1].reply
     assert agent.session.stats.agent.tokens == spent + tests.usage.tokens + reply.usage.tokens
 
@@ -139,7 +139,7 @@ def test_an_error_can_name_tools(error, indexes):
 
 def test_an_error_that_no_history_causes_is_reported_and_nothing_is_lost(drive, server):
     agent = drive()
-    agent.turn(bash("echo kept"))
+    agent.turn(bash("echo intact"))
     server.respond = ErrorReply(400, "This organisation is disabled.")
     ended = agent.turn()
     assert ended.ending == "failed" and "organisation is disabled" in ended.message
