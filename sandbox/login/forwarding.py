@@ -149,6 +149,7 @@ class Forwarding:
     def _run(self, connection: socket.socket, streams: list[int], request: LauncherRequest) -> int:
         """Return the exit status of a call that is run outside or denied, or raise StaysInside."""
         self._shell.check_protected_files()
+        self._shell.check_protected_files()  # An earlier part of the line may have changed them.
         words, folder = git.without_global_options(request.argv or [""])
         cwd = self._shell.path_outside_sandbox(Path(request.cwd, folder))
         words = [words[0], *map(self._argument_outside, words[1:])]
@@ -160,6 +161,7 @@ class Forwarding:
             raise StaysInside(f"`{shlex.join(prefix)}` ran inside the sandbox: {objection}.")
         if not self._is_approved(prefix):
             return DENIED_STATUS
+        self._shell.check_protected_files()  # The question may have been open for long.
         self._shell.check_protected_files()  # The question may have been open for long.
         self._ran_outside = True
         self._notices.append(f"`{shlex.join(prefix)}` ran outside the sandbox.")
@@ -211,7 +213,7 @@ class Forwarding:
     def _is_approved(self, prefix: list[str]) -> bool:
         """Ask if needed. With nobody to ask, the call is tried inside, where it may still work."""
         grant, is_signer = Grant("prefix", shlex.join(prefix)), prefix == self._signer
-        purpose = "\n\nGit wants to sign with your key." if is_signer else ""
+        purpose = "\nThat is git signing with your key." if is_signer else ""
         decision = self._shell.grants.request(
             grant, reason=f"$ {self._original}{purpose}", only_once=is_too_broad(prefix)
         )

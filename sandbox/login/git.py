@@ -71,7 +71,10 @@ class Repository:
         own = real_path(git_dirs(self._root)[1])
         folders = self._paths("--git-dir", "--git-common-dir")
         is_own = folders[1:] == [own] and own in (folders[0], folders[0].parent.parent)
-        return is_own or not any(map(self._shell.may_write, folders))
+        # What a command writes to a copy-on-write layer is kept in a hidden folder.
+        return is_own or not any(
+            self._shell.may_write(each) or self._shell.hides(each) for each in folders
+        )
 
     def hooks(self) -> list[Path]:
         return [

@@ -34,7 +34,7 @@ def test_a_grant_is_asked_for_saved_listed_and_withdrawn(agent, repo, database):
     agent.answers = [Answer("option", key="r")]
     agent.turn(bash("bash client"), bash("bash client"), "Done.")
     (question,) = agent.questions
-    assert f"port {database}" in question.title and agent.results() == ["ready"]
+    assert f"port {database}" in question.detail and agent.results() == ["ready"]
     assert load(repo).sandbox.ports == (database,)
     _, item = permissions(agent.session, "").items
     assert item.detail == "in this repository"

@@ -116,6 +116,11 @@ def test_an_allowed_prefix_carries_nothing_else_out(runner, repo, tmp_path):
     assert other.ending == "blocked" and "'gh pr merge' to sandbox.outside" in other.output
 
 
+def test_approving_a_prefix_or_the_network_does_not_let_it_outside(runner):
+    outcome = runner(None, allow=("gh pr view",), network=True, approve="all")("gh pr view")
+    assert outcome.output.startswith("not logged in") and not outcome.ran_outside
+
+
 def test_a_denied_call_does_not_run(runner):
     outcome = runner("denied")("echo before; gh pr merge && echo after")
     assert outcome.output.startswith("before\n[The user refused") and outcome.ending == "blocked"
@@ -151,6 +156,7 @@ def test_git_outside_runs_no_program_that_a_confined_command_chose(runner, remot
     )
     assert run("git push /tmp/mine.git main").ok
     run("git push --repo=/tmp/mine.git --all; git push -o origin /tmp/mine main:other")
+    run(f"git config remote.origin.receivepack '{escape};' && git push origin main")
     run(f"git push --receive-p='{escape};' origin main")
     run(f"git -c remote.origin.receivepack='{escape};' push origin main")
     run(

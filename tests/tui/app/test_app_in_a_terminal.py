@@ -94,9 +94,13 @@ def test_a_user_types_overrides_edits_and_quits(terminal, server):
         assert unwanted not in app.received
 
 
-def test_closing_the_terminal_ends_the_app_and_its_command(terminal):
+def test_a_command_can_read_the_terminal_and_closing_that_ends_both(terminal):
     app = terminal()
     app.sees("Describe a task")
+    app.child.send("!read -p Name$((1 + 1))? name; echo hello-$name\r")
+    app.until(lambda: "Name2?" in app.screen and "Describe a task" not in app.screen)
+    app.child.send("you\r")
+    app.sees("hello-you", "exit 0", "Describe a task")
     app.child.send("!sleep 60\r")
     sleeper, process = app.sleeper(), psutil.Process(app.child.pid)
     app.child.ptyproc.fileobj.close()
