@@ -148,6 +148,8 @@ class NoteEditor(EditorField):
             if not self.note or self.row_fields[name].text != getattr(self.note, name):
                 self._error.update(message)
                 self._error.display = True
+                row = self.row_fields[name].query_ancestor(Horizontal)
+                self._rows.move_child(self._error, after=row)
                 self.screen.set_focus(self.row_fields[name])
                 return False
         return True
@@ -170,11 +172,11 @@ class NoteEditor(EditorField):
             f"{style.mark} {verb} {self.kind}", f"bold {style.colour}"
         )
         kind_hint = "tab kind · " if self.kind in EDITABLE_KINDS else ""
-        self.border_subtitle = f"{kind_hint}↓ when · ⏎ save"
+        self.border_subtitle = f"{kind_hint}↓ when"
 
 
 def _row_field(note: Note | None, name: str, example: str) -> RowField:
     value = getattr(note, name) if note else ""
     if example:
-        return RowField(value, f"e.g. {example}")
+        return RowField(value, example)
     return CheckField(value == "user" if name == "scope" else bool(value))

@@ -108,7 +108,7 @@ async def test_the_editor_sets_moments_conditions_and_scope(notes):
         await press_and_wait(app, "e", "down", *"^a$", "enter")
         await until_shown(app, lambda shown: "never match" in shown)
         await press_and_wait(app, *["backspace"] * 3)
-        await until(app, "e.g. git push")
+        await until(app, "before command git push")
         await press_and_wait(app, *"`ci`", "tab", "down", "x", "space")
         await press_and_wait(app, "down", "down", *"tox", "down", "space", "enter")
         [note] = notes.list()
