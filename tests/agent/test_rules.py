@@ -35,3 +35,13 @@ def test_a_resumed_session_is_not_told_the_old_directory(repo, drive):
     resumed.turn("Here.", say="Where is the shell?")
     assert "The shell is in src/" not in json.dumps(resumed.blocks())
     assert "The shell is in the repository's root" in json.dumps(resumed.blocks())
+
+
+def test_only_the_versions_of_the_machines_own_programs_reach_the_user_scope(drive):
+    agent = drive()
+    agent.turn(bash("/bin/bash --version"), bash("python --version"), "Done.")
+    notes = agent.session.memory.notes.list()
+    assert {note.text.split()[0]: note.scope for note in notes} == {
+        "`/bin/bash`": "user",
+        "`python`": "repo",
+    }

@@ -115,3 +115,17 @@ def test_any_line_gets_one_reply_and_no_fault(talk, faults):
         assert len(talk(*lines)) == len(lines) and faults == []
 
     check()
+
+
+def test_an_edit_that_is_marked_wrong_is_told_at_the_next_read(remind):
+    edit = {"tool": "edit_file", "path": "a.py", "old": "x = 1", "new": "x = 2"}
+    requests = [
+        {"op": "result", "action": edit, "exit_code": 0},
+        {"op": "wrong", "text": "x must stay odd"},
+        {"op": "start", "task": "try again"},
+        {"op": "result", "action": {"tool": "read_file", "path": "a.py"}, "exit_code": 0},
+    ]
+    stdin = "\n".join(map(json.dumps, requests))
+    replies = remind("sidecar", "--detached", "--no-memory-agent", stdin=stdin).stdout
+    _, marked, _, read = map(json.loads, replies.splitlines())
+    assert marked == {"note": "n1"} and "x must stay odd" in read["reminder"]

@@ -44,7 +44,7 @@ class UserCorrections:
 
     def _correct_item(self, item: NotesUpdate, session: str) -> NotesUpdate | None:
         for written, current in self._changes:
-            if _created(item, written) and (written.scope == "repo" or written.session == session):
+            if _created(item, written) and (written.scope != "task" or written.session == session):
                 if current is None:
                     return None
                 moved = (

@@ -101,13 +101,14 @@ def test_a_deleted_note_is_left_out_with_the_reminders_that_cite_it(memory, serv
 
 
 def test_a_task_note_is_corrected_only_in_its_own_session(memory, repo, server, export):
-    server.respond_review = call("update_notes", add=[TODO])
+    fact = {"kind": "fact", "scope": "task", "text": "This release is a patch"}
+    server.respond_review = call("update_notes", add=[fact])
     with open_memory(repo) as earlier:
         earlier.begin_turn("Release it")
     memory.begin_turn("Release it again")
     memory.notes.remove("n2")
     assert {row.session == memory.id: row.output for row in export()} == {
-        False: {"add": [TODO]},
+        False: {"add": [fact]},
         True: {},
     }
 
