@@ -105,7 +105,10 @@ class Loop:
         first_without_price = reply.usage.cost is None and stats.agent.cost is not None
         self.bus.emit(e.ModelReplied(step, reply))
         if self.settings.max_cost and first_without_price:
-            warning = f"--max-cost cannot be enforced: {reply.model} has no known price."
+            warning = (
+                f"--max-cost cannot be enforced: {reply.model} has no known price. "
+                f'Set one under [models."{reply.model}"] in your config.'
+            )
             self.bus.emit(e.Warned(warning))
         self.memory.after_model(step, reply.text, reply.usage)
 

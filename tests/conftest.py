@@ -18,6 +18,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 CLEARED_PREFIXES = ("ANTHROPIC_", "CLAUDE_", "OPENAI_", "CODEX_", "REMIND_", "GIT_", "XDG_")
+CLEARED_PREFIXES += ("AWS_", "GOOGLE_", "CLOUD_ML_")
 
 
 @pytest.fixture(autouse=True)

@@ -95,7 +95,8 @@ class RemindApp(App[Literal["demo"] | RemindError | None]):
             if not is_configured(main.load_settings()):
                 from remind.tui.first_run import FirstRunScreen
 
-                if (result := await self.push_screen_wait(FirstRunScreen())) != "saved":
+                first_run = FirstRunScreen(main.load_settings())
+                if (result := await self.push_screen_wait(first_run)) != "saved":
                     self.exit(result)
                     return
             resume = await start.pick_session(main) if self._resume == "" else self._resume

@@ -10,27 +10,34 @@ from textual.screen import Screen
 from textual.widgets import Footer, Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 
-from remind.config.keys import validate_key
-from remind.config.save import save_key, save_setting
-from remind.config.settings import AgentSettings
+from remind.config.settings import AgentSettings, Settings
 from remind.config.validate import is_url
 from remind.core.errors import RemindError, UsageError
 from remind.core.text import one_line
+from remind.models import ModelError
+from remind.models.choice import describe_price
+from remind.models.errors import AuthenticationError, WorkspaceRequired
 from remind.models.providers import Provider, providers
+from remind.models.setup import Setup
+from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.notes.fields import wait_for_messages
+from remind.tui.threads import run_in_thread
 from remind.tui.transcript.rows import MUTED
 from remind.tui.transcript.welcome import LOGO
 
 SETUP_METHODS = {
-    "key": ("Use an Anthropic API key", "Claude, on Anthropic's own servers"),
-    "server": ("Use a local or other server", "Ollama, llama.cpp, vLLM, OpenAI, a gateway"),
+    "key": ("Use an API key", "Claude from Anthropic, or GPT from OpenAI"),
+    "server": (
+        "Use a local or other server",
+        "Ollama, llama.cpp, vLLM, Gemini, DeepSeek, a gateway",
+    ),
     "demo": ("Watch the demo", "A scripted model in a scratch repository; needs no key"),
 }
 KEY_HINT = "The key is stored in a file that only you can read."
 
 
 def server_providers() -> list[Provider]:
-    """Return the providers that a local server can use, with the default provider first."""
+    """Return the providers that need only a key or a URL, with the default provider first."""
     offered = [provider for provider in providers().values() if provider.local_url]
     return sorted(offered, key=lambda provider: provider.name != AgentSettings.provider)
 
@@ -39,7 +46,11 @@ class ApiChoice(Static, can_focus=True):
     """A one-line selector of the API that the server provides."""
 
     BINDINGS = [Binding("left,right,space", "switch", "switch", key_display="←→", priority=True)]
-    selected = 0
+
+    def __init__(self, provider: str) -> None:
+        super().__init__()
+        names = [each.name for each in server_providers()]
+        self.selected = names.index(provider) if provider in names else 0
 
     @property
     def provider(self) -> Provider:
@@ -67,12 +78,6 @@ def form_input(name: str, hint: str) -> Input:
     return Input(id=name, placeholder=hint, password=secret, compact=True, select_on_focus=False)
 
 
-def validate_url(url: str) -> str:
-    if is_url(url):
-        return url
-    raise UsageError("The URL should look like http://localhost:11434 or https://host/v1.")
-
-
 class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
     DEFAULT_CSS = """
     FirstRunScreen {
@@ -88,7 +93,7 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         #methods > .option-list--separator { color: transparent; }
         #form { display: none; padding: 1 2 0 2; }
         #form Horizontal { height: 1; margin-bottom: 1; }
-        #form Label { width: 7; color: $text-muted; }
+        #form Label { width: 10; color: $text-muted; }
         #form Horizontal:focus-within Label { color: $text-primary; text-style: bold; }
         #form Input, ApiChoice { width: 1fr; padding: 0 1; background: $panel; }
         #form Input:focus, ApiChoice:focus { background: $primary 20%; }
@@ -104,6 +109,11 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         Binding("escape", "back", "back"),
     ]
 
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._settings = settings
+        self._is_checking = False
+
     def compose(self) -> ComposeResult:
         with VerticalScroll(id="card", can_focus=False):
             yield Static(LOGO, id="logo")
@@ -115,18 +125,15 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
             separated = [row for option in options for row in (None, option)][1:]
             yield OptionList(*separated, id="methods")
             with Vertical(id="form"):
-                yield Horizontal(Label("API"), ApiChoice(), classes="server")
-                yield Horizontal(
-                    Label("URL"),
-                    form_input("url", server_providers()[0].local_url),
-                    classes="server",
-                )
-                yield Horizontal(
-                    Label("Model"),
-                    form_input("model", "the model's name on that server"),
-                    classes="server",
-                )
+                api = ApiChoice(self._settings.agent.provider)
+                url = form_input("url", api.provider.local_url)
+                model = form_input("model", "leave empty to choose from a list")
+                workspace = form_input("workspace", "wrkspc_…")
+                yield Horizontal(Label("API"), api)
+                yield Horizontal(Label("URL"), url, classes="server")
+                yield Horizontal(Label("Model"), model, classes="server")
                 yield Horizontal(Label("Key"), form_input("key", hint=""))
+                yield Horizontal(Label("Workspace"), workspace, id="workspace-row")
             yield Static(id="hint")
         yield Footer()
 
@@ -142,14 +149,17 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         form.border_title = SETUP_METHODS[method][0] if method else ""
         for row in self.query(".server"):
             row.display = method == "server"
+        self.query_one("#workspace-row").display = False
         key = self.query_one("#key", Input)
-        key.value = ""
-        key.placeholder = "sk-ant-…" if method == "key" else "only if the server requires one"
+        key.value = self.query_one("#workspace", Input).value = ""
+        key.placeholder = "paste it here" if method == "key" else "only if the server requires one"
         self.set_focus({"": methods, "key": key, "server": self.query_one(ApiChoice)}[method])
         hint = KEY_HINT if method else "To check the setup later, run: remind doctor"
         self.query_one("#hint", Static).update(hint)
 
     def action_back(self) -> None:
+        self.workers.cancel_node(self)
+        self._is_checking = False
         self._show_method("")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -170,12 +180,13 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
     async def action_continue(self) -> None:
         if not self.method:
             self._choose(self.query_one(OptionList).highlighted or 0)
-        elif self.focused is not self.query_one("#key"):
+        elif self.focused not in self.query("#key, #workspace"):
             self.focus_next()
-        else:
+        elif not self._is_checking:
+            self._is_checking = True
             for field in self.query(Input):
                 await wait_for_messages(field)
-            self._finish()
+            self.run_worker(self._finish())
 
     def _choose(self, index: int) -> None:
         if (method := list(SETUP_METHODS)[index]) == "demo":
@@ -183,33 +194,64 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
         else:
             self._show_method(method)
 
-    def _finish(self) -> None:
+    async def _finish(self) -> None:
+        """Check the form's values with the server, let the user choose a model, and save."""
+        hint = self.query_one("#hint", Static)
         try:
-            self._save()
+            setup = self._read_form()
+            hint.update("Asking the server for its models…")
+            model = await self._choose_model(setup)
+            hint.update(KEY_HINT)
+            if model is not None:
+                setup.save(model)
+                self.dismiss("saved")
         except (RemindError, OSError) as error:
-            message = Content.styled(one_line(str(error), 300), "$text-error")
-            self.query_one("#hint", Static).update(message)
-        else:
-            self.dismiss("saved")
+            hint.update(Content.styled(one_line(str(error), 300), "$text-error"))
+        self._is_checking = False
 
-    def _value(self, name: str, missing: str = "") -> str:
-        """Focus a field and return its text. With `missing`, an empty field raises that error."""
-        field = self.query_one(f"#{name}", Input)
-        self.set_focus(field)
-        if missing and not field.value.strip():
-            raise UsageError(missing)
-        return field.value.strip()
+    def _value(self, name: str) -> str:
+        return self.query_one(f"#{name}", Input).value.strip()
 
-    def _save(self) -> None:
-        if self.method == "key":
-            save_key(AgentSettings.provider, self._value("key", "Paste your key first."))
-            return
-        provider = self.query_one(ApiChoice).provider
-        url = validate_url(self._value("url") or provider.local_url)
-        model = self._value("model", "Enter the name that the server uses for the model.")
-        key = self._value("key") and validate_key(self._value("key"), "The key")
-        # Save the URL first, so that a failure cannot leave the key paired with another server.
-        for name, value in (("provider", provider.name), ("model", model), ("base_url", url)):
-            save_setting(f"agent.{name}", value)
-        if key:
-            save_key(provider.name, key)
+    def _error_at(self, name: str, message: str) -> UsageError:
+        """Focus the field that the user has to correct, and return the error to show."""
+        self.set_focus(self.query_one(f"#{name}"))
+        return UsageError(message)
+
+    def _read_form(self) -> Setup:
+        provider, key = self.query_one(ApiChoice).provider, self._value("key")
+        if self.method == "key" and not key:
+            raise self._error_at("key", "Paste your key first.")
+        url = (self._value("url") or provider.local_url) if self.method == "server" else ""
+        if url and not is_url(url):
+            raise self._error_at(
+                "url", "The URL should look like http://localhost:11434 or https://host/v1."
+            )
+        return Setup(provider.name, url, key, self._value("workspace"))
+
+    async def _choose_model(self, setup: Setup) -> str | None:
+        """Return a model's name, "" for the default model, or None if the user cancels."""
+        if setup.base_url and (typed := self._value("model")):
+            return typed
+        if not (names := await self._list_models(setup)):
+            return ""
+        options = [DialogOption(name, name, describe_price(self._settings, name)) for name in names]
+        dialog = Dialog("Choose a model", (), options, search=True)
+        return await self.app.push_screen_wait(dialog) or None
+
+    async def _list_models(self, setup: Setup) -> list[str]:
+        """Return the server's models. The list may be empty only if there is a default model."""
+        try:
+            names = await run_in_thread(lambda: setup.list_models(self._settings))
+            problem = "The server lists no model."
+        except WorkspaceRequired:
+            self.query_one("#workspace-row").display = True
+            message = "This key needs the id of a workspace. The Claude Console lists them."
+            raise self._error_at("workspace", message) from None
+        except AuthenticationError:
+            message = "The server rejected this key." if setup.key else "The server needs a key."
+            raise self._error_at("key", message) from None
+        except ModelError as error:
+            names, problem = [], str(error).replace("--base-url", "the URL")
+        if setup.base_url and not names:
+            raise self._error_at("model", f"{problem} Enter the name of a model to go on anyway.")
+        return names

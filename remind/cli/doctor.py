@@ -7,23 +7,24 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+from remind.cli.doctor_model import try_tool_call
 from remind.config import trust
 from remind.config.files import choices_file, repository_file
-from remind.config.keys import find_key, keys_file
+from remind.config.keys import keys_file
 from remind.config.settings import Settings
-from remind.core.errors import MissingExtra, RemindError
+from remind.core.errors import RemindError
 from remind.core.files import read_decoded, tail
 from remind.core.paths import state_dir
 from remind.core.text import ago, plural
 from remind.hooks.error_log import LOG_NAME
 from remind.memory.database import FILE_NAME, Database
-from remind.models import Interrupted, Request
+from remind.models import Interrupted
 from remind.models.catalog import UNKNOWN_MODEL
 from remind.models.connect import acting_model, memory_model
+from remind.models.providers import model_spec
 from remind.models.remote import RemoteModel
 from remind.sandbox.confinement.backends import unavailable
 from remind.sandbox.shell.shell import Shell
@@ -31,13 +32,7 @@ from remind.sandbox.shell.shell import Shell
 Status = Literal["ok", "note", "FAIL"]
 Findings = Iterator[tuple[Status, str]]
 
-TIMEOUT_SECONDS = 60  # A local server may have to load the model first.
-TEST_REQUEST = Request(
-    system="",
-    messages=[{"role": "user", "content": "Say OK."}],
-    max_tokens=16,
-    cache_messages=False,
-)
+TIMEOUT_SECONDS = 120  # A local server may have to load the model first.
 
 
 def run_checks(root: Path, settings: Settings, file: Path) -> Iterator[tuple[str, Status, str]]:
@@ -46,7 +41,7 @@ def run_checks(root: Path, settings: Settings, file: Path) -> Iterator[tuple[str
     checks: dict[str, Callable[[], Findings]] = {
         "config": lambda: check_config(root, file),
         "key": lambda: check_key(acting),
-        "model": lambda: check_model(acting),
+        "model": lambda: check_model(acting, settings.agent.effort),
         "memory model": lambda: check_memory_model(memory_model(settings), acting),
         "shell": lambda: check_shell(root, settings),
         "confinement": lambda: check_confinement(settings),
@@ -75,13 +70,13 @@ def check_config(root: Path, file: Path) -> Findings:
 
 def check_key(model: RemoteModel) -> Findings:
     model.endpoint.key()
-    key, source = find_key(model.endpoint.provider)
+    key, source = model.endpoint.find_key()
     yield "ok", f"from {source}" if key else f"none, which {model.endpoint.host} may not need"
     if keys_file().exists() and keys_file().stat().st_mode & 0o077:
         yield "note", f"Other users can read your key. Run: chmod 600 {keys_file()}"
 
 
-def check_model(model: RemoteModel) -> Findings:
+def check_model(model: RemoteModel, effort: str = "") -> Findings:
     endpoint = model.endpoint
     if endpoint.missing_key:
         yield "FAIL", f"{model.name} cannot be tested without {endpoint.key_variable}."
@@ -90,18 +85,22 @@ def check_model(model: RemoteModel) -> Findings:
     timer = threading.Timer(TIMEOUT_SECONDS, stop.set)
     timer.start()
     try:
-        model.reply(TEST_REQUEST, stop=stop)
+        try_tool_call(model, effort, stop)
     except Interrupted:
         yield "FAIL", f"{endpoint.host} did not reply in {TIMEOUT_SECONDS} s. It may be busy."
         return
     finally:
         timer.cancel()
-    yield "ok", f"{model.name} responds at {endpoint.host}"
-    if model.spec is UNKNOWN_MODEL and model.context_tokens == UNKNOWN_MODEL.context_tokens:
+    yield "ok", f"{model.name} at {endpoint.host} called a tool and accepted its result"
+    if (
+        model_spec(model.name) is UNKNOWN_MODEL
+        and model.context_tokens == UNKNOWN_MODEL.context_tokens
+    ):
         assumption = f"Its context is assumed to be {UNKNOWN_MODEL.context_tokens:,} tokens."
         yield "note", f"{assumption} If it is smaller, set agent.context_tokens."
     if not model.spec.price:
         yield "note", "Its price is unknown, so usage is shown in tokens and --max-cost is ignored."
+        yield "note", f'You can set it under [models."{model.name}"] in your config.'
 
 
 def check_memory_model(model: RemoteModel | None, acting: RemoteModel) -> Findings:
@@ -144,8 +143,6 @@ def check_git() -> Findings:
 
 
 def check_mcp(settings: Settings) -> Findings:
-    if settings.mcp and not find_spec("mcp"):
-        raise MissingExtra("mcp")
     for name, server in settings.mcp.items():
         if server.command and not shutil.which(server.command, path=server.env.get("PATH")):
             yield "FAIL", f"{server.command} is not found. Install it, or fix mcp.{name}.command."

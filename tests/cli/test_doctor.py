@@ -3,7 +3,9 @@ import pytest
 from remind.cli import main
 from remind.core.paths import state_dir
 from remind.memory.database import Database
-from remind.testing import ErrorReply
+from remind.testing import DIALECTS, ErrorReply, call, thinking
+
+READ = [thinking("Hm."), call("read_file", path="greeting.txt")]
 
 
 @pytest.fixture
@@ -21,12 +23,13 @@ def doctor(repo, capsys):
 
 def test_a_working_setup_passes(doctor, server, repo):
     assert main(["notes", "add", "Use uv."]) == 0
+    server.script(READ, "Hello.", READ, "Hello.")
     status, report = doctor("--memory-model", "tiny")
     assert status == 0
     for line in ("ok key from ANTHROPIC_API_KEY", "ok shell bash ", "memory.db holds 1 note"):
         assert line in report
     assert "set agent.context_tokens" in report and "dummy" not in report
-    assert [body["model"] for body in server.requests] == ["claude-sonnet-5-6", "tiny"]
+    assert [body["model"] for body in server.requests] == ["claude-sonnet-5-6"] * 2 + ["tiny"] * 2
 
 
 def test_without_a_key_the_rest_is_still_checked(doctor, repo):
@@ -56,3 +59,18 @@ def test_each_error_comes_with_a_fix(doctor, server, repo, home):
         "A hook last failed just now: the store is locked",
     ):
         assert words in report
+
+
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ([READ, "Hello."], "ok model claude-sonnet-5-6 at"),
+        (["I cannot."], "responds, but did not call a tool when asked to (I cannot.)"),
+        ([READ, ErrorReply(400, "Odd.")], "calls a tool, but the next step fails"),
+    ],
+)
+def test_the_model_has_to_call_a_tool_and_accept_its_result(doctor, server, script, words):
+    server.dialect = DIALECTS["gemini"]
+    server.script(*script)
+    status, report = doctor("--provider", "openai", "--no-sandbox")
+    assert words in report and status == (0 if words.startswith("ok") else 1)
