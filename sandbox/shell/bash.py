@@ -137,8 +137,11 @@ class Bash:
             started_here = process.ppid() in own or os.getsid(process.pid) == leader
             return started_here and process.pid not in own
 
-        candidates = set(processes.pids()) - self._unrelated_pids
-        return bool(processes.find_with_descendants(is_root, candidates))
+        present = set(processes.pids())
+        if processes.find_with_descendants(is_root, present - self._unrelated_pids):
+            return True
+        self._unrelated_pids = present
+        return False
 
     def last_job_group(self) -> int | None:
         """Return the process group of the job just started, or None if it has finished."""

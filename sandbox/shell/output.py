@@ -28,6 +28,8 @@ CreateLog = Callable[[], tuple[BinaryIO, str]]
 
 def clean_output(text: str) -> str:
     """Remove escape sequences, and keep only the last frame of a line redrawn with CR."""
+    if text.replace("\n", "").isprintable():
+        return text
     text = LINE_START.sub("\r", text)
     for _ in range(100):  # Each pass applies one backspace of every run of them.
         if "\b" not in text:
