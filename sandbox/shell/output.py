@@ -16,6 +16,10 @@ MAX_LINE = 100_000  # Characters. A longer line is not held back until its end.
 CURSOR_UP = re.compile(r"\x1b\[(\d{0,3})[AF]")
 LINE_START = re.compile(r"\x1b\[[01]?G")
 ERASED_CHARACTER = re.compile(r"[^\x08\n]\x08")
+# Node 22 prints this in every process, only because the sandbox points it at the proxy.
+NODE_PROXY_WARNING = re.compile(
+    r"^\(node:\d+\) \[UNDICI-EHPA\] .*\n(\(Use `.* --trace-warnings .*\n)?", re.MULTILINE
+)
 UPDATE_INTERVAL = 0.05  # Seconds between two live updates.
 MAX_UPDATE_BYTES = 8_000  # Per live update.
 INCOMPLETE_SEQUENCE = re.compile(
@@ -28,6 +32,8 @@ CreateLog = Callable[[], tuple[BinaryIO, str]]
 
 def clean_output(text: str) -> str:
     """Remove escape sequences, and keep only the last frame of a line redrawn with CR."""
+    if "UNDICI-EHPA" in text:
+        text = NODE_PROXY_WARNING.sub("", text)
     if text.replace("\n", "").isprintable():
         return text
     text = LINE_START.sub("\r", text)

@@ -20,6 +20,12 @@ def test_a_progress_bar_leaves_its_last_frame():
     assert clean_output("10%\r\x1b[K50%\r100%\r\x1b[K\nnext\r\n") == "100%\nnext\n"
 
 
+def test_only_the_warning_that_the_proxy_causes_in_node_is_dropped():
+    hint = "(Use `node --trace-warnings ...` to show where the warning was created)\n"
+    other = f"(node:3) [DEP0005] DeprecationWarning: Buffer()\n{hint}"
+    assert clean_output(f"(node:3) [UNDICI-EHPA] Warning: experimental\n{hint}{other}") == other
+
+
 @pytest.mark.parametrize(
     ("frame", "shown"),
     [
