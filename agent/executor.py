@@ -13,12 +13,12 @@ from remind.agent.questions import Answer, Ask, Choice, Question
 from remind.agent.tool import ToolContext
 from remind.agent.toolbox import Toolbox
 from remind.agent.undo.tracking import ChangeTracker
-from remind.config.save import extend_setting
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError, UsageError
 from remind.memory.host_session import HostSession
 from remind.models import Block
 from remind.sandbox.approval.policy import Verdict
+from remind.sandbox.grants import Grant
 from remind.sandbox.shell.execution import reject_command
 
 MAX_PARALLEL_CALLS = 4
@@ -206,10 +206,7 @@ class ActionExecutor:
 
     def _allow(self, prefixes: tuple[str, ...]) -> None:
         self.context.policy.allow(prefixes)
-        try:
-            extend_setting("sandbox.allow", prefixes)
-        except RemindError as error:
-            self.bus.emit(e.Warned(f"Allowed for this session only. {error}"))
+        self.context.shell.grants.add([Grant("approval", each) for each in prefixes], "everywhere")
 
 
 def _only_reads(action: Action, verdict: Verdict) -> bool:

@@ -233,6 +233,8 @@ class Session:
         self._bus.emit(e.NetworkChanged(allowed, save))
 
     def withdraw(self, grant: Grant) -> None:
+        if grant.kind == "approval":
+            self.policy.disallow(grant.value)
         self.grants.withdraw(grant)
         self._bus.emit(e.GrantDecided((grant,), "withdrawn"))
 

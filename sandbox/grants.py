@@ -19,7 +19,7 @@ from remind.config.save import extend_setting, remove_from_setting
 from remind.config.settings import SandboxSettings
 from remind.core.errors import RemindError
 
-GrantKind = Literal["host", "port", "folder", "prefix"]
+GrantKind = Literal["host", "port", "folder", "prefix", "approval"]
 Scope = Literal["once", "session", "repository", "everywhere"]
 # `denied` is the user's no. `unanswered` means that nobody was there to ask.
 Decision = Literal["allowed", "denied", "unanswered"]
@@ -29,12 +29,14 @@ SETTING_NAMES: dict[GrantKind, str] = {
     "port": "ports",
     "folder": "writable",
     "prefix": "outside",
+    "approval": "allow",
 }
 DESCRIPTIONS: dict[GrantKind, str] = {
     "host": "connect to {}",
     "port": "connect to your server on port {}",
     "folder": "write to {}",
     "prefix": "run `{}` outside the sandbox",
+    "approval": "use `{}` without approval",
 }
 SCOPE_LABELS: dict[Scope, str] = {
     "once": "once",
@@ -82,7 +84,7 @@ class Grant:
                 return self.value == needed.value
             case "folder":
                 return Path(needed.value).is_relative_to(os.path.expanduser(self.value))
-            case "prefix":
+            case "prefix" | "approval":
                 words = shlex.split(self.value)
                 return shlex.split(needed.value)[: len(words)] == words
 

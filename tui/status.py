@@ -104,7 +104,9 @@ def settings_summary(session: Session, short: bool) -> Content:
             plain(one_line(short_name(model), 20) if short else one_line(model, 60)),
             plain(mode, MODE_STYLES[mode]),
             plain("confined", MUTED) if shell.confined else plain("unconfined", "$warning"),
-            plain(f"{network} on", "$warning") if shell.network else plain(f"{network} off", MUTED),
+            plain(f"{network} on", "$warning")
+            if shell.network
+            else plain(f"{network} asks", MUTED),
         ]
     )
 

@@ -10,9 +10,9 @@ from remind.models.connect import acting_model
 from remind.models.providers import providers
 
 NETWORK_MENU = (
-    MenuItem("/network on", "Allow for this session"),
-    MenuItem("/network always", "Allow for this repository", "now and in later sessions"),
-    MenuItem("/network off", "Turn it off"),
+    MenuItem("/network on", "Allow all of it for this session"),
+    MenuItem("/network always", "Allow all of it for this repository", "now and in later sessions"),
+    MenuItem("/network off", "Ask for each host"),
 )
 
 
@@ -42,7 +42,7 @@ def network(session: Session, choice: str) -> CommandResult:
         raise RemindError("The shell is not confined, so it already has network access.")
     match choice:
         case "":
-            state = "on" if session.shell.network else "off"
+            state = "on" if session.shell.network else "asks for each host"
             return MenuResult(f"Network (now {state})", NETWORK_MENU)
         case "on":
             session.set_network(True)

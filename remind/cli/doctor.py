@@ -132,7 +132,10 @@ def check_confinement(settings: Settings) -> Findings:
         if sys.platform == "linux":
             yield "note", "It needs the bubblewrap package, and unprivileged user namespaces."
     else:
-        yield "ok", f"active, with the network {'on' if settings.sandbox.network else 'off'}"
+        yield (
+            "ok",
+            f"active, with the network {'on' if settings.sandbox.network else 'limited'}",
+        )
 
 
 def check_git() -> Findings:

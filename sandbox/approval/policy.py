@@ -53,6 +53,9 @@ class Policy:
             if words:
                 self._allowed |= {words}
 
+    def disallow(self, prefix: str) -> None:
+        self._allowed -= {tuple(shlex.split(prefix))}
+
     def judge_command(self, command: str, outside: bool = False) -> Verdict:
         """Judge a shell command. Running one `outside` the sandbox needs approval in every mode."""
         if outside:

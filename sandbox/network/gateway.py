@@ -13,7 +13,7 @@ from remind.core.text import one_line
 from remind.sandbox.grants import Grant, Grants
 from remind.sandbox.network.namespace import NetworkNamespace
 from remind.sandbox.network.ports import PortRelays, connect_to_loopback, serve_on_loopback
-from remind.sandbox.network.proxy import LOOPBACK_HOSTS, Proxy, Refusal, proxy_variables
+from remind.sandbox.network.proxy import LOOPBACK_HOSTS, Proxy, Refusal
 from remind.sandbox.network.relay import Server
 from remind.sandbox.network.servers import listening_ports
 
@@ -26,7 +26,7 @@ MAX_NOTICES = 8
 class Gateway:
     """The proxy and the port relays of one sandbox, and the record of what they refused.
 
-    Create it before the sandbox, which needs `environ`, and `attach` it once the sandbox runs.
+    Create it before the sandbox, which needs `proxy_port`, and `attach` it once the sandbox runs.
     """
 
     def __init__(self, grants: Grants) -> None:
@@ -46,10 +46,6 @@ class Gateway:
             listener = socket.create_server(("127.0.0.1", 0))
             self.proxy_port = listener.getsockname()[1]
             self._resources.callback(Server(listener, self._proxy.handle).close)
-
-    @property
-    def environ(self) -> dict[str, str]:
-        return proxy_variables(self.proxy_port)
 
     def attach(self, pid: int) -> None:
         """Start serving the sandbox in which process `pid` runs."""

@@ -4,7 +4,6 @@ It tunnels `CONNECT` requests without opening TLS, and forwards one plain reques
 """
 
 import base64
-import os
 import re
 import socket
 from collections.abc import Callable
@@ -192,26 +191,6 @@ def upstream_proxy(request: Request) -> SplitResult | None:
             "The user can set sandbox.network = true instead"
         )
     return upstream
-
-
-def proxy_variables(port: int) -> dict[str, str]:
-    """Return the variables that point programs at the proxy on this loopback port."""
-    url, bypass = f"http://127.0.0.1:{port}", ",".join(LOOPBACK_HOSTS)
-    standard = {"http_proxy": url, "https_proxy": url, "all_proxy": url, "no_proxy": bypass}
-    java = " ".join(
-        f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={port}"
-        for scheme in ("http", "https")
-    )
-    return {
-        **standard,
-        **{name.upper(): value for name, value in standard.items()},
-        # These override a proxy in the tool's own config, which the sandbox could not reach.
-        **dict.fromkeys(("npm_config_proxy", "npm_config_https_proxy", "CARGO_HTTP_PROXY"), url),
-        # These tools ignore the standard variables.
-        **dict.fromkeys(("YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"), url),
-        **{name: f"{os.getenv(name, '')} {java}".strip() for name in ("GRADLE_OPTS", "MAVEN_OPTS")},
-        "NODE_USE_ENV_PROXY": "1",
-    }
 
 
 def _connect_upstream(request: Request, upstream: SplitResult) -> socket.socket:

@@ -78,6 +78,7 @@ class Shell:
         self._guard: Guard | None = None  # Present while a sandbox runs.
         self._reverts: list[str] = []  # What the guard reverted, until the model is told.
         self._gateway: Gateway | None = None  # Present while a sandbox runs without the network.
+        self._proxy_variables: dict[str, str] = {}
         self._started_with_network = False  # Whether the running sandbox has the network.
         self._tmp: Path | None = None
         self._jobs: list[Job] = []
@@ -548,13 +549,15 @@ class Shell:
     def _open_gateway(self) -> None:
         """Point the next sandbox at a new proxy, or with the whole network, at the user's own."""
         from remind.sandbox.network.gateway import Gateway
-        from remind.sandbox.network.proxy import proxy_variables
+        from remind.sandbox.network.variables import proxy_variables
 
-        own = {name: self.initial_environ.get(name) for name in proxy_variables(0)}
-        self._gateway = None if self._started_with_network else Gateway(self.grants)
-        self._shell_state = self._shell_state.with_variables(
-            self._gateway.environ if self._gateway else own
-        )
+        self._gateway = gateway = None if self._started_with_network else Gateway(self.grants)
+        previous = self._proxy_variables
+        self._proxy_variables = proxy_variables(gateway.proxy_port, self.tmp) if gateway else {}
+        # An ordinary restart keeps what the agent has done to these variables.
+        if self._proxy_variables != previous or not self._shell_state.variables:
+            own = {name: self.initial_environ.get(name) for name in previous}
+            self._shell_state = self._shell_state.with_variables(own | self._proxy_variables)
 
     def _shut_down(self, reason: str) -> None:
         for job in self._jobs:

@@ -45,6 +45,16 @@ def test_a_grant_is_asked_for_saved_listed_and_withdrawn(agent, repo, database):
     assert [event.decision for event in agent.seen(e.GrantDecided)] == ["repository", "withdrawn"]
 
 
+def test_an_approval_for_good_is_listed_and_can_be_withdrawn(drive, repo):
+    agent = drive(sandbox__approve="ask")
+    agent.answers = [Answer("always"), Answer("no")]
+    agent.turn(bash("touch a"), "Done.")
+    assert permissions(agent.session, "").items[1].detail == "everywhere"
+    permissions(agent.session, "withdraw touch")
+    agent.turn(bash("touch b"), "Done.")
+    assert load(repo).sandbox.allow == () and not (repo / "b").exists()
+
+
 def test_a_job_can_run_outside_and_its_url_is_announced(agent, tmp_path):
     agent.answers = [Answer("once")]
     command = f"touch {tmp_path}/outside; python -m http.server 0 --bind 127.0.0.1"

@@ -98,9 +98,9 @@ async def test_model_mode_and_theme_are_changed(start, server, repo):
 @pytest.mark.skipif(backends.unavailable() != "", reason="needs confinement")
 async def test_the_network_is_allowed_for_the_session_or_the_repository(start, repo):
     async with start(sandbox__confine=True) as user:
-        await user.sees("· confined · network off")
+        await user.sees("· confined · network asks")
         user.press("f3")
-        await user.sees("Allow for this session")
+        await user.sees("Allow all of it for this session")
         user.press("enter", "enter")  # The second finds the dialog gone.
         await user.sees("· confined · network on")
         assert not load(repo).sandbox.network
@@ -108,7 +108,7 @@ async def test_the_network_is_allowed_for_the_session_or_the_repository(start, r
         await user.sees("on for this repository")
         assert load(repo).sandbox.network
         user.enter("/network off")
-        await user.sees("· confined · network off", "The network is limited")
+        await user.sees("· confined · network asks", "The network is limited")
         assert not load(repo).sandbox.network
 
 
