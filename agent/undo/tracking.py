@@ -57,7 +57,7 @@ class ChangeTracker:
 
     def _take(self, path: str, stop: Event | None = None) -> str:
         """Return the id of a new snapshot, or "" after an error."""
-        if not self._has_snapshot:  # The first snapshot scans the whole tree.
+        if not (path or self._has_snapshot):  # The first of the whole tree is the slow one.
             self._bus.emit(e.WaitBegan("snapshot"))
         try:
             snapshot = self._snapshots.take(path, stop)
@@ -66,7 +66,7 @@ class ChangeTracker:
             if self._last_error != str(error):
                 self._last_error = str(error)
                 self._bus.emit(e.Warned(f"/undo will not cover this. {error}"))
-        self._has_snapshot = True
+        self._has_snapshot |= not path
         return snapshot
 
     def _finish(self, start: e.SnapshotTaken, stamp: StatSignature | None) -> None:

@@ -6,7 +6,7 @@ from remind.agent.events import FilesChanged
 from remind.core.text import plural
 from remind.tui.transcript.diffs import diff_rows, diff_size, parse_diff
 from remind.tui.transcript.entries import fold_hint
-from remind.tui.transcript.rows import MUTED, ScreenRow, escape_invisible, wrap
+from remind.tui.transcript.rows import MUTED, ScreenRow, escape_invisible, plain, wrap
 
 FOLDED_FILES = 8
 FOLDED_DIFF_LINES = 16
@@ -19,7 +19,8 @@ def change_rows(changes: FilesChanged, width: int, unfolded: bool) -> list[Scree
     files = []
     for path, group in groupby(lines, lambda line: line.path):
         file_lines = list(group)
-        size = diff_size(file_lines)
+        has_hunks = any(line.sign for line in file_lines)
+        size = diff_size(file_lines) if has_hunks else plain("")
         first, *rest = wrap(escape_invisible(path, "bold"), width - len(size) - 2)
         if not unfolded:
             file_lines = [line._replace(text=line.text[: 2 * width]) for line in file_lines]
