@@ -93,6 +93,8 @@ class Subagents:
                 ended = loop.turn(prompt)
             except (RemindError, OSError) as error:
                 ended = e.TurnEnded("failed", str(error))
+            except Exception as error:  # Even after a bug, the main agent must learn what ran.
+                ended = e.TurnEnded("failed", f"Internal error in remind: {error!r}")
             loop.bus.emit(ended)
         outcome = _outcome(ended, loop.bus.events)
         moved = f"\n[The shell is now in {shell.cwd}.]" if shell.cwd != first_cwd else ""

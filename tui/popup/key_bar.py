@@ -10,6 +10,8 @@ from textual.widget import Widget
 from remind.tui.popup.question import AnswerOption
 from remind.tui.transcript.rows import MUTED, plain
 
+KEY_COLUMNS = 4  # The key, with its padding and the space before the label.
+
 
 class KeyBar(Widget):
     """Shows the answer keys in as many columns as fit, or `notice` while they are disabled."""
@@ -40,7 +42,7 @@ class KeyBar(Widget):
                 break
         padded = [cell.truncate(widths[n % count], pad=True) for n, cell in enumerate(cells)]
         rows = [Content("  ").join(padded[n : n + count]) for n in range(0, len(cells), count)]
-        return [line for row in rows for line in row.rstrip().wrap(max(width, 4))]
+        return [line for row in rows for line in _wrap_beside_key(row.rstrip(), width)]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self.lines(width))
@@ -52,3 +54,9 @@ class KeyBar(Widget):
 
     def action_choose(self, key: str) -> None:
         self._choose(key)
+
+
+def _wrap_beside_key(row: Content, width: int) -> list[Content]:
+    """Wrap a row so that its further lines start below the label, not below the key."""
+    first, *rest = row[KEY_COLUMNS:].wrap(max(width - KEY_COLUMNS, 4))
+    return [row[:KEY_COLUMNS] + first, *(Content(" " * KEY_COLUMNS) + line for line in rest)]

@@ -91,7 +91,7 @@ class ActionEntry(PagerEntry):
             return Content.assemble((step, FAINT), (label or "failed", "$error")), "$error"
         if outcome.diff:
             return diff_size(parse_diff(outcome.diff)), "$success"
-        if self.action.kind == "read":
+        if self.action.kind == "read" and (self.action.path or outcome.image):
             label = "image" if outcome.image else plural(len(outcome.output.splitlines()), "line")
         return Content.styled(label, FAINT), "$success"
 

@@ -12,6 +12,7 @@ from remind.tui.transcript.pager import PagerEntry
 from remind.tui.transcript.rows import FAINT, MUTED, ScreenRow, indent, wrap
 
 FOLDED_ACTIONS, FOLDED_REPORT_ROWS = 3, 3
+MIN_WIDTH_FOR_COUNT = 60
 
 
 @dataclass(eq=False)
@@ -34,7 +35,8 @@ class SubagentEntry(PagerEntry):
     def rows(self, width: int) -> list[ScreenRow]:
         actions = [entry for entry in self.entries if isinstance(entry, ActionEntry)]
         label, colour = self._status()
-        status = Content.assemble((f"{plural(len(actions), 'action')} · ", FAINT), (label, colour))
+        count = f"{plural(len(actions), 'action')} · " if width >= MIN_WIDTH_FOR_COUNT else ""
+        status = Content.assemble((count, FAINT), (label, colour))
         first, *rest = wrap(action_heading(self.action), width - status.cell_length - 4)
         bar = Content.styled("│ ", "$foreground 20%")
         body = indent(self._body(actions, width - 4), bar, bar)
