@@ -180,7 +180,7 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
     async def action_continue(self) -> None:
         if not self.method:
             self._choose(self.query_one(OptionList).highlighted or 0)
-        elif self.focused not in self.query("#key, #workspace"):
+        elif not self.query("#key:focus, #workspace:focus"):
             self.focus_next()
         elif not self._is_checking:
             self._is_checking = True

@@ -5,7 +5,7 @@ from threading import Event
 
 from remind.agent.toolbox import built_in_tools
 from remind.core.text import one_line
-from remind.models import Model, ModelError, Request
+from remind.models import Message, Model, ModelError, Request
 
 TASK = "This is a test of the connection. Call read_file on greeting.txt, then say what it holds."
 FILE_CONTENT = "1\tHello."
@@ -28,7 +28,7 @@ def try_tool_call(model: Model, effort: str, stop: Event) -> None:
         {"type": "tool_result", "tool_use_id": call["id"], "content": FILE_CONTENT}
         for call in reply.calls
     ]
-    messages = [
+    messages: list[Message] = [
         task,
         {"role": "assistant", "content": list(reply.content)},
         {"role": "user", "content": results},

@@ -45,6 +45,8 @@ def parse_choice(text: str, current: Settings, configured: Settings) -> ModelCho
     """
     words = text.split()
     url = words.pop() if len(words) > 1 and "://" in words[-1] else ""
+    if len(words) == 1 and words[0] in providers():
+        words.append(providers()[words[0]].default_model)
     if len(words) not in (1, 2):
         raise UsageError("Usage: /model [PROVIDER] ID [URL]")
     model = words[-1]

@@ -228,7 +228,7 @@ def check_responses(body: Body) -> Iterator[str]:
         yield "Invalid 'max_output_tokens': integer below minimum value."
     tools = [tool for tool in body.get("tools", []) if tool["type"] == "function"]
     yield from check_tool_names([tool["name"] for tool in tools])
-    items = body["input"]
+    items: list[Body] = body["input"]
     calls, outputs = (
         {item["call_id"] for item in items if item.get("type") == kind}
         for kind in ("function_call", "function_call_output")

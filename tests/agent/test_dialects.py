@@ -125,7 +125,7 @@ def test_a_change_of_provider_lasts_for_a_new_session_and_spares_the_memory_mode
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("openai gpt", "Set OPENAI_API_KEY"), ("opnai gpt", "one of"), ("a b c", "Usage")],
+    [("openai", "Set OPENAI_API_KEY"), ("opnai gpt", "one of"), ("a b c", "Usage")],
 )
 def test_a_choice_that_cannot_work_keeps_the_current_model(drive, monkeypatch, text, words):
     monkeypatch.delenv("OPENAI_API_KEY")
