@@ -40,6 +40,8 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
             _print_to_stderr(line)
 
     with open_session(root, settings, emit=emit, ask=unattended, resume=resume) as session:
+        if session.mode == "plan" and not settings.agent.plan:
+            session.set_mode(settings.sandbox.approve)  # There is no other way to leave it here.
         ended = _interruptible_turn(session, task)
         if ended.ending == "done":
             if not as_json:

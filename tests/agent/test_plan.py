@@ -3,6 +3,7 @@ import pytest
 from remind.agent import events as e
 from remind.agent.plan import plan_steps
 from remind.agent.questions import Answer
+from remind.cli import main
 from remind.testing import bash, call
 
 PLAN = "I will:\n\n1. **Write** the file\n   - with care\n2. Run the tests"
@@ -68,3 +69,12 @@ def test_plan_mode_is_in_the_cycle_and_survives_a_resume(drive):
 )
 def test_the_steps_are_the_items_of_numbered_lists(text, steps):
     assert plan_steps(text) == steps
+
+
+def test_a_run_prints_the_plan_and_a_later_run_carries_it_out(repo, server, capsys):
+    flags = ["--approve", "all", "--no-memory-agent"]
+    server.script(WRITE, PLAN, WRITE, "Done.")
+    assert main(["run", "--plan", "Add a file", *flags]) == 0
+    assert (capsys.readouterr().out, (repo / "new.txt").exists()) == (f"{PLAN}\n", False)
+    assert main(["run", "--continue", "Go ahead", *flags]) == 0
+    assert (repo / "new.txt").exists()
