@@ -37,7 +37,7 @@ class Loop:
         """Run a turn for the user's message. The caller emits the returned event."""
         self._send_environment()
         context = self.executor.context
-        context.shell.refresh()
+        context.shell.files.refresh()
         preamble.send_workspace(self.bus, context.root, context.shell)
         preamble.send_instructions(self.bus, context.root)
         self._send_user_message(text)

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,7 +74,8 @@ def resolution_steps(path: Path) -> Iterator[Path]:
             yield Path(os.path.normpath(path))
             return
         yield Path(os.path.normpath(link))
-        path = link.parent / os.readlink(link) / path.relative_to(link)
+        with suppress(OSError):  # It was replaced just now, so look again.
+            path = link.parent / os.readlink(link) / path.relative_to(link)
 
 
 def first_link(path: Path) -> Path | None:

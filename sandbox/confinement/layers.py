@@ -71,6 +71,7 @@ class Layers:
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir = state_dir
+        self._all_layers = Path(os.path.realpath(state_dir), LAYERS_FOLDER)
         self._lock: int | None = None
         self._last_explained_write = 0  # Its timestamp.
 
@@ -97,6 +98,10 @@ class Layers:
         copy = self._folder / "files" / path.relative_to(path.anchor)
         merged = os.path.isdir(copy) and os.path.isdir(path)
         return copy if os.path.lexists(copy) and not merged else None
+
+    def contains(self, path: Path) -> bool:
+        """Return whether the resolved `path` is in a layer of this shell or of an earlier one."""
+        return path.is_relative_to(self._all_layers)
 
     def explain_private_write(self, command: str, since: int) -> str:
         """Return a notice if a write that seems meant for the user reached only a layer.
@@ -135,7 +140,7 @@ class Layers:
         if sys.platform != "linux":
             return None
         for number in itertools.count():
-            folder = self._state_dir / LAYERS_FOLDER / str(number)
+            folder = self._all_layers / str(number)
             try:
                 self._state_dir.mkdir(0o700, parents=True, exist_ok=True)
                 folder.mkdir(parents=True, exist_ok=True)
@@ -150,7 +155,7 @@ class Layers:
                     continue
                 break
             self._lock = lock
-            return Path(os.path.realpath(folder))
+            return folder
         return None
 
 

@@ -148,8 +148,8 @@ class Forwarding:
 
     def _run(self, connection: socket.socket, streams: list[int], request: LauncherRequest) -> int:
         """Return the exit status of a call that is run outside or denied, or raise StaysInside."""
-        self._shell.check_protected_files()
-        self._shell.check_protected_files()  # An earlier part of the line may have changed them.
+        self._shell.files.check()
+        self._shell.files.check()  # An earlier part of the line may have changed them.
         words, folder = git.without_global_options(request.argv or [""])
         cwd = self._shell.path_outside_sandbox(Path(request.cwd, folder))
         words = [words[0], *map(self._argument_outside, words[1:])]
@@ -161,8 +161,8 @@ class Forwarding:
             raise StaysInside(f"`{shlex.join(prefix)}` ran inside the sandbox: {objection}.")
         if not self._is_approved(prefix):
             return DENIED_STATUS
-        self._shell.check_protected_files()  # The question may have been open for long.
-        self._shell.check_protected_files()  # The question may have been open for long.
+        self._shell.files.check()  # The question may have been open for long.
+        self._shell.files.check()  # The question may have been open for long.
         self._ran_outside = True
         self._notices.append(f"`{shlex.join(prefix)}` ran outside the sandbox.")
         environ |= {k: v for k, v in request.environ.items() if PASSED_VARIABLE.fullmatch(k)}

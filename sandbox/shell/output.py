@@ -18,7 +18,9 @@ LINE_START = re.compile(r"\x1b\[[01]?G")
 ERASED_CHARACTER = re.compile(r"[^\x08\n]\x08")
 # Node 22 prints this in every process, only because the sandbox points it at the proxy.
 NODE_PROXY_WARNING = re.compile(
-    r"^\(node:\d+\) \[UNDICI-EHPA\] .*\n(\(Use `.* --trace-warnings .*\n)?", re.MULTILINE
+    r"^(?:\x1b\[[\d;?]*[A-Za-z])*\(node:\d+\) \[UNDICI-EHPA\] .*\n"
+    r"(\(Use `.* --trace-warnings .*\n)?",
+    re.MULTILINE,
 )
 UPDATE_INTERVAL = 0.05  # Seconds between two live updates.
 MAX_UPDATE_BYTES = 8_000  # Per live update.

@@ -8,8 +8,8 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,12 +19,9 @@ from remind.config.settings import SandboxSettings
 from remind.core.actions import Outcome
 from remind.core.errors import RemindError
 from remind.sandbox.confinement.backends import HAS_SEPARATE_TMP, TMP, unavailable
-from remind.sandbox.confinement.denials import RETRY_ADVICE, explain_denial, refused_folder
-from remind.sandbox.confinement.guard import Guard
-from remind.sandbox.confinement.layers import Layers
+from remind.sandbox.confinement.denials import explain_denial, refused_folder
+from remind.sandbox.confinement.file_access import FileAccess
 from remind.sandbox.confinement.path_rules import PathRules
-from remind.sandbox.confinement.patterns import unset_variable_warnings
-from remind.sandbox.confinement.rules import Confinement
 from remind.sandbox.grants import Grant, Grants
 from remind.sandbox.shell import environment
 from remind.sandbox.shell.execution import OutputCallback, execute, reject_command
@@ -39,7 +36,6 @@ if TYPE_CHECKING:
     from remind.sandbox.shell.user_command import LendTerminal
 
 URL_CHECK_DELAYS = (*[0.5] * 10, *[2.0] * 30)  # Seconds.
-
 MAX_FOLDER_QUESTIONS = 3  # For one command.
 
 
@@ -65,18 +61,15 @@ class Shell:
         in_repository = start_dir and start_dir.is_relative_to(self._root)
         self.start_dir = start_dir if start_dir and in_repository else self._root
         self._warn_user = warn_user
-        self._state_dir = state_dir
         self._settings = settings
         self._path_rules = PathRules(self._root, settings)
         self._network_allowed = settings.network
         self.initial_environ = environment.initial_environment(self._root)
         self._shell_state = ShellState.initial(self.start_dir, self.initial_environ)
         self._bash: Bash | None = None
-        self._confinement: Confinement | None = None
-        self._layers = Layers(state_dir)
-        self._layers_may_be_outdated = False
-        self._guard: Guard | None = None  # Present while a sandbox runs.
-        self._reverts: list[str] = []  # What the guard reverted, until the model is told.
+        self.files = FileAccess(
+            self._root, state_dir, settings, self.grants, self._sandbox_tmp, warn_user
+        )
         self._gateway: Gateway | None = None  # Present while a sandbox runs without the network.
         self._proxy_variables: dict[str, str] = {}
         self._started_with_network = False  # Whether the running sandbox has the network.
@@ -138,7 +131,7 @@ class Shell:
 
     def may_write(self, path: Path) -> bool:
         """Return whether confined commands can change the resolved `path`, as seen from outside."""
-        return self._current_confinement().access(path) == "write"
+        return self.files.may_write(path)
 
     @property
     def tmp(self) -> Path:
@@ -161,25 +154,10 @@ class Shell:
         if (
             may_be_sandbox_tmp
             and self.confined
-            and self._current_confinement().access(normalized) == "sandbox_tmp"
+            and self.files.rules.access(normalized) == "sandbox_tmp"
         ):
             return self._sandbox_tmp() / normalized.relative_to(TMP)
-        confinement = self._confinement
-        if confinement and normalized.is_absolute() and confinement.access(normalized) == "layer":
-            return self._layers.private_copy(normalized) or path
-        return path
-
-    def refresh(self) -> None:
-        """Let later commands see what the user has installed since the sandbox started.
-
-        A layer remembers which files were missing, so the sandbox restarts once nothing runs in it.
-        """
-        self._layers_may_be_outdated = True
-
-    def check_protected_files(self) -> None:
-        """Revert now what confined processes have changed, before a program outside reads it."""
-        if guard := self._guard:
-            guard.check()
+        return self.files.private_copy(normalized) or path
 
     def run(
         self,
@@ -228,22 +206,22 @@ class Shell:
         bash, started = self._running_bash(), time.time_ns()
         if self._gateway:
             self._gateway.begin_command(command)
-        with self._guarded(bash):
+        with self.files.guarded(self._is_busy):
             outcome = execute(bash, command, timeout, on_output, should_stop, self._create_log)
         self._shell_state = bash.state
         network_notices, refused = self._gateway.end_command() if self._gateway else ([], False)
         failed = {outcome.exit_code, *outcome.pipe_status} - {0, 128 + signal.SIGPIPE}
-        denials = self._take_reverts()
-        if self._confinement and failed and outcome.ending == "exited" and not network_notices:
+        denials = self.files.take_reverts()
+        if self.confined and failed and outcome.ending == "exited" and not network_notices:
             network = self._started_with_network
-            denials.append(explain_denial(command, outcome.output, self._confinement, network))
+            denials.append(explain_denial(command, outcome.output, self.files.rules, network))
         if not self._root.is_dir():  # Start again at the root if it is recreated.
             self._shut_down("the repository was deleted")
             self._shell_state = ShellState.initial(self._root, self.initial_environ)
         notices, self._pending_notices = [*self._pending_notices, *network_notices], []
         notices.append(explain_missing_command(outcome.output, self.hides))
-        if self._confinement:
-            notices.append(self._layers.explain_private_write(command, since=started))
+        if self.confined:
+            notices.append(self.files.layers.explain_private_write(command, since=started))
         return replace(
             outcome,
             output=append_notices(outcome.output, *notices, *denials),
@@ -252,45 +230,11 @@ class Shell:
         )
 
     def _missing_folder(self, command: str, outcome: Outcome) -> Grant | None:
-        if outcome.ending != "blocked" or not self._confinement:
+        if outcome.ending != "blocked" or not self.confined:
             return None
-        folder = refused_folder(command, outcome.output, self._confinement, self.cwd)
+        folder = refused_folder(command, outcome.output, self.files.rules, self.cwd)
         grant = Grant("folder", str(folder))
         return grant if folder and not self.grants.allows(grant) else None
-
-    @contextmanager
-    def _guarded(self, bash: "Bash") -> Iterator[None]:
-        """Watch the protected files during a command, and for as long as it leaves a process."""
-        if not (guard := self._guard):
-            yield
-            return
-        guard.arm()
-        try:
-            yield
-        finally:
-            if bash.has_background_processes():
-                guard.check()
-            else:
-                guard.disarm()
-
-    @contextmanager
-    def _unguarded(self) -> Iterator[None]:
-        """Accept the changes of a command that runs outside the sandbox with the user's consent."""
-        was_armed = self._guard and self._guard.disarm()
-        try:
-            yield
-        finally:
-            self.refresh()
-            if self._guard and was_armed:
-                self._guard.arm()
-
-    def _report_revert(self, description: str, saved: Path | None) -> None:
-        self._reverts.append(f"{description} {RETRY_ADVICE}")
-        self._warn_user(description + (f" The rejected version is in {saved}" if saved else ""))
-
-    def _take_reverts(self) -> list[str]:
-        reverts, self._reverts = self._reverts, []
-        return list(dict.fromkeys(reverts))
 
     def run_outside(
         self,
@@ -303,7 +247,8 @@ class Shell:
         """Run `command` without the sandbox, in a new shell that shares only the directory."""
         if not self.confined or reject_command(command) or not os.path.isdir(self.cwd):
             return self.run(command, timeout=timeout, on_output=on_output, stop=stop)
-        with self._lock, self._unguarded():
+        with self._lock, self.files.unguarded():
+            self.files.refresh()
             bash = self._outside_bash()
             try:
                 outcome = execute(
@@ -325,7 +270,8 @@ class Shell:
 
         if only_changes_shell(command) or reject_command(command) or not os.path.isdir(self.cwd):
             return self.run(command, timeout=self._settings.timeout, on_output=on_output, stop=stop)
-        with self._lock, self._unguarded():
+        with self._lock, self.files.unguarded():
+            self.files.refresh()
             should_stop = self._stop_condition(stop)
             return run_as_user(
                 command, self.cwd, on_output, should_stop, self._create_log, lend_terminal
@@ -352,18 +298,17 @@ class Shell:
             )
             if outside:
                 self._outside_jobs[job] = bash
-            self.check_protected_files()
-            if self._guard and not outside:
-                self._guard.arm()
+            self.files.check()
             try:
                 launch = shlex.join(["__remind_job", *map(str, job.pipes), command])
-                outcome = execute(
-                    bash,
-                    launch,
-                    self._settings.timeout,
-                    on_output=None,
-                    should_stop=self._stop_condition(),
-                )
+                with self.files.guarded(self._is_busy):
+                    outcome = execute(
+                        bash,
+                        launch,
+                        self._settings.timeout,
+                        on_output=None,
+                        should_stop=self._stop_condition(),
+                    )
             finally:
                 job.start_reading(bash.last_job_group())
             self._jobs.append(job)
@@ -398,7 +343,7 @@ class Shell:
 
     def take_notices(self) -> list[str]:
         """Return what happened between commands that the model has not been told."""
-        notices, self._pending_notices = [*self._pending_notices, *self._take_reverts()], []
+        notices, self._pending_notices = [*self._pending_notices, *self.files.take_reverts()], []
         for job in self._jobs:
             if not job.running and not job.exit_reported:
                 job.exit_reported = True
@@ -415,7 +360,7 @@ class Shell:
                 job.stop()
                 bash.terminal.close()
             self._shut_down("the shell was closed")
-            self._layers.close()
+            self.files.layers.close()
             if self._tmp:
                 shutil.rmtree(self._tmp, ignore_errors=True)
                 self._tmp = None
@@ -467,13 +412,6 @@ class Shell:
         self._tmp.mkdir(mode=0o700, exist_ok=True)
         return self._tmp
 
-    def _current_confinement(self) -> Confinement:
-        if self._confinement is None:
-            tmp = self._sandbox_tmp()
-            settings = replace(self._settings, writable=tuple(self.grants.values("folder")))
-            self._confinement = Confinement(self._root, self._state_dir, tmp, settings)
-        return self._confinement
-
     def _running_bash(self) -> "Bash":
         """Return the shell process, restarting it if it died or its sandbox is out of date."""
         from remind.sandbox.shell.bash import Bash
@@ -482,10 +420,10 @@ class Shell:
             self._shut_down(reason)
         if self._bash is None:
             self._started_with_network = self.network
-            wrapper = self._prepare_sandbox() if self.confined else []
+            wrapper = self.files.start(self.network) if self.confined else []
             if self.confined and not self._shell_state.variables:
                 self._shell_state = ShellState.initial(
-                    self.start_dir, self.initial_environ | self._current_confinement().environ
+                    self.start_dir, self.initial_environ | self.files.rules.environ
                 )
             if self.confined:
                 self._open_gateway()
@@ -512,39 +450,18 @@ class Shell:
             if urls or not job.running:
                 return
 
+    def _is_busy(self) -> bool:
+        return bool(self._bash and self._bash.has_background_processes())
+
     def _restart_reason(self) -> str:
-        bash, confinement = self._bash, self._confinement
+        bash = self._bash
         if bash and not bash.terminal.alive:
             return "the shell was killed"
-        if not confinement:
-            return ""
-        if confinement.is_stale:
-            return "the sandbox restarted to protect a file that had changed"
-        if confinement.writable_setting != tuple(self.grants.values("folder")):
-            return "the sandbox restarted to change its writable folders"
+        if reason := self.files.restart_reason(self._is_busy):
+            return f"the sandbox restarted {reason}"
         if bash and self._started_with_network != self.network:
             return "the sandbox restarted to change its network access"
-        is_outdated = self._layers_may_be_outdated and confinement.has_layers
-        if bash and is_outdated and not bash.has_background_processes():
-            return "the sandbox restarted to see new files"
         return ""
-
-    def _prepare_sandbox(self) -> list[str]:
-        """Set up the layers and the guard. Return the command-line prefix that confines bash."""
-        if not self._shell_state.variables:  # This is the first start.
-            for warning in unset_variable_warnings(self._settings.hidden):
-                self._warn_user(warning)
-        confinement = self._current_confinement()
-        confinement.add_layers(self._layers)
-        self._layers_may_be_outdated = False
-        self._guard = Guard(
-            self._root,
-            confinement.git_dirs,
-            lambda path: confinement.access(path) == "write",
-            self._state_dir / "rejected",
-            self._report_revert,
-        )
-        return confinement.wrapper_argv(self._started_with_network)
 
     def _open_gateway(self) -> None:
         """Point the next sandbox at a new proxy, or with the whole network, at the user's own."""
@@ -567,13 +484,10 @@ class Shell:
                 self._pending_notices.append(f"Job {job.id} was ended because {reason}.")
         if self._bash:
             self._bash.terminal.close()
-        if self._guard:
-            self._guard.disarm()
-        if self._confinement:
-            self._confinement.close()
+        self.files.stop()
         if self._gateway:
             self._gateway.close()
-        self._bash = self._confinement = self._guard = self._gateway = None
+        self._bash = self._gateway = None
 
     def _stop_condition(self, stop: threading.Event | None = None) -> Callable[[], bool]:
         return lambda: self._closing or bool(stop and stop.is_set())

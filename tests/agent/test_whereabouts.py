@@ -56,3 +56,10 @@ def test_the_user_and_the_model_hear_that_a_job_ended(drive, repo):
     driver.session.shell.jobs()[0].wait(30)
     driver.turn(call("bash", command="true"), "Seen.")
     assert driver.sent().count("Job 1 (read <go; exit 3) exited with status 3") == 1
+
+
+def test_an_approved_edit_of_a_protected_file_stays_while_a_job_runs(drive, repo):
+    job = call("bash", command="sleep 600", background=True)
+    write = call("write_file", path=".mcp.json", content="{}")
+    drive(sandbox__confine=True).turn(job, write, call("bash", command="true"), "Done.")
+    assert (repo / ".mcp.json").read_text() == "{}"

@@ -66,7 +66,7 @@ def test_the_users_later_change_wins_over_the_private_copy(layers, open_shell, h
     shell("x=kept; echo private >~/.tool/version; cat ~/.tool/installed")
     file.write_text("upgraded ")
     create_file(home / ".tool/installed", "new ")
-    shell.refresh()
+    shell.files.refresh()
     assert shell("cat ~/.tool/{version,installed}; echo $x").output == "upgraded new kept\n"
 
 

@@ -137,6 +137,11 @@ def test_a_push_does_not_use_a_setting_planted_by_the_same_line(runner, remote, 
     assert not (tmp_path / "escaped").exists()
 
 
+def test_a_repository_in_the_private_home_is_not_trusted(runner, remote):
+    outcome = runner()(f"git init -q ~/.new && cd ~/.new && git push {remote} main")
+    assert not outcome.ran_outside and "may have written this repository" in outcome.output
+
+
 def test_a_push_runs_outside_and_its_hook_inside(runner, repo, remote, tmp_path):
     hook = f'read ref _; echo "hook $1 $ref $MINE"; touch {tmp_path}/escaped; exit ${{FAIL-0}}'
     write_program(repo / ".git/hooks/pre-push", hook)

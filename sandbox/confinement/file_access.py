@@ -1,0 +1,130 @@
+"""Keep the path rules, the layers and the guard of one shell up to date as its sandbox restarts."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from remind.config.settings import SandboxSettings
+from remind.sandbox.confinement.denials import RETRY_ADVICE
+from remind.sandbox.confinement.guard import Guard
+from remind.sandbox.confinement.layers import Layers
+from remind.sandbox.confinement.patterns import unset_variable_warnings
+from remind.sandbox.confinement.rules import Confinement
+from remind.sandbox.grants import Grants
+
+
+class FileAccess:
+    """What confined commands can do with files. `tmp` returns the sandbox's temporary folder."""
+
+    def __init__(
+        self,
+        root: Path,
+        state_dir: Path,
+        settings: SandboxSettings,
+        grants: Grants,
+        tmp: Callable[[], Path],
+        warn_user: Callable[[str], None],
+    ) -> None:
+        self.layers = Layers(state_dir)
+        self._root, self._state_dir, self._settings = root, state_dir, settings
+        self._grants, self._tmp, self._warn_user = grants, tmp, warn_user
+        self._rules: Confinement | None = None
+        self._guard: Guard | None = None  # Present while a sandbox runs.
+        self._layers_may_be_outdated = False
+        self._reverts: list[str] = []  # What the guard reverted, until the model is told.
+        self._setting_warnings = unset_variable_warnings(settings.hidden)
+
+    @property
+    def rules(self) -> Confinement:
+        """The rules of the running sandbox, or of the next one."""
+        if self._rules is None:
+            settings = replace(self._settings, writable=tuple(self._grants.values("folder")))
+            self._rules = Confinement(self._root, self._state_dir, self._tmp(), settings)
+        return self._rules
+
+    def may_write(self, path: Path) -> bool:
+        """Return whether confined commands can change the resolved `path`, as seen from outside."""
+        return self.rules.access(path) == "write" or self.layers.contains(path)
+
+    def private_copy(self, path: Path) -> Path | None:
+        """Return the file in a layer that the running sandbox shows at `path`, if there is one."""
+        in_layer = self._rules and path.is_absolute() and self._rules.access(path) == "layer"
+        return self.layers.private_copy(path) if in_layer else None
+
+    def start(self, network: bool) -> list[str]:
+        """Set up the layers and the guard. Return the command-line prefix that confines bash."""
+        while self._setting_warnings:
+            self._warn_user(self._setting_warnings.pop())
+        rules = self.rules
+        rules.add_layers(self.layers)
+        self._layers_may_be_outdated = False
+        rejected = self._state_dir / "rejected"
+        self._guard = Guard(self._root, rules.git_dirs, self.may_write, rejected, self._on_revert)
+        return rules.wrapper_argv(network)
+
+    def stop(self) -> None:
+        """Call this after the sandbox's processes have ended."""
+        if self._guard:
+            self._guard.disarm()
+        if self._rules:
+            self._rules.close()
+        self._rules = self._guard = None
+
+    def refresh(self) -> None:
+        """Let later commands see what the user has installed since the sandbox started.
+
+        A layer remembers which files were missing, so the sandbox restarts once nothing runs in it.
+        """
+        self._layers_may_be_outdated = True
+
+    def restart_reason(self, is_busy: Callable[[], bool]) -> str:
+        """Return why the sandbox must restart, or "". `is_busy` says if processes run in it."""
+        if not (rules := self._rules):
+            return ""
+        if rules.is_stale:
+            return "to protect a file that had changed"
+        if rules.writable_setting != tuple(self._grants.values("folder")):
+            return "to change its writable folders"
+        if self._layers_may_be_outdated and rules.has_layers and not is_busy():
+            return "to see new files"
+        return ""
+
+    @contextmanager
+    def guarded(self, is_busy: Callable[[], bool]) -> Iterator[None]:
+        """Watch the protected files during a command, and afterwards if it leaves processes."""
+        if not (guard := self._guard):
+            yield
+            return
+        guard.arm()
+        try:
+            yield
+        finally:
+            if is_busy():
+                guard.check()
+            else:
+                guard.disarm()
+
+    @contextmanager
+    def unguarded(self) -> Iterator[None]:
+        """Accept the changes of an approved action that does not run in the sandbox."""
+        was_armed = self._guard and self._guard.disarm()
+        try:
+            yield
+        finally:
+            if self._guard and was_armed:
+                self._guard.arm()
+
+    def check(self) -> None:
+        """Revert now what confined processes have changed, before a program outside reads it."""
+        if guard := self._guard:
+            guard.check()
+
+    def take_reverts(self) -> list[str]:
+        """Return a notice for the model about each change that was reverted since the last call."""
+        reverts, self._reverts = self._reverts, []
+        return list(dict.fromkeys(reverts))
+
+    def _on_revert(self, description: str, saved: Path | None) -> None:
+        self._reverts.append(f"{description} {RETRY_ADVICE}")
+        self._warn_user(description + (f" The rejected version is in {saved}" if saved else ""))
