@@ -55,8 +55,13 @@ def _render_annotation(event: e.Event) -> str:
 
 def _render_action(action: Action, outcome: Outcome, limit: int) -> str:
     body = f"{clip(action.summary, limit)}\n{clip(outcome.diff or outcome.output, limit)}".rstrip()
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
-    return f"{fence}{'diff' if outcome.diff else 'console'}\n{body}\n[{status(outcome)}]\n{fence}"
+    return code_block(f"{body}\n[{status(outcome)}]", "diff" if outcome.diff else "console")
+
+
+def code_block(text: str, language: str = "") -> str:
+    """Return `text` in a fence that is longer than any run of backticks inside it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _quote(label: str, text: str) -> str:

@@ -11,6 +11,7 @@ from remind.core.errors import RemindError
 
 COMMANDS = {
     "run": "run a task without the interactive app",
+    "acp": "serve the agent to an editor, over the Agent Client Protocol",
     "demo": "watch a demo with a scripted model; needs no API key",
     "notes": "list, add, edit, remove, export and import notes",
     "sessions": "list and export sessions",

@@ -9,8 +9,9 @@ from remind.agent.events import FilesChanged
 from remind.agent.relay import LIVE_CHARACTERS
 from remind.core.actions import Action, Outcome
 from remind.core.text import clip, plural, printable
+from remind.core.unified_diff import parse_diff
 from remind.tui.transcript.changes import change_rows
-from remind.tui.transcript.diffs import diff_rows, diff_size, parse_diff
+from remind.tui.transcript.diffs import diff_rows, diff_size
 from remind.tui.transcript.entries import fold_hint
 from remind.tui.transcript.highlighting import highlight_code
 from remind.tui.transcript.pager import PagerEntry

@@ -4,7 +4,8 @@ from itertools import groupby
 
 from remind.agent.events import FilesChanged
 from remind.core.text import plural
-from remind.tui.transcript.diffs import diff_rows, diff_size, parse_diff
+from remind.core.unified_diff import parse_diff
+from remind.tui.transcript.diffs import diff_rows, diff_size
 from remind.tui.transcript.entries import fold_hint
 from remind.tui.transcript.rows import MUTED, ScreenRow, escape_invisible, plain, wrap
 

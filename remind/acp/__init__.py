@@ -1,0 +1,1 @@
+"""`remind acp`: a front end for editors that speak the Agent Client Protocol (ACP)."""

@@ -1,0 +1,117 @@
+"""Put a session's questions to the client as permission requests.
+
+A response carries only the chosen option, so answers that need typed text are not offered.
+"""
+
+import json
+import secrets
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import acp
+from acp import schema
+
+from remind.acp import tool_calls
+from remind.acp.tool_calls import diff_content, markdown_content, plain_content
+from remind.agent.questions import Answer, AnyQuestion, OptionQuestion, Question, unattended
+from remind.agent.session import Session
+from remind.core.text import one_line
+
+REFUSING_LABELS = ("no", "cancel", "skip")
+MAX_LABEL_CHARACTERS = 120
+
+
+class Offer(NamedTuple):
+    """An answer that the client can choose."""
+
+    answer: Answer
+    label: str
+    kind: Literal["allow_once", "allow_always", "reject_once"] = "allow_once"
+
+    @property
+    def id(self) -> str:
+        return self.answer.key or self.answer.choice
+
+
+async def ask(client: acp.Client, session: Session, question: AnyQuestion) -> Answer:
+    if isinstance(question, Question):
+        call, offers = _describe_action(question, session.root), _action_offers(question)
+    else:
+        call, offers = _describe_choice(question, session.root), _choice_offers(question)
+    options = [
+        schema.PermissionOption(
+            option_id=offer.id, name=one_line(offer.label, MAX_LABEL_CHARACTERS), kind=offer.kind
+        )
+        for offer in offers
+    ]
+    response = await client.request_permission(session.id, call, options)
+    if isinstance(question, OptionQuestion):  # No tool call of the model's will end this one.
+        done = schema.ToolCallProgress(tool_call_id=call.tool_call_id, status="completed")
+        await client.session_update(session.id, done)
+    chosen = (
+        response.outcome.option_id if isinstance(response.outcome, schema.AllowedOutcome) else ""
+    )
+    return next((offer.answer for offer in offers if offer.id == chosen), unattended(question))
+
+
+def _action_offers(question: Question) -> list[Offer]:
+    """Return the answers to an advisory or an approval.
+
+    A client that approves by itself takes the first option that allows. For an advisory, what that
+    option allows is the advice, so such a client never overrides it.
+    """
+    if advisory := question.advisory:
+        fix = [Offer(Answer("fix"), f"Run what worked: {advisory.fix}")] if advisory.fix else []
+        return [
+            Offer(Answer("accept"), "Take the advice: don't run it"),
+            *fix,
+            Offer(Answer("override"), "Run it anyway"),
+        ]
+    always = Offer(Answer("always"), f"Always allow {', '.join(question.prefixes)}", "allow_always")
+    return [
+        Offer(Answer("once"), "Allow once"),
+        *([always] if question.prefixes else []),
+        Offer(Answer("no"), "Don't run it", "reject_once"),
+    ]
+
+
+def _choice_offers(question: OptionQuestion) -> list[Offer]:
+    return [
+        Offer(
+            Answer("option", key=option.key),
+            f"{option.label}: {option.effect}" if option.effect else option.label,
+            "reject_once" if option.label.lower() in REFUSING_LABELS else "allow_once",
+        )
+        for option in question.options
+        if not (option.text_input and option.text_input.required)
+    ]
+
+
+def _describe_action(question: Question, root: Path) -> schema.ToolCallUpdate:
+    """Show all of the action, since the title is shortened, and why the user is asked."""
+    action, advisory = question.action, question.advisory
+    arguments = "" if question.diff else json.dumps(action.input, indent=2, ensure_ascii=False)
+    reasons = [
+        advisory.text if advisory else "",
+        question.approval and f"Needs approval: {question.approval}",
+    ]
+    return schema.ToolCallUpdate(
+        tool_call_id=question.call,
+        title=tool_calls.call_title(action),
+        kind=tool_calls.KINDS[action.kind],
+        raw_input=action.input,
+        content=[
+            *plain_content("\n\n".join(filter(None, [action.command or arguments, *reasons]))),
+            *diff_content(question.diff, root),
+        ],
+    )
+
+
+def _describe_choice(question: OptionQuestion, root: Path) -> schema.ToolCallUpdate:
+    detail = (markdown_content if question.markdown else plain_content)(question.detail)
+    return schema.ToolCallUpdate(
+        tool_call_id=f"question-{secrets.token_hex(4)}",
+        title=one_line(question.title, tool_calls.MAX_TITLE_CHARACTERS),
+        kind="other",
+        content=[*detail, *diff_content(question.diff, root)],
+    )
