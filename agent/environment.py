@@ -71,7 +71,7 @@ def describe_workspace(root: Path, shell: Shell) -> str:
 def _describe_sandbox(shell: Shell) -> str:
     if not shell.confined:
         return "The shell is not confined."
-    network = "The network is open." if shell.network else NETWORK_BY_APPROVAL
+    network = "The network is on." if shell.network else NETWORK_BY_APPROVAL
     return f"{SANDBOXED_FILES} {network} {LOGIN_BY_APPROVAL}"
 
 
