@@ -180,7 +180,7 @@ class FirstRunScreen(Screen[Literal["saved", "demo"] | None]):
     async def action_continue(self) -> None:
         if not self.method:
             self._choose(self.query_one(OptionList).highlighted or 0)
-        elif not self.query("#key:focus, #workspace:focus"):
+        elif self.focused not in (self.query_one("#key"), self.query_one("#workspace")):
             self.focus_next()
         elif not self._is_checking:
             self._is_checking = True
