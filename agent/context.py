@@ -219,7 +219,7 @@ def _notice(event: NoticeEvent) -> str:
 def _describe_answer(question: Question, answer: Answer) -> list[str]:
     """Return the texts that report a question and its answer to the model."""
     match answer.choice:
-        case "accept" if question.advisory:
+        case "accept" | "always_accept" if question.advisory:
             agreed = [tagged("notice", "The user saw this advisory and agrees with it.")]
             return [tagged("advisory", question.advisory.text), *(agreed if answer.by_user else [])]
         case "edit" | "fix":
@@ -236,7 +236,9 @@ def _format_output(outcome: Outcome) -> str:
 
 def _result_block(call: str, outcome: Outcome, prefaces: list[str]) -> Block:
     attached = [tagged("attachment", outcome.attached)] if outcome.attached else []
-    text = "\n".join([*prefaces, escape_tags(_format_output(outcome)), *attached])
+    # The advisory that held a call is its whole result.
+    output = [escape_tags(_format_output(outcome))] if outcome.ran or outcome.output else []
+    text = "\n".join([*prefaces, *output, *attached])
     content = (
         [{"type": "text", "text": text}, _image_block(outcome.image)] if outcome.image else text
     )

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
-from typing import Literal
 
 from remind.agent import events as e
 from remind.agent.event_bus import EventBus
@@ -15,6 +14,7 @@ from remind.agent.toolbox import Toolbox
 from remind.agent.undo.tracking import ChangeTracker
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError, UsageError
+from remind.memory.advice import Advisory, Decision
 from remind.memory.host_session import HostSession
 from remind.models import Block
 from remind.sandbox.approval.policy import Verdict
@@ -23,13 +23,15 @@ from remind.sandbox.shell.execution import reject_command
 
 MAX_PARALLEL_CALLS = 4
 HELD_OUTCOME = Outcome("Not run.", ending="held")
+ADVISED_OUTCOME = Outcome(ending="held")  # The advisory itself says that the action did not run.
 REFUSED_OUTCOME = Outcome("Not run: the user said no.", ending="refused")
 NO_APPROVER_MESSAGE = "Not run: it needs approval ({}), and nobody is here to give it."
 READ_ONLY_MESSAGE = "Not run: this is not known to be read-only, and {}."
 SKIPPED_OUTCOME = Outcome("Not run: an earlier call of this reply was stopped.", ending="skipped")
 INTERRUPTED_OUTCOME = Outcome("Not run: the user interrupted.", ending="skipped")
-# The choices that run an action despite its advisory. Any other choice accepts the advisory.
-OVERRIDING_CHOICES: dict[Choice, Literal["accepted", "overridden", "forgotten"]] = {
+# What each choice makes of an advisory. Any other choice accepts it.
+DECISIONS: dict[Choice, Decision] = {
+    "always_accept": "always accepted",
     "override": "overridden",
     "once": "overridden",
     "always": "overridden",
@@ -57,8 +59,9 @@ class ActionExecutor:
         return self.parent_step or self.bus.stats.steps
 
     def execute(self, calls: list[Block]) -> None:
-        """Process a reply's tool calls in order, until one does not run. May raise `Stuck`.
+        """Process a reply's tool calls in order. May raise `Stuck`.
 
+        After a held call, only the calls that read still run. After a refused call, none does.
         Every call gets an `ActionFinished` event, even if an exception is raised.
         """
         stop = self.context.stop
@@ -66,16 +69,22 @@ class ActionExecutor:
             (call["id"], self.toolbox.annotate(Action(call["name"], call["input"])))
             for call in calls
         ]
+        is_held = False
         try:
             while waiting and not stop.is_set():
+                if is_held and not self._is_read(waiting[0][1]):
+                    self.bus.emit(e.ActionFinished(*waiting.pop(0), SKIPPED_OUTCOME))
+                    continue
                 batch = list(takewhile(lambda call: self.toolbox.is_parallel(call[1]), waiting))
-                if len(batch) > 1:
+                if len(batch) > 1 and not is_held:
                     with ThreadPoolExecutor(MAX_PARALLEL_CALLS) as pool:
                         outcomes = list(pool.map(partial(self._complete, waiting), batch))
                 else:
                     outcomes = [self._complete(waiting, waiting[0])]
-                if not all(outcome.ran for outcome in outcomes):
+                endings = {outcome.ending for outcome in outcomes if not outcome.ran}
+                if endings - {"held"}:
                     break
+                is_held = is_held or bool(endings)
         finally:
             for call_id, action in waiting:
                 outcome = INTERRUPTED_OUTCOME if stop.is_set() else SKIPPED_OUTCOME
@@ -158,6 +167,9 @@ class ActionExecutor:
             return Outcome("A command or a path cannot contain a NUL character.", exit_code=1)
         return reject_command(action.command)
 
+    def _is_read(self, action: Action) -> bool:
+        return not self._validate(action) and _only_reads(action, self._judge(action))
+
     def _judge(self, action: Action) -> Verdict:
         tool, input = self.toolbox.resolve(action)
         return tool.judge(input, self.context)
@@ -174,7 +186,9 @@ class ActionExecutor:
 
     def _ask_user(self, question: Question) -> Action | Outcome:
         """Ask the question. Return the action to run, or the outcome if nothing is to run."""
-        answer, advisory = self.ask(question), question.advisory
+        advisory = question.advisory
+        is_settled = advisory is not None and (advisory.auto_accept or self._was_accepted(advisory))
+        answer = Answer("accept", by_user=False) if is_settled else self.ask(question)
         if self.context.stop.is_set():
             return INTERRUPTED_OUTCOME
         if question.approval and not answer.by_user and answer.choice != "accept":
@@ -184,15 +198,25 @@ class ActionExecutor:
         self.bus.emit(e.Answered(question.call, question, answer))
         # An unattended answer is not recorded, so that the action runs if the model repeats it.
         if advisory and not answer.unattended:
-            how = OVERRIDING_CHOICES.get(answer.choice, "accepted")
+            how = DECISIONS.get(answer.choice, "accepted")
             self.memory.answer(advisory, how, by_user=answer.by_user)
         return self._apply_answer(question, answer)
+
+    def _was_accepted(self, advisory: Advisory) -> bool:
+        """Return whether the same note has already held an earlier call of this reply."""
+        for event in reversed(self.bus.events):
+            match event:
+                case e.ModelReplied():
+                    break
+                case e.Answered(_, Question(advisory=Advisory(id=advisory.id)), answer):
+                    return answer.choice == "accept"
+        return False
 
     def _apply_answer(self, question: Question, answer: Answer) -> Action | Outcome:
         action = question.action
         match answer.choice:
-            case "accept":
-                return HELD_OUTCOME
+            case "accept" | "always_accept":
+                return ADVISED_OUTCOME
             case "no" if not answer.by_user:
                 return Outcome(NO_APPROVER_MESSAGE.format(question.approval), ending="refused")
             case "no":

@@ -14,6 +14,7 @@ from remind.memory.advice import Advisory
 Choice = Literal[
     # Answers to an advisory. A choice that runs the action also approves it, once.
     "accept",  # Do not run the action.
+    "always_accept",  # Do not run it, and accept this note's later advisories without asking.
     "override",  # Run it anyway.
     "edit",  # Run the command in `Answer.text` instead.
     "fix",  # Run the advisory's known fix instead.

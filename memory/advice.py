@@ -1,6 +1,10 @@
 """The result of checking a proposed action against memory."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+# What became of an advisory. "always accepted" also accepts the note's later advisories.
+Decision = Literal["accepted", "always accepted", "overridden", "forgotten"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,7 @@ class Advisory:
     why: str = ""  # Why the note matches and still applies.
     fix: str = ""  # A command that worked, complete and runnable.
     binding: bool = False  # The note is from a person, so the user is asked again on a retry.
+    auto_accept: bool = False  # It is to be accepted without asking the user.
 
 
 @dataclass(frozen=True)

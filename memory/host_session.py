@@ -11,14 +11,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from remind.config.settings import MemorySettings
 from remind.core.actions import Action, Outcome
 from remind.core.paths import find_root, state_dir
 from remind.memory import environment, recall, team, todos
 from remind.memory.activity import ActivityLog
-from remind.memory.advice import Advice, Advisory
+from remind.memory.advice import Advice, Advisory, Decision
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.deliveries import Deliveries
 from remind.memory.fail_open import ErrorReporter
@@ -158,7 +158,7 @@ class HostSession:
         with self._errors.caught():
             self._activity.add("user", text)
             self._activity.set(continued=0)
-            self._gate.new_turn()
+            self._gate.new_turn(text)
         with self._errors.caught():
             team.sync(self.notes, self.root)
         self._refresh_user_notes()
@@ -223,7 +223,7 @@ class HostSession:
     def answer(
         self,
         advisory: Advisory,
-        how: Literal["accepted", "overridden", "forgotten"],
+        how: Decision,
         *,
         by_user: bool,
     ) -> None:
@@ -470,7 +470,10 @@ class HostSession:
         if shell := self._workspace and self._workspace.shell:  # A resumed session has a new shell.
             self.set_directory(str(shell.cwd))
         deliveries = self._deliveries("recall")
-        return recall.recall(self.notes, self.id, request, deliveries, self._gate.conditions.is_met)
+        is_met = self._gate.conditions.is_met
+        recalled = recall.recall(self.notes, self.id, request, deliveries, is_met)
+        failures = self._gate.recurring_failures() if self.settings.gate else []
+        return _join_paragraphs(recalled, recall.recall_failures(failures, deliveries))
 
     def _deliveries(self, route: str) -> Deliveries:
         """Return the record of what the model's context has been sent by this route."""

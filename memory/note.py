@@ -45,6 +45,7 @@ class Note:
     on_finish: bool = False  # A trigger: show the note when a turn that changed files ends.
     unless_changed: str = ""  # A condition: be silent once a file that matches this glob changed.
     unless_ran: str = ""  # A condition: be silent if this command passed since the last change.
+    auto_accept: bool = False  # Its advisories are accepted without asking the user.
 
     @property
     def is_open(self) -> bool:

@@ -36,7 +36,7 @@ from remind.memory.user_store import UserStore, user_store_path
 from remind.memory.words import is_unspaced
 
 NOTE_FIELDS = [field.name for field in dataclass_fields(Note)]
-BOOLEAN_FIELDS = ("pinned", "muted", "stale", "unverified", "on_finish")
+BOOLEAN_FIELDS = ("pinned", "muted", "stale", "unverified", "on_finish", "auto_accept")
 BOOLEAN_INDEXES = [NOTE_FIELDS.index(name) for name in BOOLEAN_FIELDS]
 RESTS_ON_INDEX = NOTE_FIELDS.index("rests_on")
 TEXT_FIELDS = ("text", "quote", "on_command", "on_path", "unless_changed", "unless_ran")

@@ -17,6 +17,7 @@ from remind.memory.words import search_terms
 MAX_STANDING_CHARS = 6_000
 MAX_RELEVANT_CHARS = 1_600
 REQUEST_WINS = "Where the user's current request conflicts with a note, follow the request."
+FAILURES_HEADING = "These fail here, also with other files. Use what worked instead:"
 LEFT_OVER = " Left from another session: do it only if the user asks."
 # How each author of a note is named to the acting model.
 SOURCES = {
@@ -53,6 +54,13 @@ def recall(
     deliveries.add(relevant)
     notes.count_use([note.id for note in relevant])
     return "\n".join([*_standing_lines(standing, session), *map(format_note, relevant)])
+
+
+def recall_failures(failures: Sequence[Note], deliveries: Deliveries) -> str:
+    """Return the notes about what keeps failing that have not been sent yet, under a heading."""
+    unsent = deliveries.unsent(notes_that_fit(failures, MAX_RELEVANT_CHARS))
+    deliveries.add(unsent)
+    return "\n".join([FAILURES_HEADING, *map(format_note, unsent)]) if unsent else ""
 
 
 def take_changes(notes: Notes, activity: ActivityLog, *, told: str = "") -> str:

@@ -3,7 +3,7 @@
 import os
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -36,6 +36,10 @@ class ShellView(Protocol):
     @property
     def network(self) -> bool: ...
 
+    @property
+    def granted(self) -> Sequence[str]:
+        """What the user has allowed in the sandbox, such as hosts and folders."""
+
     def knows(self, name: str) -> bool: ...
 
     def hides(self, path: Path) -> bool: ...
@@ -53,6 +57,12 @@ class Workspace:
     @property
     def environ(self) -> Mapping[str, str]:
         return self.shell.environ if self.shell else os.environ
+
+    @property
+    def grants(self) -> str:
+        """A hash of what the user has allowed in the sandbox, or "" if that is nothing."""
+        granted = self.shell.granted if self.shell and self.shell.confined else ()
+        return f" {zlib.crc32(repr(sorted(granted)).encode()):x}" if granted else ""
 
     def path(self, path: str) -> Path:
         """Return where a path is outside the sandbox. It may be under `~` or relative to root."""

@@ -142,6 +142,11 @@ class Grants:
         self._question_lock, self._change_lock = Lock(), Lock()
         self._paused: tuple[float, float | None] = (0, None)  # Seconds so far; paused since.
 
+    @property
+    def lasting(self) -> frozenset[Grant]:
+        """The grants that outlast an action."""
+        return self._held
+
     def values(self, kind: GrantKind) -> list[str]:
         """Return the values of the grants of this kind that are in force."""
         return sorted(grant.value for grant in self._held | self._once if grant.kind == kind)

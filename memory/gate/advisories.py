@@ -56,7 +56,9 @@ class Advisories:
     def add(self, note_id: str, action_key: str, step: int) -> int:
         """Record an advisory. Return how often the agent has ignored its note in this turn."""
         with self._db.transaction():
-            ignored = bool(self._select("note = ? AND state = ?", note_id, State.HELD))
+            # Other actions of the same step were proposed before the agent saw the advisory.
+            seen = "note = ? AND state = ? AND (step < ? OR action = ?)"
+            ignored = bool(self._select(seen, note_id, State.HELD, step, action_key))
             self._db.run(
                 "INSERT INTO advisories (session, note, action, step, state, ignored) "
                 "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET step = excluded.step, "

@@ -77,7 +77,15 @@ class Cause(NamedTuple):
     is_fixed_by_install: "Callable[[Failure, SimpleCommand], bool] | None" = None
     # Whether a command that got past the cause did the job of the command that failed.
     is_fix: Callable[[FixCandidate], bool] = FixCandidate.is_equivalent
+    # Given a failure's fix, returns the text of another command with the same fix applied, or "".
+    apply_fix: Callable[[str, SimpleCommand], str] | None = None
 
+    # One failure shows how a program behaves, so it is recalled at the start of later sessions.
+    is_about_program: bool = False
+    # Its failures are recalled, but never hold an action.
+    is_only_recalled: bool = False
+    # Its failures may be due to how the program was started. See program_lessons.py.
+    may_be_launch: bool = False
     # The user may install the dependency unobserved, and a new session's environment may lack it.
     installable: bool = False
     # A command that polls may be waiting for the dependency, so it is neither blamed nor held.

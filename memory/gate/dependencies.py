@@ -44,6 +44,9 @@ class Dependency(NamedTuple):
     scope: object = ""  # Whatever else must be equal for the same failure to recur.
     file: str = ""  # Writing a file of this name may satisfy it.
     command: SimpleCommand | None = None  # Filled in for the cause that finds it.
+    # If it belongs to one of the machine's programs: a command that has this dependency, and that
+    # names nothing in the project. Its failure is then shared with other repositories.
+    generic_call: str = ""
 
     def has_name(self, name: str) -> bool:
         return name == self.name
@@ -90,6 +93,12 @@ def python_module_of(command: SimpleCommand) -> str | None:
     """Return `pytest` for `python -m pytest`, and None for any other form of command."""
     runs_module = fx.unversioned_name(command) == "python" and "-m" in command.words[1:4]
     return command.value_of("-m") if runs_module else None
+
+
+def launch_of(command: SimpleCommand) -> list[str]:
+    """Return the words that start the program: `A=1 python -m pytest` for that with arguments."""
+    length = 3 if command.words[1:2] == ["-m"] and python_module_of(command) else 1
+    return command.argv[: len(command.argv) - len(command.words) + length]
 
 
 def environment_of(command: SimpleCommand, *variables: str) -> object:

@@ -10,7 +10,10 @@ from remind.core.text import one_line
 from remind.memory.database import Database
 from remind.memory.gate import causes
 from remind.memory.gate.cause import VAGUE_EFFECTS, Cause
+from remind.memory.gate.dependencies import Dependency
+from remind.memory.gate.machine_failures import generic_form
 from remind.memory.notes import Notes
+from remind.memory.workspace import Workspace
 
 # SQL for the items of a JSON array parameter, to follow `IN`.
 JSON_ITEMS = "(SELECT value FROM json_each(?))"
@@ -18,6 +21,8 @@ LIVE_WITH_CAUSE = f"live AND cause IN {JSON_ITEMS}"
 # With no workspace, a missing program or module is assumed to stay missing for this many user turns
 # for each time that it failed.
 TURNS_PER_FAILURE = 25
+# Ends a fix that was run outside the sandbox, which may be the only reason why it worked.
+OUTSIDE_SANDBOX = "# run outside the sandbox"
 
 
 class Failure(NamedTuple):
@@ -44,6 +49,7 @@ class Failure(NamedTuple):
     relapses: bool = False
     live: bool = True
     note: str | None = None
+    generic_call: str = ""
 
     @property
     def trusted(self) -> bool:
@@ -60,6 +66,14 @@ class Failure(NamedTuple):
         """The simple command that failed, in the shell state that it had."""
         commands = ParsedCommand(self.call, ShellContext(self.cwd, self.environment)).commands
         return commands[0] if commands and commands[0].words else None
+
+    def holds(self, workspace: Workspace | None, dependency: Dependency) -> bool:
+        """Whether its cause is still present, as far as a probe can tell."""
+        probe = causes.named(self.cause).probe
+        if not (workspace and probe):
+            return True
+        stamp = probe(workspace, dependency, self.error)
+        return stamp is not None and self.stamp in (stamp, None)
 
     def is_invalidated_by(
         self, effects: set[str], installs: Sequence[SimpleCommand], *, can_probe: bool
@@ -96,6 +110,10 @@ class Failures:
     def with_notes(self, note_ids: Iterable[str]) -> list[Failure]:
         """Return the failures that these notes describe."""
         return self._select(f"note IN {JSON_ITEMS}", json.dumps([*note_ids]))
+
+    def with_recent_note(self, since: float, limit: int) -> list[Failure]:
+        """Return the failures that have a note and last occurred after `since`, newest first."""
+        return self._select("note NOT NULL AND at > ? ORDER BY at DESC LIMIT ?", since, limit)
 
     def live(self, of: Iterable[Cause], limit: int = -1) -> list[Failure]:
         """Return the live failures of these causes. SQLite reads a negative limit as no limit."""
@@ -150,20 +168,49 @@ class Failures:
         if deleted_by_user and not new_occurrence:
             self._store(failure._replace(relapses=False))
             return
+        shared = generic_form(failure) if self.notes.user_store and failure.is_active else None
         if failure.is_active:
+            shown = shared or failure
             fields: dict[str, Any] = {
-                name: getattr(failure, name) for name in ("session", "step", "fix", "wrong")
+                name: getattr(failure, name) for name in ("session", "step", "wrong")
             }
+            fields |= {"fix": shown.fix, "scope": "user" if shared else "repo"}
             if not note:
                 note = self.notes.add(
-                    failure.summary, kind="failure", author="gate", created=failure.at, **fields
+                    shown.summary, kind="failure", author="gate", created=failure.at, **fields
                 )
             elif note.author == "gate":
-                self.notes.update(note.id, by="gate", text=failure.summary, status="open", **fields)
+                self.notes.update(note.id, by="gate", text=shown.summary, status="open", **fields)
         elif note and not (note.pinned or note.muted or note.author != "gate"):
             self.notes.remove(note.id, by="gate")
             note = None
         self._store(failure._replace(note=note.id if note else None))
+        if shared and note:
+            self._share(shared, note.id)
+
+    def adopt_shared(self) -> None:
+        """Copy the failures of the machine's programs that other repositories have recorded."""
+        store = self.notes.user_store
+        if not (store and store.db.path.exists()):
+            return
+        self.notes.refresh()
+        sql = "SELECT uid, failures.* FROM failures JOIN notes ON note = notes.id"
+        for uid, *row in store.db.rows(sql):
+            for (note_id,) in self.db.rows("SELECT id FROM notes WHERE uid = ?", uid):
+                shared = Failure(*row)._replace(note=note_id)
+                local = self.find([shared.key]).get(shared.key)
+                if local is None or local.note is None or local.at < shared.at:
+                    self._store(shared)
+                elif shared.fix and not local.fix:
+                    self._store(local._replace(fix=shared.fix))
+
+    def _share(self, failure: Failure, note_id: str) -> None:
+        """Write a failure to the user's store, where its note has another id."""
+        assert self.notes.user_store
+        db = self.notes.user_store.db
+        for (uid,) in self.db.rows("SELECT uid FROM notes WHERE id = ? AND uid NOT NULL", note_id):
+            for (shared_id,) in db.rows("SELECT id FROM notes WHERE uid = ?", uid):
+                Failures(db, self.notes)._store(failure._replace(note=shared_id))
 
     def _select(self, condition: str, *params: object) -> list[Failure]:
         rows = self.db.rows(f"SELECT * FROM failures WHERE {condition}", *params)

@@ -41,20 +41,19 @@ class FixCandidate:
 
     def is_equivalent(self) -> bool:
         """Whether the same program, or an alternative to it, is given the same operands."""
-        same_job = self.old_program == self.new_program or self.is_alternative()
-        return same_job and self.keeps_operands()
-
-    def is_alternative(self) -> bool:
-        """Whether it runs a different program that does the same job."""
-        pair = {self.old_program, self.new_program}
-        return len(pair) == 2 and any(pair <= group for group in ALTERNATIVES)
+        old, new = self.old_program, self.new_program
+        return (old == new or is_alternative(old, new)) and self.keeps_operands()
 
     def reads_with_alternative(self) -> bool:
         """Whether an alternative program, such as grep for rg, is used to read anything at all."""
         new = self.new
         # `ls` alone and `make | grep a` are too common to be a reaction to the failure.
         is_deliberate = new is self.action.main_command and len(new.operands) > 1
-        return self.is_alternative() and fx.is_read_only(new) and is_deliberate
+        return (
+            is_alternative(self.old_program, self.new_program)
+            and fx.is_read_only(new)
+            and is_deliberate
+        )
 
     def keeps_operands(self) -> bool:
         """Whether every operand is still there, apart from the one that was blamed."""
@@ -107,6 +106,18 @@ def normalise(word: str) -> str:
     """Drop a word's folder, and the version of python or pip: `python` for `bin/python3.12`."""
     name = posixpath.basename(word.rstrip("/"))
     return re.sub(r"^(python|pip)[\d.]+$", r"\1", name)
+
+
+def is_alternative(first: str, second: str) -> bool:
+    """Return whether two different programs do the same job."""
+    pair = {normalise(first), normalise(second)}
+    return first != second and (len(pair) == 1 or any(pair <= group for group in ALTERNATIVES))
+
+
+def is_corrected_typo(name: str, fix: str) -> bool:
+    """Return whether `fix` has a word of which `name`, which is not an alternative, was a typo."""
+    words = [word for word in fix.split() if word != name and not is_alternative(name, word)]
+    return any(is_typo(name, word) for word in words)
 
 
 def is_typo(typed: str, intended: str) -> bool:

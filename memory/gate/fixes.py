@@ -8,7 +8,7 @@ from itertools import pairwise
 from remind.bash import effects as fx
 from remind.bash.commands import ParsedCommand, ShellContext, SimpleCommand
 from remind.memory.gate import causes
-from remind.memory.gate.failures import Failure
+from remind.memory.gate.failures import OUTSIDE_SANDBOX, Failure
 from remind.memory.gate.fix_candidate import FixCandidate, is_typo
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.gate.shell_tracker import offerable_fix
@@ -24,18 +24,20 @@ QUERY_WORDS = {"--version", "--help", "-V", "-h", "show", "list", "--dry-run"}
 def replacement_fix(failure: Failure, parsed: ParsedAction) -> str:
     """Return the action as a fix if it did the failed command's job in another way, or else ""."""
     old = failure.command
-    if not old or _edits_code(parsed.commands):
+    is_only_a_form = causes.named(failure.cause).apply_fix is not None  # It is never run as it is.
+    if not old or (_edits_code(parsed.commands) and not is_only_a_form):
         return ""
     setup = _shell_setup(failure, parsed)
+    remark = f"  {OUTSIDE_SANDBOX}" if parsed.action.outside else ""
     if failure.action == f"$ {parsed.action.command}" and not setup:
-        return ""
+        return offerable_fix(parsed.action.command + remark) if remark else ""
     for new in parsed.commands:
         if new.words and _replaces(failure, old, new, parsed):
-            return offerable_fix(" && ".join([*setup, essential_part(parsed, new)]))
+            return offerable_fix(" && ".join([*setup, _essential_part(parsed, new)]) + remark)
     return ""
 
 
-def essential_part(parsed: ParsedAction, command: SimpleCommand) -> str:
+def _essential_part(parsed: ParsedAction, command: SimpleCommand) -> str:
     """Return the action's text, without the commands that only look around or follow `command`."""
     commands, index = parsed.commands, parsed.commands.index(command)
     earlier = commands[:index]

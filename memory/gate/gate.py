@@ -4,13 +4,13 @@ import time
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.core.text import one_line
 from remind.memory.activity import ActivityLog
-from remind.memory.advice import Advice, Advisory
+from remind.memory.advice import Advice, Advisory, Decision
 from remind.memory.conditions import Conditions
 from remind.memory.database import Database
 from remind.memory.gate import causes, lookups, wording
@@ -63,14 +63,14 @@ class Gate:
         self._advisories = Advisories(db, notes, session)
         self.conditions = Conditions(notes, ActivityLog(db, session))
 
-    def new_turn(self) -> None:
-        """Begin a turn. The user may have changed anything since the previous one."""
+    def new_turn(self, request: str = "") -> None:
+        """Begin a turn for the user's `request`. Anything may have changed since the last turn."""
         from remind.memory.gate.upkeep import tidy  # A hook that only checks does not load this.
 
         self._advisories.new_turn()
         self._mistakes.new_turn()
         self.tracker.new_turn()
-        tidy(self.failures, self.tracker)
+        tidy(self.failures, self.tracker, request)
 
     def for_subagent(self, name: str) -> "Gate":
         """Return this gate with separate advisories: an agent can override only one that it saw."""
@@ -111,6 +111,8 @@ class Gate:
         if hold:
             self._advisories.repeat(note.id, hold.repeats_left - 1)
             advisory = replace(advisory, binding=True)
+        else:
+            advisory = replace(advisory, auto_accept=note.auto_accept)
         return Advice(advisory, stuck=_stuck_message(note, times_ignored))
 
     def record(
@@ -146,7 +148,14 @@ class Gate:
             if learning.succeeded:
                 self._mistakes.clear_disproved(self._advisories.overridden_by_user(parsed.key))
             error = learning.error_implicating_edits
-            self._mistakes.record(parsed, step, ok=outcome.ok, error=error, by_user=by_user)
+            self._mistakes.record(
+                parsed,
+                step,
+                ok=outcome.ok,
+                error=error,
+                by_user=by_user,
+                unchanged=learning.unchanged_error_output,
+            )
 
             # New failures come last, because each stores the count of changes after the action.
             self.tracker.advance(parsed, outcome, keep_context=learning.failed_to_change_context)
@@ -154,9 +163,7 @@ class Gate:
                 if failure.note:
                     self._advisories.confirm(failure.note)
 
-    def answer(
-        self, note_id: str, how: Literal["accepted", "overridden", "forgotten"], *, by_user: bool
-    ) -> None:
+    def answer(self, note_id: str, how: Decision, *, by_user: bool) -> None:
         """Apply the answer to an advisory. Hosts that cannot ask the user do not call this.
 
         An advisory that the user accepted is repeated for the rest of the turn. A person's rule
@@ -169,6 +176,9 @@ class Gate:
             self.notes.remove(note_id)
         elif how == "overridden":
             self._advisories.override(note_id, by_user=by_user)
+        elif how == "always accepted":
+            self.notes.update(note_id, by="gate", auto_accept=True, updated=note.updated)
+            self._advisories.repeat(note_id, REPEAT_ALL_TURN)
         elif by_user:
             self._advisories.repeat(note_id, REPEAT_ALL_TURN)
         elif is_binding(note) and (note.on_command or note.on_path):
@@ -185,6 +195,12 @@ class Gate:
             if action:
                 return self._mistakes.mark_refused(self.tracker.parse(action), why, author, step)
             return self._mistakes.mark_step(step, why, author)
+
+    def recurring_failures(self) -> list[Note]:
+        """Return the notes about what keeps failing here, for recall."""
+        from remind.memory.gate.recurring import recurring_failures  # Not needed for a check.
+
+        return recurring_failures(self.failures, self.tracker)
 
     def recent_failed_actions(self) -> list[str]:
         """Return the latest actions whose failures have a note, such as `$ make`, newest first."""
@@ -229,7 +245,7 @@ class Gate:
             failure = failures.get(key)
             note = self.notes.get(failure.note) if failure and failure.note else None
             if failure and note and self._still_applies(failure, parsed):
-                yield Match(note, wording.failure_advisory(failure, note, self.session))
+                yield Match(note, wording.failure_advisory(failure, note, self.session, parsed))
         yield from (match for match in triggered if not is_binding(match.note))
 
     def _is_active(self, match: Match, action_key: str) -> bool:
@@ -240,13 +256,10 @@ class Gate:
 
     def _still_applies(self, failure: Failure, parsed: ParsedAction) -> bool:
         """Return whether the failure's cause is still present and would make the action fail."""
-        cause, dependency = causes.named(failure.cause), parsed.dependencies[failure.key]
-        if not failure.is_active or _action_handles(failure, parsed):
+        is_advised = failure.is_active and not causes.named(failure.cause).is_only_recalled
+        if not is_advised or _action_handles(failure, parsed):
             return False
-        if not (self.workspace and cause.probe):
-            return True
-        stamp = cause.probe(self.workspace, dependency, failure.error)
-        return stamp is not None and failure.stamp in (stamp, None)
+        return failure.holds(self.workspace, parsed.dependencies[failure.key])
 
 
 def _action_handles(failure: Failure, parsed: ParsedAction) -> bool:

@@ -9,11 +9,14 @@ from remind.bash.commands import SimpleCommand
 from remind.core.actions import Action, Outcome
 from remind.core.redact import redact
 from remind.core.text import encodable, one_line
-from remind.memory.gate import causes, fixes
+from remind.memory.gate import causes, fixes, probes, program_lessons
+from remind.memory.gate.action_result import MAX_OUTPUT_LENGTH
 from remind.memory.gate.cause import Repeat
+from remind.memory.gate.causes.wrong_launch import LAUNCH
+from remind.memory.gate.dependencies import WHOLE_ACTION, Dependency
 from remind.memory.gate.diagnosis import Blame, diagnose
 from remind.memory.gate.failures import TURNS_PER_FAILURE, Failure, Failures
-from remind.memory.gate.shell_tracker import ShellTracker
+from remind.memory.gate.shell_tracker import ShellTracker, offerable_fix
 
 FIX_STEPS = 8  # How many steps after a failure a success may still count as its fix.
 CONTEXT_PROGRAMS = ("cd", "source", ".")  # These change the shell's directory or environment.
@@ -41,8 +44,11 @@ class Learning:
         self.outcome, self.step, self.at = outcome, step, at
         self.parsed = tracker.parse(action, ran=True)
         self.blames = diagnose(self.parsed, outcome)
+        self.blames += self._repeated_lessons()
         self.succeeded = outcome.ok and not self.blames
         self._stamps = [self._probe(blame) for blame in self.blames]
+        known = failures.find(blame.key for blame in self.blames).values()
+        self._earlier_errors = {failure.error for failure in known if failure.streak}
         self._exited = outcome.ending == "exited" and outcome.exit_code is not None
         self._has_specific_cause = any(blame.cause.is_specific for blame in self.blames)
 
@@ -50,6 +56,12 @@ class Learning:
     def error_implicating_edits(self) -> str:
         """The error, if it may show that the latest edits were wrong, or else an empty string."""
         return next((blame.error for blame in self.blames if blame.cause.implicates_edits), "")
+
+    @property
+    def unchanged_error_output(self) -> str:
+        """The output, if the action failed with the same error as last time, or else nothing."""
+        is_unchanged = self.error_implicating_edits in self._earlier_errors
+        return self.outcome.output[-MAX_OUTPUT_LENGTH:] if is_unchanged else ""
 
     @property
     def failed_to_change_context(self) -> bool:
@@ -80,17 +92,23 @@ class Learning:
             return
         recent = self.failures.since(self.tracker.session, self.step - FIX_STEPS)
         for failure in {*recent, *self.failures.with_notes(advised)}:
-            if failure.fix or not failure.live or failure.key in parsed.dependencies:
+            cause = causes.named(failure.cause)
+            if (
+                not failure.live
+                or failure.key in parsed.dependencies
+                or not self._got_past(failure)
+            ):
                 continue
-            if causes.named(failure.cause).is_specific:
-                # Tests that ran and then failed have still got past the cause.
-                worked = self.succeeded or (self.outcome.exit_code == 1 and fx.is_test(main))
-            else:
-                # After a change, the change may be the reason for the success.
-                changed = failure in recent and self.tracker.changes().total != failure.changes
-                worked = self.succeeded and not changed
-            if worked and (fix := fixes.replacement_fix(failure, parsed)):
+            fix = "" if failure.fix else fixes.replacement_fix(failure, parsed)
+            relaunch = cause.may_be_launch and program_lessons.find_relaunch(failure, parsed)
+            # After a change, the change may be the reason for the success.
+            may_be_fixed = (fix or relaunch) and not cause.is_specific and failure in recent
+            if may_be_fixed and self._has_changed_since(failure):
+                continue
+            if fix:
                 self.failures.save(failure._replace(fix=fix))
+            if relaunch:
+                self._store_lesson(failure, relaunch)
 
     def invalidate_affected(self) -> None:
         """Deactivate the failures that the action may have fixed."""
@@ -111,6 +129,60 @@ class Learning:
             self.failures.save(failure, new_occurrence=True)
             stored += self.failures.find([failure.key]).values()
         return stored
+
+    def _repeated_lessons(self) -> list[Blame]:
+        """Return a blame for each stored lesson about a program that this failure bears out."""
+        errors = [blame.error for blame in self.blames if blame.cause.may_be_launch]
+        launches = {k: each for k, each in self.parsed.dependencies.items() if each.kind == LAUNCH}
+        return [
+            Blame(key, launches[key], causes.named(lesson.cause), lesson.error)
+            for error in errors[:1]
+            for key, lesson in self.failures.find(launches).items()
+            if program_lessons.is_repeated_by(lesson, error)
+        ]
+
+    def _got_past(self, failure: Failure) -> bool:
+        """Return whether the action worked, or ran tests where `failure` could not start them."""
+        main = self.parsed.main_command
+        ran_tests = self.outcome.exit_code == 1 and main is not None and fx.is_test(main)
+        if causes.named(failure.cause).is_specific:
+            return self.succeeded or ran_tests
+        is_load_error = program_lessons.is_load_error
+        has_loaded = ran_tests and not any(is_load_error(blame.error) for blame in self.blames)
+        return self.succeeded or (has_loaded and is_load_error(failure.error))
+
+    def _has_changed_since(self, failure: Failure) -> bool:
+        """Return whether the session has changed anything since this failure of its own."""
+        if self.tracker.changes().total == failure.changes:
+            return False
+        workspace = self.tracker.workspace
+        if not (workspace and failure.stamp):
+            return True
+        # A command that was only assumed to change something, such as `python -c`, may not have.
+        dependency = Dependency(WHOLE_ACTION, "", "", command=failure.command)
+        return probes.whole_repository(workspace, dependency, failure.error) != failure.stamp
+
+    def _store_lesson(self, failure: Failure, relaunch: SimpleCommand) -> None:
+        failed = self.tracker.parse_call(failure)
+        lesson = program_lessons.lesson_from(failure, failed, relaunch)
+        if lesson is None or not offerable_fix(lesson.fix):
+            return
+        if known := self.failures.find([lesson.key]).get(lesson.key):
+            if program_lessons.is_repeated_by(known, lesson.error):
+                return  # The failure has already counted as a repeat of the lesson.
+            lesson = lesson._replace(wrong=known.wrong, note=known.note)
+        blame = Blame(lesson.key, failed.dependencies[lesson.key], causes.named(lesson.cause), "")
+        generic = self._generic_call(blame.dependency) if lesson.generic_call else ""
+        self.failures.save(lesson._replace(stamp=self._probe(blame), generic_call=generic))
+
+    def _generic_call(self, dependency: Dependency) -> str:
+        """Return the dependency's generic call, if its program is known to be the machine's."""
+        workspace = self.tracker.workspace
+        if not (workspace and dependency.generic_call):
+            return ""
+        paths = probes.executable(workspace, dependency)
+        is_in_project = any(path.is_relative_to(workspace.root) for path in paths)
+        return "" if is_in_project else _storable(dependency.generic_call)
 
     def _had_no_effect(self) -> bool:
         """Return whether the only part of the action that could change anything failed."""
@@ -145,12 +217,16 @@ class Learning:
             step=self.step,
             changes=self.tracker.changes().total,
             live=not cannot_be_checked,
+            generic_call=self._generic_call(dependency),
         )
 
     def _with_history(self, new: Failure, previous: Failure, blame: Blame) -> Failure:
         """Return `new` with what it inherits from the previous failure of its dependency."""
         cause, command = blame.cause, blame.dependency.command
         new = new._replace(wrong=previous.wrong, note=previous.note)
+        if cause.blames == LAUNCH:  # Keep the example that the fix belongs to.
+            renewed = previous._replace(stamp=new.stamp, at=new.at, session=new.session, live=True)
+            return renewed._replace(step=new.step, streak=previous.streak + 1)
         if not cause.is_specific and _without_numbers(previous.error) != _without_numbers(
             new.error
         ):

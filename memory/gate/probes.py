@@ -32,11 +32,11 @@ def whole_repository(workspace: Workspace, dependency: Dependency, error: str) -
     folders = {*git_dirs(workspace.root)} if _runs(dependency, "git") else ()
     records = (path for folder in folders for glob in GIT_RECORDS for path in folder.glob(glob))
     network = workspace.shell.network if workspace.shell else True
-    return f"{state} {workspace.stamp(records)} {variables} {network}"
+    return f"{state} {workspace.stamp(records)} {variables} {network}{workspace.grants}"
 
 
 def named_files(workspace: Workspace, dependency: Dependency, error: str) -> str:
-    """Stamp the program, its project file, and each file that the command or the error names."""
+    """Stamp grants, the program, its project file, and the files that command or error name."""
     command = dependency.command
     if not command:
         return ""
@@ -44,7 +44,13 @@ def named_files(workspace: Workspace, dependency: Dependency, error: str) -> str
     words += programs.PROJECT_FILES.get(command.program, ())
     names = [word for word in words if len(word) < MAX_PATH_LENGTH]
     paths = [workspace.path(command.context.resolve(name)) for name in names]
-    return workspace.stamp([*filter(os.path.isfile, paths), *executable(workspace, dependency)])
+    stamp = workspace.stamp([*filter(os.path.isfile, paths), *executable(workspace, dependency)])
+    return stamp + workspace.grants
+
+
+def program(workspace: Workspace, dependency: Dependency, error: str) -> str:
+    """Stamp the program alone."""
+    return workspace.stamp(executable(workspace, dependency))
 
 
 def installation(workspace: Workspace, dependency: Dependency, error: str) -> str:

@@ -15,6 +15,7 @@ from remind.core.redact import redact
 from remind.core.text import encodable
 from remind.memory.database import Database
 from remind.memory.gate.dependencies import MAX_PATH_LENGTH
+from remind.memory.gate.failures import Failure
 from remind.memory.gate.parsed_action import ParsedAction
 from remind.memory.workspace import Workspace
 
@@ -55,6 +56,11 @@ class ShellTracker:
             return last
         self._last_parsed = ParsedAction(action, context, self.read, None if shell else stored)
         return self._last_parsed
+
+    def parse_call(self, failure: Failure) -> ParsedAction:
+        """Parse the simple command of a stored failure, in the context where it failed."""
+        context = ShellContext(failure.cwd, failure.environment, self.root)
+        return ParsedAction(Action.bash(failure.call), context, self.read)
 
     def new_turn(self) -> None:
         """Reset the context on the first turn, because a resumed session has a new shell."""

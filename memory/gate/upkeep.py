@@ -1,5 +1,6 @@
 """At the start of a turn, deactivate outdated failures and delete old records."""
 
+import re
 import time
 
 from remind.bash.effects import NEW_TURN
@@ -10,17 +11,21 @@ from remind.memory.workspace import Workspace
 
 RETENTION_SECONDS = 30 * 86_400
 BATCH_SIZE = 200  # A turn must start at once, however much is stored.
+RERUN_REQUEST = r"(?i)\b(re-?run|re-?try|(run|try|test|check)\b.{0,60}\b(again|once more))\b"
 
 
-def tidy(failures: Failures, tracker: ShellTracker) -> None:
+def tidy(failures: Failures, tracker: ShellTracker, request: str) -> None:
     """Bring the stored failures up to date for a new turn of the tracker's session."""
     db, workspace = tracker.db, tracker.workspace
     obsolete = _find_obsolete(failures, workspace) if workspace else []
+    obsolete += _find_requested(failures, tracker.session, request)
     with db.transaction():
         for failure in obsolete:
             failures.save(failure._replace(live=False))
         failures.invalidate({NEW_TURN}, can_probe=bool(workspace))
-        if not workspace:
+        if workspace:
+            failures.adopt_shared()
+        else:
             is_new_session = not db.rows("SELECT 1 FROM trails WHERE session = ?", tracker.session)
             if is_new_session:
                 _reactivate_relapsing(failures)
@@ -43,6 +48,21 @@ def _find_obsolete(failures: Failures, workspace: Workspace) -> list[Failure]:
             live = failures.live([cause], BATCH_SIZE)
             obsolete += [each for each in live if cause.is_obsolete(each, workspace)]
     return obsolete
+
+
+def _find_requested(failures: Failures, session: str, request: str) -> list[Failure]:
+    """Return the failures without a known cause whose actions the user now asks to run again.
+
+    Two of three signs are needed: the user asks for a rerun, names the command, or saw it fail.
+    """
+    asks_for_rerun = bool(re.search(RERUN_REQUEST, request[:4_000]))
+    unexplained = causes.where(lambda cause: not (cause.is_specific or cause.is_about_program))
+
+    def is_requested(failure: Failure) -> bool:
+        is_named = bool(failure.call) and failure.call in request
+        return asks_for_rerun + is_named + (failure.session == session) >= 2
+
+    return [*filter(is_requested, failures.live(unexplained, BATCH_SIZE))]
 
 
 def _reactivate_relapsing(failures: Failures) -> None:

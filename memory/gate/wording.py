@@ -6,7 +6,10 @@ from remind.core.text import ago, one_line
 from remind.memory.advice import Advisory
 from remind.memory.conditions import unmet_reason
 from remind.memory.gate import causes
-from remind.memory.gate.failures import Failure
+from remind.memory.gate.failures import OUTSIDE_SANDBOX, Failure
+from remind.memory.gate.machine_failures import OMITTED
+from remind.memory.gate.parsed_action import ParsedAction
+from remind.memory.gate.shell_tracker import offerable_fix
 from remind.memory.note import RULE_KINDS, Note
 from remind.memory.recall import SOURCES
 
@@ -22,19 +25,26 @@ class Line(NamedTuple):
     min_length: int | None = None  # How far the line may be shortened. None keeps it whole.
 
 
-def failure_advisory(failure: Failure, note: Note, session: str) -> Advisory:
+def failure_advisory(failure: Failure, note: Note, session: str, parsed: ParsedAction) -> Advisory:
     when = _when(failure.at, failure.step if failure.session == session else None)
     reason = causes.named(failure.cause).reason
     why = reason.format(name=one_line(failure.name, 60), streak=failure.streak)
     error = failure.error if note.author == "gate" else note.text
+    fix = failure.fix if note.author == "gate" else note.fix
+    fix_text = f"What worked: {fix}" if fix else ""
+    if adapted := _adapted_fix(failure, fix, parsed):
+        fix, fix_text = adapted, f"Use the form that worked: {adapted}"
+    elif fix.endswith((OMITTED, OUTSIDE_SANDBOX)) or causes.named(failure.cause).apply_fix:
+        # Running it as it is would not help, so it is described and not offered.
+        why, fix, fix_text = f"{why} {one_line(fix_text, 200)}".strip(), "", ""
     text = _join_within_limit(
         Line(f"Not run: this failed before ({when})."),
         Line(f"Earlier: {failure.action}", min_length=60),
         Line(f"Error: {error.removeprefix('error: ').removeprefix('Error: ')}", min_length=100),
         Line(why),
-        Line(_fix_text(note), min_length=150),
+        Line(fix_text, min_length=150),
     )
-    return Advisory(note.id, text, failure.action, error, when, why, note.fix)
+    return Advisory(note.id, text, failure.action, error, when, why, fix)
 
 
 def mistake_advisory(note: Note, earlier: str, session: str) -> Advisory:
@@ -63,6 +73,16 @@ def trigger_advisory(note: Note, why: str) -> Advisory:
         closing=closing,
     )
     return Advisory(note.id, text, "", note.text, when, why, note.fix)
+
+
+def _adapted_fix(failure: Failure, fix: str, parsed: ParsedAction) -> str:
+    """Return the proposed action with the fix applied to it, or "" if the cause cannot do that."""
+    apply_fix, text = causes.named(failure.cause).apply_fix, parsed.action.command
+    command = parsed.dependencies[failure.key].command
+    if not (apply_fix and command and fix) or text.count(command.source) != 1:
+        return ""
+    fixed = apply_fix(fix, command)
+    return offerable_fix(text.replace(command.source, fixed)) if fixed else ""
 
 
 def _fix_text(note: Note) -> str:

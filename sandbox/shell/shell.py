@@ -95,6 +95,11 @@ class Shell:
         """Whether the next command has the whole network, rather than only what is granted."""
         return self._network_allowed or not self.confined
 
+    @property
+    def granted(self) -> list[str]:
+        """What the user has allowed in the sandbox for more than one action."""
+        return [*map(str, self.grants.lasting), *(["network"] if self._network_allowed else [])]
+
     def set_network(self, allowed: bool) -> None:
         self._network_allowed = allowed
 

@@ -169,3 +169,32 @@ def test_refusing_to_leave_the_sandbox_does_not_mark_the_command_as_a_mistake(dr
     agent.answers = [Answer("no", "stay inside")]
     agent.turn(bash("echo hi", outside=True), bash("echo hi"))
     assert agent.results() == ["hi"] and agent.sent().count("stay inside") == 1
+
+
+def test_a_held_call_says_once_that_it_did_not_run(drive, runs):
+    agent = drive()
+    agent.turn(FAILS, FAILS)
+    assert agent.results()[0].count("Not run") == 1
+
+
+def test_a_held_call_cancels_only_the_later_calls_that_may_change_something(drive, repo):
+    (repo / "log").write_text("last line\n")
+    drive().turn(bash("ls --brief"))
+    agent = drive()
+    agent.answers = [Answer("accept")]
+    held = [bash(f"ls --brief {name}") for name in "abcd"]
+    ended = agent.turn([*held, bash("touch later"), bash("tail log")])
+    *advisories, skipped, read = agent.results()
+    assert all(text.startswith("<remind-advisory>") for text in advisories)
+    assert ("Not run" in skipped, read) == (True, "last line")
+    assert (ended.ending, len(agent.questions), (repo / "later").exists()) == ("done", 1, False)
+
+
+def test_the_user_can_stop_being_asked_about_a_note(drive, runs):
+    agent = drive()
+    agent.answers = [Answer("always_accept")]
+    agent.turn(FAILS, FAILS)
+    later = drive()
+    later.turn(FAILS)
+    assert "schema is broken" in later.results()[0]
+    assert (runs(), len(agent.questions), later.questions) == (1, 1, [])

@@ -98,6 +98,9 @@ def test_recall_gives_rules_then_notes_relevant_to_the_request(memory):
         "(Where the user's current request conflicts with a note, follow the request.)",
         "- fact: Invoices are rendered by the billing worker "
         "(from remind's note-taking model, 120d ago)",
+        "",
+        "These fail here, also with other files. Use what worked instead:",
+        "- failure: `invoices` failed: invoices: command not found (from remind, just now)",
     ]
 
 

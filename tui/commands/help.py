@@ -34,6 +34,7 @@ KEY_HELP = {
     "Advisory": {
         "tab": "Answer the pop-up while a message is unfinished",
         "a, enter": "Accept: don't run it",
+        "s": "Accept, and stop asking about this note",
         "o, f": "Override: run it; f also deletes the note",
         "e, r": "Edit the command, then run it; run the known fix",
     },
@@ -44,6 +45,7 @@ KEY_HELP = {
     "Notes": {
         "n, e, d, u": "New, edit, delete, undo",
         "p, m, space": "Pin, mute, tick a to-do",
+        "S": "Accept the note's advisories without asking, or ask again",
         "/, g": "Filter; go to the note's step",
         "r, E": "Show the reviews; edit all in $EDITOR",
         "a, A": "Accept the suggested rule for this repository; for all",

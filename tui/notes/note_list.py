@@ -62,6 +62,7 @@ def labels(note: Note) -> list[tuple[str, str]]:
     """Return the labels that apply to a note, such as "pinned", each with its style."""
     table = (
         (note.pinned, "pinned", "$text-accent"),
+        (note.auto_accept, "auto-accepted", MUTED),
         (note.muted, "muted", MUTED),
         (note.stale, "stale", "$text-warning"),
         (note.unverified, "unverified", "$text-warning"),

@@ -39,6 +39,7 @@ KEYS = (
     ("space", "tick", "tick"),
     ("p", "toggle_flag('pinned')", "pin"),
     ("m", "toggle_flag('muted')", "mute"),
+    ("S", "toggle_flag('auto_accept')", "auto-accept"),
     ("slash", "filter", "filter"),
     ("g", "go_to_step", "step"),
     ("r", "reviews", "reviews"),

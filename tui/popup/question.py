@@ -56,6 +56,7 @@ def options(question: AnyQuestion) -> dict[str, AnswerOption]:
         ("r", advisory and advisory.fix, AnswerOption("fix", "fix", "run what worked")),
         ("e", advisory and command, edit),
         ("f", advisory, AnswerOption("forget", "forget", "and run it")),
+        ("s", advisory, AnswerOption("always_accept", "stop asking", "accept")),
         ("y", not advisory, AnswerOption("once", "yes", "run it once")),
         ("p", not advisory and always, AnswerOption("always", "always", always_effect)),
         ("n", question.approval, AnswerOption("no", "no", "don't run", reason, "enter refuses")),

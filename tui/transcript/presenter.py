@@ -51,6 +51,7 @@ HiddenEvent = (
 SUBAGENT_TOOL = "subagent"
 CHOICE_LABELS = {
     "accept": "accepted; the action was not run",
+    "always_accept": "accepted, now and from here on; the action was not run",
     "override": "overridden",
     "edit": "the command was edited",
     "fix": "the fix was run instead",
@@ -259,10 +260,10 @@ class TranscriptPresenter:
 
     def _show_answer(self, event: e.Answered) -> None:
         advisory, answer = event.question.advisory, event.answer
-        held = answer.choice in ("accept", "no")
+        held = answer.choice in ("accept", "always_accept", "no")
         if advisory:
             label = CHOICE_LABELS.get(answer.choice, "overridden") + (
-                "" if answer.by_user else " (countdown)"
+                "" if answer.by_user else " (automatically)"
             )
             entry = CalloutEntry(
                 "Advisory", label, summarise_advisory(advisory), "$warning", keep=6, step=self._step

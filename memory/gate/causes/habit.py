@@ -26,5 +26,6 @@ HABIT = Cause(
     probe=probes.named_files,
     invalidated_by=(fx.PACKAGES_INSTALLED,),
     is_fix=FixCandidate.repeats_whole_request,
+    may_be_launch=True,
 )
 CAUSES = [HABIT]

@@ -24,7 +24,7 @@ def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Depen
             # Writing a file under a folder of that name is what the agent does all the time.
             name = posixpath.basename(path)
             file = name if "." in name else ""
-            yield Dependency("misplaced", path, context.resolve(path), file=file)
+            yield Dependency("misplaced", path, context.resolve(path), command.program, file)
 
 
 def is_named(dependency: Dependency, name: str) -> bool:

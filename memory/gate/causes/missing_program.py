@@ -22,14 +22,23 @@ NOT_FOUND = (
 def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Dependency]:
     context = command.context
     for launcher in command.launchers[:1]:
-        yield Dependency("program", launcher, launcher, context.environment, launcher)
+        yield Dependency(
+            "program",
+            launcher,
+            launcher,
+            context.environment,
+            launcher,
+            generic_call="" if command.runner else launcher,
+        )
     name = command.words[0]
     if "/" in name:  # A path is not looked up, so it can only be a missing file.
         return
     if command.runner or "PATH" in command.variables:
         yield Dependency("tool", name, name, (environment_of(command), context.cwd), name)
     else:
-        yield Dependency("program", name, name, context.environment, name)
+        # A missing test runner or compiler matters only to the projects that use it.
+        generic = "" if fx.is_check(command) else name
+        yield Dependency("program", name, name, context.environment, name, generic_call=generic)
 
 
 def probe(workspace: Workspace, dependency: Dependency, error: str) -> str | None:
@@ -58,6 +67,7 @@ NOT_ON_PATH = Cause(
     invalidated_by=(fx.PACKAGES_INSTALLED,),
     is_fixed_by_install=is_fixed_by_install,
     is_fix=is_fix,
+    is_about_program=True,
     installable=True,
 )
 NOT_IN_ENVIRONMENT = Cause(
@@ -74,6 +84,7 @@ NOT_IN_ENVIRONMENT = Cause(
     probe=probes.installation,
     invalidated_by=(fx.PACKAGES_INSTALLED, "pyproject.toml"),
     is_fix=FixCandidate.reruns_program,
+    is_about_program=True,
     installable=True,
 )
 CAUSES = [NOT_ON_PATH, NOT_IN_ENVIRONMENT]

@@ -10,6 +10,7 @@ from remind.memory.gate.cause import Cause
 from remind.memory.gate.dependencies import (
     Dependency,
     as_project_command,
+    script_of,
 )
 from remind.memory.gate.fix_candidate import (
     FixCandidate,
@@ -27,7 +28,10 @@ def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Depen
         return
     tool, subcommand = project.tool, project.subcommand
     installs_by_name = project.installs and len(project.operands) > 1 and tool != "git"
-    works_anywhere = installs_by_name or subcommand in programs.SUBCOMMANDS_WITHOUT_PROJECT
+    runs_one_file = tool == "go" and bool(script_of(command))
+    works_anywhere = (
+        installs_by_name or runs_one_file or subcommand in programs.SUBCOMMANDS_WITHOUT_PROJECT
+    )
     only_prints_usage = not subcommand and tool != "make"
     if not (works_anywhere or only_prints_usage):
         scope = (tool, subcommand if tool in TRACKED_BY_SUBCOMMAND else "")

@@ -34,5 +34,6 @@ WRONG_PACKAGE_MANAGER = Cause(
     ),
     probe=probes.named_files,
     invalidated_by=(fx.UNNAMED_FILES_WRITTEN,),
+    is_about_program=True,
 )
 CAUSES = [WRONG_PACKAGE_MANAGER]

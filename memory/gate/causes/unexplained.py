@@ -32,6 +32,7 @@ UNEXPLAINED = Cause(
     probe=probes.whole_repository,
     invalidated_by=ANY_CHANGE,
     is_fix=FixCandidate.repeats_whole_request,
+    may_be_launch=True,
     implicates_edits=True,
     on_repeat=on_repeat,
 )

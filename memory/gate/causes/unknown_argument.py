@@ -1,6 +1,7 @@
 """A program does not know a flag, a subcommand or a field, or takes no operands after `--`."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from remind.bash import effects as fx
@@ -27,6 +28,10 @@ def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Depen
     parser, arguments = _split(command)
     prefix = "own " if _runs_project_code(command) else ""
     scope = environment_of(command)
+
+    def generic(*words: str) -> str:
+        return shlex.join([*parser, *words]) if _runs_machine_program(command) else ""
+
     for word in arguments[: _subcommand_depth(command)]:
         if not re.fullmatch(r"[a-z][a-z:_-]*", word):
             break
@@ -34,17 +39,25 @@ def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Depen
         yield Dependency(f"{prefix}subcommand", word, " ".join(parser), scope)
     for field in (command.value_of("--json") or "").split(",")[:MAX_FIELDS]:
         if field.isidentifier():
-            yield Dependency("field", field, " ".join([*parser, field]), scope)
+            yield Dependency(
+                "field",
+                field,
+                " ".join([*parser, field]),
+                scope,
+                generic_call=generic("--json", field),
+            )
     # An edit that mentions a flag may add it, unless the program is known not to be the project's.
     is_editable = not (command.program in programs.PROGRAMS and _runs_machine_program(command))
     for word in arguments:
         if word == "--":
             parser = [*parser, word]
-            yield Dependency("separator", word, " ".join(parser), scope)
+            yield Dependency("separator", word, " ".join(parser), scope, generic_call=generic())
         elif word.startswith("-") and word.strip("-"):
             flag = word.partition("=")[0]
             subject, file = " ".join([*parser, flag]), flag if is_editable else ""
-            yield Dependency(f"{prefix}flag", flag, subject, scope, file)
+            yield Dependency(
+                f"{prefix}flag", flag, subject, scope, file, generic_call=generic(flag)
+            )
 
 
 def _split(command: SimpleCommand) -> tuple[list[str], list[str]]:
@@ -85,12 +98,15 @@ def _runs_machine_program(command: SimpleCommand) -> bool:
 def changes_program(failure: Failure, install: SimpleCommand) -> bool:
     """Return whether `install` may have replaced the program that failed, or added a plug-in."""
     command = failure.command
-    if command is None:
-        return True
-    if not _runs_machine_program(command):
-        runs_python = re.search(PYTHON_TOOL, failure.call)
-        return not (runs_python and fx.installs_into_project(install))
-    if fx.installs_into_project(install):
+    if command and _runs_machine_program(command):
+        return names_program(failure, install)
+    return not (re.search(PYTHON_TOOL, failure.call) and fx.installs_into_project(install))
+
+
+def names_program(failure: Failure, install: SimpleCommand) -> bool:
+    """Return whether `install` names the program or what it lacked, or may install anything."""
+    command = failure.command
+    if command is None or fx.installs_into_project(install):
         return False
     packages = [word for word in install.operands if not re.fullmatch(NOT_A_PACKAGE, word)]
     names = (command.program, failure.name)
@@ -170,6 +186,7 @@ FLAG = Cause(
     probe=probe,
     invalidated_by=(fx.PACKAGES_INSTALLED,),
     is_fixed_by_install=changes_program,
+    is_about_program=True,
 )
 FIELD = FLAG._replace(
     name="field",
@@ -200,5 +217,6 @@ OWN_FLAG = FLAG._replace(
     reason="Nothing has changed, so it still does not know {name}.",
     probe=probes.whole_repository,
     invalidated_by=ANY_CHANGE,
+    is_about_program=False,
 )
 CAUSES = [SUBCOMMAND, FLAG, FIELD, SEPARATOR, OWN_SUBCOMMAND, OWN_FLAG]

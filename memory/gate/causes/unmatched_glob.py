@@ -26,5 +26,8 @@ UNMATCHED_GLOB = Cause(
     reason="This shell expands an unquoted word such as {name} as a file pattern. Quote it.",
     dependencies=dependencies,
     patterns=(r"no matches found: (\S{1,300})",),
+    is_about_program=True,
+    # The shell's own error comes at once and is clear, so holding the command would save nothing.
+    is_only_recalled=True,
 )
 CAUSES = [UNMATCHED_GLOB]

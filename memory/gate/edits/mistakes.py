@@ -11,6 +11,7 @@ from remind.bash import effects as fx
 from remind.core.redact import redact
 from remind.core.text import one_line
 from remind.memory.gate.dependencies import runs_code
+from remind.memory.gate.edits.attempts import is_attempt
 from remind.memory.gate.edits.blame import BlamePriority, blame_priority
 from remind.memory.gate.edits.fingerprints import Fingerprint, fingerprint
 from remind.memory.gate.edits.store import ActionLog, ActionSummary, Mistake, MistakeStore
@@ -49,11 +50,19 @@ class Mistakes:
         return self._store.repeated_by(parsed.key, edit)
 
     def record(
-        self, parsed: ParsedAction, step: int, *, ok: bool, error: str, by_user: bool
+        self,
+        parsed: ParsedAction,
+        step: int,
+        *,
+        ok: bool,
+        error: str,
+        by_user: bool,
+        unchanged: str,
     ) -> None:
         """Log an action that ran, and relate it to earlier edits if it is a revert or a check.
 
         `error` is set if no known cause explains the failure, so that an edit may be to blame.
+        `unchanged` is the action's output if it had failed with that error before.
         """
         prepared = self._log.pop_pending(parsed.key)
         applied = ok or bool(parsed.commands)  # A shell command that failed may still have written.
@@ -64,7 +73,7 @@ class Mistakes:
 
         main = parsed.main_command
         if main and error and (fx.is_check(main) or runs_code(main)):
-            self._record_failed_check(parsed, error)
+            self._record_failed_check(parsed, error, unchanged)
         elif main and ok and fx.is_check(main):
             self._record_passed_check(parsed)
 
@@ -120,12 +129,15 @@ class Mistakes:
         edit = fingerprint(parsed, read)
         return edit.as_stored() if edit else None
 
-    def _record_failed_check(self, check: ParsedAction, error: str) -> None:
-        """Attribute the error to the edits made since the previous check."""
+    def _record_failed_check(self, check: ParsedAction, error: str, unchanged: str) -> None:
+        """Attribute the error to the new edits that may have caused it, or were meant to fix it."""
         command = one_line(redact(check.action.command[:MAX_REDACTED]), 60)
         for edit in self._log.recent_edits():
             if edit.failed_check is None:
-                self._log.set_failed_check(edit, f"`{command}` failed: {error}")
+                is_blamed = not unchanged or is_attempt(edit.fingerprint, error, unchanged)
+                self._log.set_failed_check(
+                    edit, f"`{command}` failed: {error}" if is_blamed else ""
+                )
 
     def _record_passed_check(self, check: ParsedAction) -> None:
         """Clear all recent edits, and delete the inferred mistakes that the new ones repeated."""

@@ -68,7 +68,7 @@ async def test_the_countdown_accepts_even_where_approval_is_needed_too(advised, 
         user.press("enter", "y")
         await user.sees("This failed before", "Needs approval", "accepts in 9")
         user.main.chat.popup._seconds = 1
-        await user.finishes("Done.", "(countdown)")
+        await user.finishes("Done.", "(automatically)")
         assert tries() == 1
 
 
