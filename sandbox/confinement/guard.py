@@ -56,8 +56,7 @@ class Guard:
         self._on_revert = on_revert
         self._listings = Listings()
         self._git_dirs: set[Path] = set()
-        self._protected: list[Path] = []
-        self._configs: dict[Path, Version | None] | None = None  # `_protected` depends on them.
+        self._configs: dict[Path, Version | None] | None = None  # They can name more paths.
         self._locations: set[Path] = set()
         self._accepted: dict[Path, Version] = {}
         self._armed_at = 0
@@ -71,10 +70,11 @@ class Guard:
             if not self._disarmed.is_set():
                 return
             configs = {path: read_version(path / "config") for path in self._own_git_dirs}
-            if configs != self._configs:
-                self._configs, self._protected = configs, protected_paths(self._root)
-            self._git_dirs, self._locations, self._accepted = set(), set(), {}
-            self._accepted = self._add_locations([*self._protected, *self._search()])
+            present = dict(self._scan(self._locations))
+            if configs != self._configs or _links(present) != _links(self._accepted):
+                self._configs, self._git_dirs, self._locations = configs, set(), set()
+                present = self._add_locations(protected_paths(self._root))
+            self._accepted = present | self._add_locations(self._search())
             self._armed_at = time.time_ns()
             self._disarmed = threading.Event()
             threading.Thread(target=self._watch, args=[self._disarmed], daemon=True).start()
@@ -124,7 +124,7 @@ class Guard:
         new = set(filter(self._is_writable, steps - self._locations))
         self._locations |= new
         files = dict(self._scan(new))
-        links = [path for path, version in files.items() if version.is_link]
+        links = _links(files)
         return files | self._add_locations(links) if links else files
 
     def _scan(self, locations: Iterable[Path]) -> Iterator[tuple[Path, Version]]:
@@ -199,6 +199,10 @@ class Guard:
                     file.write(version.content)
                 return Path(name)
         return None
+
+
+def _links(files: dict[Path, Version]) -> dict[Path, bytes | None]:
+    return {path: version.content for path, version in files.items() if version.is_link}
 
 
 def _is_worktree_pointer(path: Path, version: Version) -> bool:

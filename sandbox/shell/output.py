@@ -71,13 +71,22 @@ class BoundedOutput:
         self._log_name = ""
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._screen = ""  # The latest lines, which may yet be redrawn.
+        self._unrendered = bytearray()
         self._head = b""
         self._tail = b""
         self._size = 0
 
     def write(self, data: bytes) -> None:
-        if not data:
-            return
+        if self._size > MAX_LOG_BYTES:
+            # Only the end can still be shown, so the rest is counted without being rendered.
+            self._unrendered += data
+            excess = max(len(self._unrendered) - 2 * TAIL_BYTES, 0)
+            del self._unrendered[:excess]
+            self._size += excess
+        elif data:
+            self._render(data)
+
+    def _render(self, data: bytes) -> None:
         received = LINE_START.sub("\r", self._screen + self._decoder.decode(data))
         screen, *redraws = CURSOR_UP.split(received)
         for rows, text in zip(redraws[::2], redraws[1::2], strict=True):
@@ -94,6 +103,7 @@ class BoundedOutput:
 
     def finish(self) -> str:
         """Return the text that was kept. Nothing more may be written."""
+        self._render(bytes(self._unrendered))
         self._keep(self._screen + self._decoder.decode(b"", final=True))
         self._screen = ""
         if self._log:

@@ -75,4 +75,6 @@ def test_heavy_output_uses_constant_memory_and_bounded_updates():
         live.write(chunk)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
+    capture.write(b"1%\rlast")
+    assert capture.finish().endswith("line\nlast")
     assert peak < 1_000_000 and max(shown) < MAX_UPDATE_BYTES + 10
