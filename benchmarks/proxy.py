@@ -13,7 +13,7 @@ from remind.config.settings import SandboxSettings
 from remind.sandbox.shell.shell import Shell
 
 ADDRESS = "127.0.0.2"  # Unlike 127.0.0.1, this is reached through the proxy.
-MEGABYTES = 500
+MEGABYTES = 200
 ROUNDS = 9
 # Discarding the data shows the proxy's cost at its largest. A real download is saved.
 TARGETS = {"saved to a file": "$TMPDIR/download", "discarded": "/dev/null"}
