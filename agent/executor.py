@@ -58,6 +58,10 @@ class ActionExecutor:
     def _session_step(self) -> int:
         return self.parent_step or self.bus.stats.steps
 
+    @property
+    def _tool_context(self) -> ToolContext:
+        return replace(self.context, messages=lambda: self.bus.context.messages)
+
     def execute(self, calls: list[Block]) -> None:
         """Process a reply's tool calls in order. May raise `Stuck`.
 
@@ -97,7 +101,7 @@ class ActionExecutor:
         self.context.shell.grants.end_action()
         self.bus.emit(e.ActionStarted(call_id, action))
         context = replace(
-            self.context,
+            self._tool_context,
             call=call_id,
             on_output=lambda text: self.bus.emit(e.OutputStreamed(call_id, text)),
         )
@@ -178,7 +182,7 @@ class ActionExecutor:
         """Return the action's diff, and the error that it is certain to fail with, if any."""
         tool, input = self.toolbox.resolve(action)
         try:
-            return tool.preview(input, self.context), ""
+            return tool.preview(input, self._tool_context), ""
         except (RemindError, OSError) as error:
             # The error may quote the file, so withhold it if reading the file needs approval.
             private = action.path and self.context.policy.judge_read(action.path).ask

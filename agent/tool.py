@@ -3,7 +3,7 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from remind.config.settings import SandboxSettings
 from remind.core.actions import ActionKind, Outcome
 from remind.core.formats import convert
 from remind.memory.host_session import HostSession
-from remind.models import ToolSchema
+from remind.models import Message, ToolSchema
 from remind.sandbox.approval.policy import Policy, Verdict
 from remind.sandbox.shell.shell import Shell
 
@@ -40,6 +40,7 @@ class ToolContext:
     why_read_only: Callable[[], str] = lambda: ""  # Why no action may change anything now, if so.
     in_subshell: bool = False  # Commands must leave the shell's directory and variables alone.
     call: str = ""  # The model's id for the running call.
+    messages: Callable[[], Sequence[Message]] = tuple  # The context of the model that called.
     on_output: Callable[[str], None] = lambda text: None  # Shows output while the tool runs.
 
     def locate(self, path: str) -> Path:
@@ -73,15 +74,16 @@ class Tool(ABC, Generic[InputT]):
     def parse(self, raw_input: dict[str, Any]) -> InputT:
         """Validate the model's input, or raise UsageError.
 
-        A null counts as an omitted field. Small models quote numbers, booleans and lists, so those
-        are accepted as text too.
+        An unknown field is refused, because ignoring one such as `cwd` would do something that the
+        model did not mean. A null counts as an omitted field. Small models quote numbers, booleans
+        and lists, so those are accepted as text too.
         """
         given = {key: value for key, value in raw_input.items() if value is not None}
         for name, schema in input_schema(self.input_type).get("properties", {}).items():
             if schema.get("type") in ("array", "object") and isinstance(given.get(name), str):
                 with suppress(ValueError, RecursionError):
                     given[name] = json.loads(given[name])
-        return convert(given, self.input_type, self.name, strict=False)
+        return convert(given, self.input_type, self.name, forbid_unknown=True, strict=False)
 
     def kind_of(self, input: InputT) -> ActionKind:
         """Return the kind of one call. Override this if the kind depends on the input."""

@@ -4,7 +4,7 @@ import os
 import re
 from bisect import bisect_left
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,12 +16,14 @@ from remind.core.text import encodable, plural
 from remind.sandbox.files.contents import (
     KEEP_INVALID_BYTES,
     MAX_BYTES,
+    declared_encoding,
     decode_text,
     normalized_text,
     read_bytes,
 )
 from remind.sandbox.files.diffs import unified_diff
 from remind.sandbox.files.near_matches import MAX_COLUMNS, describe_missing_path, explain_mismatch
+from remind.sandbox.files.syntax import syntax_warning
 
 MAX_LISTED_MATCHES = 10
 EMPTY_UTF8_FILE = DecodedText(data=b"", encoding="utf-8", verbatim="")
@@ -37,6 +39,7 @@ class Change:
     old: bytes | None
     new: bytes
     summary: str
+    encoding_notice: str = ""
 
     @cached_property
     def diff(self) -> str:
@@ -56,7 +59,8 @@ class Change:
                 replace_file(self.path, self.new)
         except OSError as error:
             return Outcome(f"{self.name} was not changed: {error.strerror}", 1)
-        return Outcome(self.summary, 0, diff=self.diff)
+        lines = (self.summary, self.encoding_notice, syntax_warning(self.path, self.old, self.new))
+        return Outcome(encodable("\n".join(filter(None, lines))), 0, diff=self.diff)
 
 
 def plan_write(path: Path, content: str, *, name: str = "") -> Change:
@@ -71,7 +75,7 @@ def plan_write(path: Path, content: str, *, name: str = "") -> Change:
     text = _with_line_ends(content, file.verbatim, file.newline)
     line_count = len(re.findall(r".*\n|.+", text))
     summary = f"{'Created' if data is None else 'Wrote'} {name} ({plural(line_count, 'line')})."
-    return Change(name, path, data, _encode(file, text, name), summary)
+    return Change(name, path, data, _encode(file, text, name), summary, file.encoding_notice(name))
 
 
 def plan_edit(
@@ -98,7 +102,7 @@ def plan_edit(
             "Convert the file to UTF-8 first."
         )
     text, summary = _replace_text(file, name, old, new, replace_all)
-    return Change(name, path, data, _encode(file, text, name), summary)
+    return Change(name, path, data, _encode(file, text, name), summary, file.encoding_notice(name))
 
 
 def _load_for_change(path: Path, name: str) -> tuple[Path, bytes | None]:
@@ -126,6 +130,10 @@ def _round_trips(file: DecodedText) -> bool:
 
 
 def _encode(file: DecodedText, text: str, name: str) -> bytes:
+    """Encode `text` as `file` was encoded, unless `text` newly declares another encoding."""
+    before, after = (declared_encoding(encodable(side).encode()) for side in (file.verbatim, text))
+    if after and after != before and not file.encoding.startswith((f"{after}-sig", "utf-16")):
+        file = replace(file, encoding=after)
     try:
         return file.encode(text, newline="\n", errors=KEEP_INVALID_BYTES)
     except UnicodeEncodeError as error:
