@@ -16,6 +16,7 @@ from remind.acp.tool_calls import diff_content, markdown_content, plain_content
 from remind.agent.questions import Answer, AnyQuestion, OptionQuestion, Question, unattended
 from remind.agent.session import Session
 from remind.core.text import one_line
+from remind.memory.advice import Advisory
 
 REFUSING_LABELS = ("no", "cancel", "skip")
 MAX_LABEL_CHARACTERS = 120
@@ -92,7 +93,7 @@ def _describe_action(question: Question, root: Path) -> schema.ToolCallUpdate:
     action, advisory = question.action, question.advisory
     arguments = "" if question.diff else json.dumps(action.input, indent=2, ensure_ascii=False)
     reasons = [
-        advisory.text if advisory else "",
+        _explain(advisory) if advisory else "",
         question.approval and f"Needs approval: {question.approval}",
     ]
     return schema.ToolCallUpdate(
@@ -105,6 +106,13 @@ def _describe_action(question: Question, root: Path) -> schema.ToolCallUpdate:
             *diff_content(question.diff, root),
         ],
     )
+
+
+def _explain(advisory: Advisory) -> str:
+    """Explain an advisory to the user. Its own `text` addresses the model."""
+    first = f"This failed before ({advisory.when}):" if advisory.earlier else "A note applies:"
+    parts = (first, advisory.earlier, advisory.error or advisory.text, advisory.why)
+    return "\n".join(filter(None, parts))
 
 
 def _describe_choice(question: OptionQuestion, root: Path) -> schema.ToolCallUpdate:
