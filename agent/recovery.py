@@ -79,7 +79,9 @@ class Recovery:
             yield search
         finally:
             if search.usage.tokens:
-                self.bus.emit(e.ReplyDiscarded("it only tested what is accepted", search.usage))
+                self.bus.emit(
+                    e.ReplyDiscarded("a test to find what the server rejects", search.usage)
+                )
 
     def _omit(self, parts: Sequence[Part], reason: str) -> None:
         described = ", ".join(part.description for part in parts[:MAX_DESCRIBED_PARTS])

@@ -113,7 +113,7 @@ def run_episodes(args: Namespace) -> None:
             jobs=args.jobs,
             confine=not args.no_sandbox,
             on_progress=show,
-            hidden=user_settings.sandbox.hidden,
+            user_settings=user_settings,
         )
     if errors := [record.result.error for record in store.episodes.values() if record.result.error]:
         raise RemindError(

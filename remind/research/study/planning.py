@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from remind.config.settings import MemorySettings, Settings
+from remind.config.settings import MemorySettings, SandboxSettings, Settings
 from remind.core.errors import UsageError
 from remind.core.text import plural
 from remind.models.connect import acting_model, memory_model
@@ -74,6 +74,12 @@ def describe_size(design: Design) -> str:
         f"{count}\nCost ceiling: ${episodes * limits.max_cost:,.2f}, plus the step that exceeds an "
         f"episode's limit of ${limits.max_cost:g}, and retries after infrastructure errors."
     )
+
+
+def episode_settings(design: Design, user_settings: Settings, sandbox: SandboxSettings) -> Settings:
+    """Return the registered settings, with the user's workspace and headers, which are private."""
+    registered = Settings(design.agent, design.memory, sandbox)
+    return replace(registered, anthropic=user_settings.anthropic, headers=user_settings.headers)
 
 
 def check_servers(design: Design, user_settings: Settings) -> None:

@@ -19,6 +19,7 @@ from remind.research.study.design import EpisodeId
 from remind.research.study.episode import EpisodeResult, run_episode
 from remind.research.study.episode_store import EpisodeRecord, EpisodeStore
 from remind.research.study.known_mistake import KnownMistake
+from remind.research.study.planning import episode_settings
 from remind.research.study.task import TrapTask, load_tasks
 
 MAX_CONSECUTIVE_ERRORS = 3
@@ -27,11 +28,11 @@ OnProgress = Callable[[int, int], None]  # Receives the numbers of ended and pla
 
 
 def run(
-    folder: Path, *, jobs: int, confine: bool, on_progress: OnProgress, hidden: tuple[str, ...] = ()
+    folder: Path, *, jobs: int, confine: bool, on_progress: OnProgress, user_settings: Settings
 ) -> EpisodeStore:
     """Run the episodes that have no result yet. Call it again to resume after an interrupt.
 
-    The paths in `hidden` are hidden from the agent, as are the study's folder and the tasks.
+    The user's hidden paths are hidden from the agent, as are the study's folder and the tasks.
     """
     folder = folder.resolve()
     design, digest = registration.load(folder)
@@ -42,13 +43,13 @@ def run(
     sandbox = SandboxSettings(
         approve="auto" if confine else "all",
         confine=confine,
-        hidden=(str(folder), *design.sources, *hidden),
+        hidden=(str(folder), *design.sources, *user_settings.sandbox.hidden),
         timeout=COMMAND_TIMEOUT,
     )
     with _exclusive_lock(folder):
         store = EpisodeStore(folder, design, digest)
         runner = StudyRunner(
-            store, tasks, Settings(design.agent, design.memory, sandbox), on_progress
+            store, tasks, episode_settings(design, user_settings, sandbox), on_progress
         )
         planned = list(design.episode_ids())
         runner.run([episode for episode in planned if episode.kind == "first"], jobs)

@@ -46,7 +46,7 @@ class StudyReplayer:
             if episode_id.arm == REPLAYED_ARM
         }
         sandbox = replace(sandbox, hidden=(*sandbox.hidden, *design.sources))
-        self.settings = Settings(design.agent, design.memory, sandbox)
+        self.settings = planning.episode_settings(design, user_settings, sandbox)
 
     def finish(self, row: TrainingRow, update: NotesUpdate, stop: Event) -> EpisodeResult:
         """Return the result of the row's episode when its review is replaced by `update`."""

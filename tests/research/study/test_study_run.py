@@ -175,7 +175,13 @@ def test_a_run_resumes_after_an_interrupt(study):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        runner.run(study.folder, jobs=1, confine=not NO_SANDBOX, on_progress=interrupt)
+        runner.run(
+            study.folder,
+            jobs=1,
+            confine=not NO_SANDBOX,
+            on_progress=interrupt,
+            user_settings=Settings(),
+        )
     [kept] = study.folder.rglob("result.json")
     assert "1 of 3 episodes ended" in study("analyze")
     study("run")
