@@ -18,7 +18,9 @@ def model_settings(name: str | None) -> dict[str, Any]:
     """Return the settings for a model that a harness names as PROVIDER/MODEL."""
     provider, _, model = (name or "").partition("/")
     if provider not in providers() or not model:
-        forms = " or ".join(f"{known}/MODEL" for known in providers())
+        forms = " or ".join(
+            f"{known}/MODEL" for known, each in providers().items() if each.requires_key
+        )
         raise UsageError(
             f"Name the model as {forms}, not {name or ''!r}. "
             "Each works with any server that implements its API."
