@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from remind.agent.executor import INTERRUPTED_OUTCOME
+from remind.core.git import run_git
 from remind.sandbox.confinement import backends
 from remind.tui.demo import demo_app
 from remind.tui.demo.scenario import HELP_TEXT, STEPS, DemoScenario
@@ -19,15 +20,25 @@ async def demo(countdown=100):
             yield app, pilot
 
 
+async def delete_the_accepted_rule(app):
+    notes = app.main.chat.session.memory.notes
+    await until(app, lambda: notes.of_kind("preference"))
+    notes.remove(notes.of_kind("preference")[0].id)
+
+
 async def test_the_demo_runs_without_input_and_leaves_no_files(server, home, repo):
     environment = dict(os.environ)
     async with demo(countdown=1) as (app, _):
+        await until(app, lambda: app.main.chat and app.main.chat.session.stats.heeded)
         await until(app, ENDING)
-        for words in ("scripted model", "on gen/*", "→ sh test.sh", "warned 1×"):
-            await until(app, words)
+        await until(app, "scripted model")
+        notes = app.main.chat.session.memory.notes.list()
+        assert {note.kind for note in notes if note.warned} == {"failure", "preference"}
         await until(app, "☑ A header row")
         assert app.main.chat.session.stats.reminders == 1
         root = app.main.root
+        committed = run_git(root, "show", "--stat", "--format=%s").stdout.decode()
+        assert "Add a CSV export" in committed and "CHANGELOG.md" in committed
         assert "writeheader" in (root / "ledger.py").read_text()
     assert not root.exists() and not (home / "remind").exists()
     assert [path.name for path in repo.iterdir()] == [".git"]
@@ -39,6 +50,7 @@ async def test_the_demo_finishes_unconfined_when_the_fix_is_chosen(monkeypatch):
     monkeypatch.setattr(backends, "unavailable", lambda: "as on a machine without it")
     async with demo() as (app, _):
         await until(app, "override")
+        await delete_the_accepted_rule(app)
         await press_and_wait(app, "r")
         await until(app, ENDING)
 
@@ -46,6 +58,7 @@ async def test_the_demo_finishes_unconfined_when_the_fix_is_chosen(monkeypatch):
 async def test_the_demo_continues_after_an_edited_command_then_runs_typed_commands():
     async with demo() as (app, _):
         await until(app, "override")
+        await delete_the_accepted_rule(app)
         await press_and_wait(app, "e")
         await until(app, lambda: app.focused is not app.main.prompt)
         await press_and_wait(app, "ctrl+u", *"ls", "enter")
@@ -79,5 +92,5 @@ def test_the_script_resumes_after_an_interrupt():
 
 def test_a_finished_script_stays_finished_when_its_history_is_gone():
     scenario = DemoScenario(tempo=0)
-    answer(scenario, message("assistant", STEPS[-3].text), message("user", "Ran 3 tests\nOK"))
+    answer(scenario, message("assistant", STEPS[-2].text), message("user", "1 file changed"))
     assert answer(scenario, message("user", "hello")) == [{"type": "text", "text": HELP_TEXT}]

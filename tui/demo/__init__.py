@@ -1,5 +1,6 @@
 """The demo: the real app with scripted models, a scratch repository and a temporary store."""
 
+import asyncio
 import os
 import sys
 import tempfile
@@ -22,11 +23,36 @@ from remind.models.providers import clear_provider_variables
 from remind.sandbox.confinement import backends
 from remind.testing import ScriptedServer
 from remind.tui.app import RemindApp
+from remind.tui.demo import earlier_sessions
 from remind.tui.demo.scenario import TASK, DemoScenario
+from remind.tui.notes.pane import POLL_SECONDS, NotesPane
 
 BANNER = "Demo: a scripted model in a scratch repository. Everything else is real."
+AUTHOR, EMAIL = "demo", "demo@example.invalid"
 COUNTDOWN_SECONDS = 10
 CLEARED_PREFIXES = ("REMIND_", "GIT_")
+SUGGESTION_SECONDS = 12  # How long the viewer has to answer the suggestion.
+
+
+class DemoApp(RemindApp):
+    """The app, with one addition: it accepts the first suggestion if the viewer does not answer."""
+
+    CSS_PATH = "../app.tcss"
+    scenario: DemoScenario
+
+    def on_ready(self) -> None:
+        self.run_worker(self._accept_suggestion())
+
+    async def _accept_suggestion(self) -> None:
+        while not (panes := [pane for pane in self.main.query(NotesPane) if pane.card.shown]):
+            await asyncio.sleep(POLL_SECONDS)
+        pane, seconds = panes[0], SUGGESTION_SECONDS * self.scenario.tempo
+        first = pane.card.shown
+        await asyncio.sleep(seconds)
+        if first and pane.card.shown == first and not pane.typing:
+            pane.action_accept_suggestion("repo")
+            self.notify(f"The demo accepted “{first.rule.text}” for you.", timeout=4)
+        self.scenario.suggestion_answered.set()
 
 
 def run() -> int:
@@ -47,6 +73,7 @@ def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN_SECONDS) -> Iterator
     ):
         scenario = DemoScenario(tempo)
         server.respond, server.respond_review = scenario.act, scenario.review
+        server.respond_suggestions = earlier_sessions.SUGGESTIONS_REPLY
         confined = not backends.unavailable()
         settings = Settings(
             agent=AgentSettings(model="scripted", base_url=server.url),
@@ -55,9 +82,13 @@ def demo_app(tempo: float = 1.0, countdown: int = COUNTDOWN_SECONDS) -> Iterator
             sandbox=SandboxSettings(confine=confined, approve="auto" if confined else "all"),
             app=AppSettings(countdown=countdown, bell=False),
         )
-        yield RemindApp(
-            create_project(scratch / "ledger"), lambda: settings, task=TASK, banner=BANNER
-        )
+        earlier_sessions.store_messages(root := create_project(scratch / "ledger"))
+        app = DemoApp(root, lambda: settings, task=TASK, banner=BANNER)
+        app.scenario = scenario
+        try:
+            yield app
+        finally:
+            scenario.suggestion_answered.set()  # The server's thread may be waiting for it.
 
 
 @contextmanager
@@ -74,6 +105,9 @@ def isolated_environment(scratch: Path) -> Iterator[None]:
         NO_PROXY="*",
         GIT_CONFIG_GLOBAL=os.devnull,
         GIT_CONFIG_NOSYSTEM="1",
+        GIT_AUTHOR_NAME=AUTHOR,
+        GIT_COMMITTER_NAME=AUTHOR,
+        EMAIL=EMAIL,
         # The project's tests need python3, and this interpreter is known to exist.
         PATH=os.pathsep.join((str(Path(sys.executable).parent), *os.get_exec_path())),
     )
@@ -90,5 +124,5 @@ def create_project(root: Path) -> Path:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, "utf-8")
     with suppress(RemindError):  # The demo also works without git.
-        create_repository(root, "Start a ledger", author="demo", email="demo@example.invalid")
+        create_repository(root, "Start a ledger", author=AUTHOR, email=EMAIL)
     return root

@@ -1,6 +1,7 @@
 """The demo's script for the agent's model and the memory model.
 
 The agent forgets a requirement and gets a reminder, then repeats a failure and gets an advisory.
+Last, it commits without a changelog entry, and is held by the suggested rule that was accepted.
 """
 
 import json
@@ -28,11 +29,11 @@ class Export(unittest.TestCase):
         ledger.to_csv([], file := io.StringIO())
         self.assertEqual(file.getvalue(), {})
 """
-PASS_PATTERN, NOT_PASSED = r"\nOK\b", r"(?s)\A(?!.*\nOK\b)"
+NOT_PASSED = r"(?s)\A(?!.*\nOK\b)"
 HELP_TEXT = """\
 I am only a script, but everything around me is real. Try it:
 
-- **Ctrl+N** goes to the notes: `n` writes one, `r` shows the reviews.
+- **Ctrl+N** goes to the notes: `a` accepts a suggested rule, `n` writes a note.
 - Type `$ ./test.sh` or any other `$ command`, and I will propose it.
 - **Ctrl+Q** quits. Run `remind` in your own repository for a real model."""
 
@@ -62,6 +63,9 @@ ADD_HEADER = (
     write_test("date,payee,amount\r\n"),
 )
 FORGETS_HEADER = DemoStep("The export is done, so I'll add a test for it.", (write_test(""),))
+COMMIT = bash("git add -A && git commit -m 'Add a CSV export'")
+ADD_CHANGELOG_ENTRY = call("edit_file", path="CHANGELOG.md", old="- ", new="- Add `to_csv`.\n- ")
+FORGETS_CHANGELOG = DemoStep("The tests pass, so I'll commit.", (COMMIT,))
 STEPS = (
     DemoStep("I'll check that the tests pass before I change anything.", (bash("./test.sh"),)),
     DemoStep("The script is not executable. I'll run it with `sh`.", (bash("sh test.sh"),)),
@@ -81,11 +85,16 @@ STEPS = (
     DemoStep(
         "The tests have not run yet. `sh` worked before.", (bash("sh test.sh -v"),), NOT_PASSED
     ),
+    DemoStep(f"The tests did not pass, and my script ends here.\n\n{HELP_TEXT}", when=NOT_PASSED),
+    FORGETS_CHANGELOG,
     DemoStep(
-        f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{HELP_TEXT}",
-        when=PASS_PATTERN,
+        "I forgot the changelog, and this time you did not have to say so.",
+        (ADD_CHANGELOG_ENTRY, COMMIT),
+        "<remind-advisory>",
     ),
-    DemoStep(f"The tests did not pass, and my script ends here.\n\n{HELP_TEXT}"),
+    DemoStep(
+        f"`to_csv` writes a header row, the tests pass, and `gen/` is untouched.\n\n{HELP_TEXT}"
+    ),
 )
 
 # The memory model makes each update once, when its key first appears in a review's input.
@@ -134,6 +143,7 @@ class DemoScenario:
 
     def __init__(self, tempo: float = 1.0) -> None:
         self.tempo = tempo
+        self.suggestion_answered = threading.Event()
         self._next = 0
         self._pending_updates = dict(REVIEW_UPDATES)
         self._reminded = threading.Event()
@@ -160,6 +170,8 @@ class DemoScenario:
         if step is FORGETS_HEADER:
             # Wait for the reminder, so that it holds this action even on a slow machine.
             self._reminded.wait(5)
+        if step is FORGETS_CHANGELOG:
+            self.suggestion_answered.wait(20)
         preface = "(I am a script, so I can only continue my task.) " if typed else ""
         return self._turn(preface + step.text, *step.calls)
 

@@ -80,7 +80,7 @@ class SuggestionCard(Widget):
 
         text_lines = MAX_TEXT_LINES_IN_FOCUS if self._has_keys else MAX_TEXT_LINES
         lines = [self._heading(width), *paragraph("◈ ", suggestion.rule.text, "bold", text_lines)]
-        lines += paragraph("  ", suggestion.rule.moment, COLOUR, text_lines)
+        lines += paragraph("  ", f"Shown {suggestion.rule.moment}", COLOUR, text_lines)
         lines += paragraph("  ", suggestion.reason, "", 2)
         for quote in suggestion.quotes[: min(self.app.size.height // ROWS_PER_QUOTE, QUOTES_SHOWN)]:
             lines += paragraph("  ", f"“{one_line(quote, width - 4)}”", f"italic {MUTED}", 1)
