@@ -84,7 +84,9 @@ class RemindAgent(LLMAgent):
             settings=settings.memory,
             on_event=self._on_memory_event,
             store=root / "memory.db",
-            options=MemoryOptions(extra_review_prompt=REVIEW_PROMPT.format(policy=domain_policy)),
+            options=MemoryOptions(
+                suggest=False, extra_review_prompt=REVIEW_PROMPT.format(policy=domain_policy)
+            ),
         )
         self._stats = SessionStats()
         self._errors: list[str] = []

@@ -58,8 +58,9 @@ class Arm:
             mistake.seed_store(task.fact, store) if self.at_action or self.shipped else frozenset()
         )
         if self.shipped:
-            return MemoryOptions()
+            return MemoryOptions(suggest=False)
         return MemoryOptions(
+            suggest=False,
             fixed_recall=self.at_start.format(task=task),
             advice_filter=partial(_fixed_advice, self.at_action.format(task=task), known),
         )
@@ -94,7 +95,9 @@ def _fixed_advice(text: str, known: frozenset[str], advice: Advice) -> Advice:
 
 def _review_options(mode: str) -> MemoryOptions:
     """Return the options for the paper's method: a review at every step, and no recall."""
-    options = MemoryOptions(fixed_recall="", slow_after=REVIEW_WAIT, last_review_wait=REVIEW_WAIT)
+    options = MemoryOptions(
+        suggest=False, fixed_recall="", slow_after=REVIEW_WAIT, last_review_wait=REVIEW_WAIT
+    )
     if mode == "selective":
         return options
     prompt = files("remind.research.study").joinpath(f"{mode}.md").read_text("utf-8")
