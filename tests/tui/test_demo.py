@@ -29,7 +29,8 @@ async def delete_the_accepted_rule(app):
 async def test_the_demo_runs_without_input_and_leaves_no_files(server, home, repo):
     environment = dict(os.environ)
     async with demo(countdown=1) as (app, _):
-        await until(app, lambda: app.main.chat and app.main.chat.session.stats.heeded)
+        await until(app, lambda: app.main.chat and app.main.chat.session.stats.reminders)
+        await until(app, lambda: app.main.chat.session.stats.heeded)
         await until(app, ENDING)
         await until(app, "scripted model")
         notes = app.main.chat.session.memory.notes.list()
