@@ -27,7 +27,7 @@ def last_message(server):
     return json.dumps(server.requests[-1]["messages"][-1])
 
 
-@pytest.mark.parametrize(("key", "runs"), [("a", 1), ("enter", 1), ("o", 2), ("f", 2)])
+@pytest.mark.parametrize(("key", "runs"), [("a", 1), ("enter", 1), ("s", 1), ("o", 2), ("f", 2)])
 async def test_an_advisory_is_answered_by_one_key(advised, tries, key, runs):
     async with advised() as user:
         await user.sees("This failed before", "accept: don't run", "override: run it", "FAILURES")
