@@ -1,7 +1,6 @@
 """Export a session for sharing. Secrets are redacted, so an export cannot be resumed."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import is_dataclass, replace
 from typing import Any
@@ -10,7 +9,8 @@ from remind.agent.atif import Timeline, trajectory
 from remind.agent.codec import encode
 from remind.agent.markdown_export import to_markdown
 from remind.core.actions import Image
-from remind.core.redact import MASK, SECRET_NAME, redact
+from remind.core.named_secrets import name_kind
+from remind.core.redact import MASK, redact
 from remind.core.text import printable
 
 JSON_VERSION = 1  # New event types and fields do not change it: readers ignore unknown ones.
@@ -38,9 +38,12 @@ def _redact_value(value: Any, key: str = "") -> Any:
         case Image():
             return value
         case str():
-            return MASK if re.search(f"(?i){SECRET_NAME}$", key) else redact(value)
+            # A thinking block's signature is not a secret.
+            return MASK if name_kind(key) and key != "signature" else redact(value)
         case tuple() | list():
             return type(value)(map(_redact_value, value))
+        case {"name": str(name), "value": str()} if name_kind(name):
+            return _redact_value({**value, "value": None}) | {"value": MASK}
         case dict():
             return {key: _redact_value(item, key) for key, item in value.items()}
     is_record = is_dataclass(value) and not isinstance(value, type)
