@@ -27,6 +27,10 @@ from remind.models import Block, Message, Reply, ToolSchema
 from remind.models.blocks import without_thinking
 
 REMIND_TAG = re.compile(r"<(?=[\s/]*remind-[a-z]+[^<>]*>)", re.IGNORECASE)
+EARLIER_MESSAGES_NOTICE = (
+    "The user's earlier messages follow, oldest first, and then a summary of the work. You have "
+    "already acted on them. Their constraints still hold, unless a later message withdrew them."
+)
 UNFINISHED_CALL_OUTCOME = Outcome(
     "remind stopped here. This may have run in part, or not at all.",
     exit_code=None,
@@ -189,6 +193,10 @@ class Context:
         self._messages, self._results, self._other_blocks, self.open_calls = [], [], [], {}
         for topic, text in self.preamble.items():
             self._add_text(tagged(topic, text))
+        if event.earlier:
+            self._add_text(tagged("notice", EARLIER_MESSAGES_NOTICE))
+            for text in event.earlier:
+                self._add_text(escape_tags(text))
         self._add_text(tagged("summary", event.summary))
         if event.notes:
             self._add_text(tagged("recall", event.notes))

@@ -201,12 +201,13 @@ class Informed:
 
 @dataclass(frozen=True)
 class Compacted:
-    """The model's history was replaced by a summary, the last request and the recalled notes."""
+    """The model's history was replaced by a summary, the user's messages and the notes."""
 
     summary: str
     request: str
     notes: str
     usage: Usage
+    earlier: tuple[str, ...] = ()  # The user's messages before `request`.
 
 
 @dataclass(frozen=True)

@@ -22,12 +22,14 @@ from remind.models import (
     Request,
     RequestRejected,
     StaleThinking,
+    Usage,
 )
 from remind.models.retry import reply_with_retries
 
 MAX_REPLY_ATTEMPTS = 4
 MAX_TOKENS = 32_000
 COMPACT_AT = 0.8  # A share of the model's context window.
+SUMMARY_FITS_BELOW = 0.95  # Some servers silently truncate a request that does not fit.
 COMPLETE_STOP_REASONS = ("end_turn", "tool_use", "stop_sequence", "pause_turn")
 CONTEXT_FULL = "model_context_window_exceeded"
 CUT_OFF = "Your reply hit the output limit, and no call in it ran. Continue in smaller pieces."
@@ -50,8 +52,7 @@ class ReplyFetcher:
 
     def fetch(self) -> Reply | None:
         """Return the model's next usable reply, or None if it replies with nothing twice."""
-        used = self.bus.stats.context
-        if used and used + self.bus.context.unread_tokens > COMPACT_AT * self.model.context_tokens:
+        if self.bus.stats.context and self._context_used() > COMPACT_AT * self.model.context_tokens:
             # The request may still fit, and its own rejection leads to a recovery.
             with suppress(RequestRejected):
                 self.compact()
@@ -72,23 +73,42 @@ class ReplyFetcher:
             "Send the message again, or choose another model."
         )
 
-    def compact(self) -> None:
-        """Replace the history with a summary, the notes and the user's last request."""
+    def compact(self, focus: str = "", *, history_is_usable: bool = True) -> None:
+        """Replace the history with a summary, the notes and the user's messages.
+
+        Pass `history_is_usable=False` if the server has just refused the history.
+        """
         events = without_omitted(conversation(self.bus.events))
         if not any(isinstance(event, e.MessageSent) for event in events):
             raise RemindError("There is nothing to compact yet.")
         self.bus.emit(e.WaitBegan("compaction"))
-        reply = compaction.summarise(events, self.model.context_tokens, self._send)
-        request = compaction.last_request(events)
+        size, spent = self.model.context_tokens, Usage(cost=0)
+
+        def ask(request: Request) -> Reply:
+            nonlocal spent
+            reply = self._send(request)
+            spent += reply.usage
+            return reply
+
+        fits = history_is_usable and self._context_used() < SUMMARY_FITS_BELOW * size
+        summary = compaction.summarise(events, self._request() if fits else None, focus, size, ask)
+        earlier, request = compaction.kept_messages(events, size)
         notes = self.memory.recall_after_compaction(request)
-        self.bus.emit(e.Compacted(reply.text, request, notes, reply.usage))
+        self.bus.emit(e.Compacted(summary.text, request, notes, spent, earlier))
+
+    def _context_used(self) -> int:
+        return self.bus.stats.context + self.bus.context.unread_tokens
+
+    def _request(self, max_tokens: int = MAX_TOKENS) -> Request:
+        context = self.bus.context
+        return Request(context.system, context.messages, context.tools, max_tokens, self.effort)
 
     def _request_reply(self, earlier_problems: list[str]) -> Reply | str:
         """Make one attempt. Return a usable reply, or the name of the problem with it."""
-        emit, context = self.bus.emit, self.bus.context
+        emit = self.bus.emit
         emit(e.WaitBegan("model"))
         max_tokens = 2 * MAX_TOKENS if "max_tokens" in earlier_problems else MAX_TOKENS
-        request = Request(context.system, context.messages, context.tools, max_tokens, self.effort)
+        request = self._request(max_tokens)
         try:
             reply = self._send(request, lambda kind, text: emit(e.TextStreamed(kind, text)))
         except StaleThinking:
@@ -113,14 +133,14 @@ class ReplyFetcher:
             self.bus.emit(e.ThinkingDropped())
         elif problem == "rejected_history":
             self.bus.emit(e.Warned("The server rejected the history, so it is being summarised."))
-            self.compact()
+            self.compact(history_is_usable=False)
         elif problem == CONTEXT_FULL:
             if repeated:
                 raise ModelError(
                     f"The request does not fit in the context of {self.model.name}, even "
                     "after compaction. Shorten it, or use a model with a larger context."
                 )
-            self.compact()
+            self.compact(history_is_usable=False)
 
     def _send(self, request: Request, on_delta: OnDelta | None = None) -> Reply:
         return reply_with_retries(

@@ -145,9 +145,9 @@ class Session:
             self._bus.emit(e.UserRan(action, outcome))
             self.memory.record_user_command(action, outcome)
 
-    def compact(self) -> None:
+    def compact(self, focus: str = "") -> None:
         with self._exclusive(), suppress(Interrupted):
-            self._replies.compact()
+            self._replies.compact(focus)
 
     def undo(self, reason: str = "") -> e.Undone | None:
         """Revert the last step that changed files. With a reason, mark it as a mistake.

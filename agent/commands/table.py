@@ -21,8 +21,8 @@ class SessionCommand(CommandSpec):
     activity: str = ""
 
 
-def _compact(session: Session, _: str) -> None:
-    session.compact()
+def _compact(session: Session, focus: str) -> None:
+    session.compact(focus)
 
 
 def _wrong(session: Session, reason: str) -> CommandResult:
@@ -37,7 +37,7 @@ def _remember(session: Session, text: str) -> CommandResult:
 
 COMMANDS = (
     SessionCommand(
-        "compact", "", "Summarise the conversation to free context", _compact, "Compacting"
+        "compact", "[FOCUS]", "Summarise the conversation to free context", _compact, "Compacting"
     ),
     SessionCommand("diff", "", "Show what the agent has changed", reports.diff, "Comparing"),
     SessionCommand(

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from remind.agent import events as e
@@ -36,7 +38,7 @@ def test_the_last_request_survives_whole_and_a_dropped_plan_does_not(drive, serv
     session.compact()
     agent.turn()
     assert "Drop that.  Propose a CSV fix and wait." in agent.sent()
-    assert "SQLite" not in agent.sent()
+    assert "Port the store" not in agent.sent()
 
 
 def test_a_nearly_full_context_is_compacted_between_steps(drive, repo, server):
@@ -69,8 +71,78 @@ def test_a_failed_compaction_loses_nothing(drive, server):
     with pytest.raises(RemindError, match="nothing to compact"):
         agent.session.compact()
     agent.turn("An answer.")
-    server.script(Turn(), Turn(), Turn())
+    server.script(*[Turn()] * 4)
     with pytest.raises(RemindError, match="no summary"):
         agent.session.compact()
     agent.turn()
     assert "An answer." in agent.sent()
+
+
+def long_turns(agent):
+    """Run five turns with much output, and return the constraint that each one states."""
+    constraints = [f"Constraint {n}: leave module_{n}.py alone." for n in range(5)]
+    for constraint in constraints:
+        agent.turn([bash(f"seq {n}000 {n}900") for n in (1, 2)], "Words. " * 500, say=constraint)
+    return constraints
+
+
+def test_the_summary_request_extends_the_cached_conversation_and_has_the_focus(drive, server):
+    agent = drive()
+    agent.turn([thinking("x"), bash("echo one")], "An answer.")
+    server.script("A summary.")
+    agent.session.compact("the parser's errors")
+    before, summary = (without_cache_marks(request) for request in server.requests[-2:])
+    assert summary["messages"][:-2] == before["messages"]
+    assert summary | {"messages": []} == before | {"messages": []}
+    assert "the parser's errors" in agent.blocks()[-1]["text"]
+
+
+def without_cache_marks(request):
+    def drop(fields):
+        return {key: value for key, value in fields.items() if key != "cache_control"}
+
+    return json.loads(json.dumps(request), object_hook=drop)
+
+
+def test_a_tool_call_in_place_of_a_summary_does_not_run_but_is_paid_for(drive, repo, server):
+    agent = drive()
+    agent.turn(say="The task.")
+    spent = agent.session.stats.agent.output
+    server.script(
+        Turn("I will go on.", bash("touch a"), usage=Usage(output=100)),
+        Turn("A summary.", usage=Usage(output=10)),
+    )
+    agent.session.compact("the focus")
+    assert [event.summary for event in agent.seen(e.Compacted)] == ["A summary."]
+    assert "the focus" in json.dumps(server.requests[-1]) and not (repo / "a").exists()
+    assert agent.session.stats.agent.output == spent + 110
+
+
+def test_every_shortened_transcript_has_all_of_the_users_words(drive, server):
+    agent = drive(agent__context_tokens=20_000)
+    agent.turn(say="Start.")
+    server.script(*[OVERFLOW] * 3, "A summary.")
+    agent.session.compact()
+    constraints = [*long_turns(agent), "Start."]
+    server.script(*[OVERFLOW] * 3, "Another summary.")
+    agent.session.compact()
+    sizes = [len(agent.sent(request)) for request in range(-4, 0)]
+    assert sizes == sorted(set(sizes), reverse=True)
+    assert all(text in agent.sent(request) for text in constraints for request in (-3, -2, -1))
+
+
+def test_the_users_messages_outlive_compactions_and_a_resume_but_a_paste_is_shortened(
+    drive, server
+):
+    agent = drive(agent__context_tokens=30_000)
+    agent.turn(say=f"Read this log: {'noise ' * 5_000} and never push.")
+    agent.turn(say="Use tabs.")
+    for _ in range(2):
+        agent.turn(say="Carry on.")
+        server.script("Some work was done.")
+        agent.session.compact()
+    agent.session.close()
+    resumed = drive(resume=agent.session.id)
+    resumed.turn()
+    assert all(text in resumed.sent() for text in ("Read this log", "never push.", "Use tabs."))
+    assert resumed.sent().count("noise") < 2_000
