@@ -47,6 +47,8 @@ class Conditions:
         The commands of `proposed` that come before the note's trigger count as already run, so
         `make test && git push` meets a condition that `make test` has passed.
         """
+        if proposed and _is_the_requested_command(note, proposed):
+            return True
         earlier = _commands_before_trigger(note, proposed) if proposed else []
         if note.unless_changed and self._has_changed(note.unless_changed, earlier):
             return True
@@ -123,6 +125,12 @@ def unmet_reason(note: Note) -> str:
         (note.unless_ran, "`{}` has not passed since the last change."),
     )
     return " ".join(text.format(one_line(value, 80)) for value, text in sentences if value)
+
+
+def _is_the_requested_command(note: Note, proposed: ParsedAction) -> bool:
+    """Return whether each command that triggers the note is the one that `unless_ran` asks for."""
+    triggers = matching_commands(note.on_command, proposed.commands)
+    return bool(triggers) and matching_commands(note.unless_ran, triggers) == triggers
 
 
 def _commands_before_trigger(note: Note, proposed: ParsedAction) -> list[SimpleCommand]:

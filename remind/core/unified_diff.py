@@ -21,7 +21,7 @@ def parse_diff(diff: str) -> Iterator[DiffLine]:
     like a file header.
     """
     path, old, new, old_left, new_left = "", 0, 0, 0, 0
-    for line in diff.removesuffix("\n").split("\n"):
+    for line in diff.removesuffix("\n").split("\n") if diff else ():
         if (old_left > 0 or new_left > 0) and line[:1] in ("+", "-", " "):
             sign = line[0]
             yield DiffLine(sign, line[1:], path, old if sign == "-" else new)

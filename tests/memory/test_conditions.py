@@ -191,6 +191,12 @@ def test_earlier_commands_of_the_same_call_count(project, memory):
     assert holds(memory, Action.bash("sed -i s/1/2/ app.py && git push"))
 
 
+def test_a_rule_about_a_flag_is_silent_when_the_command_has_the_flag(memory):
+    memory.notes.add("Open drafts", on_command="gh pr create", unless_ran="gh pr create --draft")
+    assert not holds(memory, Action.bash("git push && gh pr create --fill --draft"))
+    assert holds(memory, Action.bash("git push && gh pr create --fill"))
+
+
 def test_detached_conditions_go_by_the_reported_actions(project):
     sh("git switch -qc feature; echo local > .changeset/local.md")
     with HostSession(project, detached=True) as memory:
