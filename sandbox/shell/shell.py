@@ -1,6 +1,5 @@
 """The agent's shell: sandboxed where possible, with state that persists between commands."""
 
-import itertools
 import os
 import shlex
 import shutil
@@ -17,7 +16,6 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from remind.config.settings import SandboxSettings
 from remind.core.actions import Outcome
-from remind.core.errors import RemindError
 from remind.sandbox.confinement.backends import HAS_SEPARATE_TMP, TMP, unavailable
 from remind.sandbox.confinement.denials import explain_denial, refused_folder
 from remind.sandbox.confinement.file_access import FileAccess
@@ -25,17 +23,18 @@ from remind.sandbox.confinement.path_rules import PathRules
 from remind.sandbox.grants import Grant, Grants
 from remind.sandbox.shell import environment
 from remind.sandbox.shell.execution import OutputCallback, execute, reject_command
+from remind.sandbox.shell.job_table import JobTable
 from remind.sandbox.shell.jobs import Job
+from remind.sandbox.shell.lifecycle import ShellLifecycle
 from remind.sandbox.shell.output import append_notices
 from remind.sandbox.shell.profile import explain_missing_command
 from remind.sandbox.shell.state import BUILTINS, ShellState
+from remind.sandbox.shell.temporary_folder import TemporaryFolder
 
 if TYPE_CHECKING:
-    from remind.sandbox.network.gateway import Gateway
     from remind.sandbox.shell.bash import Bash
     from remind.sandbox.shell.user_command import LendTerminal
 
-URL_CHECK_DELAYS = (*[0.5] * 10, *[2.0] * 30)  # Seconds.
 MAX_FOLDER_QUESTIONS = 3  # For one command.
 
 
@@ -65,19 +64,19 @@ class Shell:
         self._path_rules = PathRules(self._root, settings)
         self._network_allowed = settings.network
         self.initial_environ = environment.initial_environment(self._root)
-        self._shell_state = ShellState.initial(self.start_dir, self.initial_environ)
-        self._bash: Bash | None = None
+        self._tmp = TemporaryFolder()
         self.files = FileAccess(
-            self._root, state_dir, settings, self.grants, self._sandbox_tmp, warn_user
+            self._root, state_dir, settings, self.grants, self._tmp.path, warn_user
         )
-        self._gateway: Gateway | None = None  # Present while a sandbox runs without the network.
-        self._proxy_variables: dict[str, str] = {}
-        self._started_with_network = False  # Whether the running sandbox has the network.
-        self._tmp: Path | None = None
-        self._jobs: list[Job] = []
-        self._outside_jobs: dict[Job, Bash] = {}  # Each has a shell of its own.
-        self._pending_notices: list[str] = []
-        self._log_numbers = itertools.count(1)
+        self._jobs: JobTable = JobTable(lambda: self._lifecycle.gateway, warn_user)
+        self._lifecycle = ShellLifecycle(
+            self.start_dir,
+            self.initial_environ,
+            self.files,
+            self.grants,
+            self._tmp,
+            before_stop=self._jobs.stop_inside,
+        )
         self._lock = threading.RLock()
         self._closing = False
 
@@ -106,16 +105,16 @@ class Shell:
     @property
     def cwd(self) -> Path:
         """The working directory, as a path that remind's own process can open."""
-        cwd = os.fsdecode(self._shell_state.cwd)
+        cwd = os.fsdecode(self._lifecycle.state.cwd)
         return self._root if cwd == str(self._root) else self.path_outside_sandbox(Path(cwd))
 
     @property
     def environ(self) -> Mapping[str, str]:
-        return self._shell_state.environ
+        return self._lifecycle.state.environ
 
     def shadows(self, name: str) -> bool:
         """Return whether the shell has a function or an alias called `name`."""
-        return name in self._shell_state.definitions
+        return name in self._lifecycle.state.definitions
 
     def knows(self, name: str) -> bool:
         """Return whether `name` is a builtin, function, alias or program in this shell."""
@@ -141,7 +140,7 @@ class Shell:
     @property
     def tmp(self) -> Path:
         """A temporary folder that has the same path inside and outside the sandbox."""
-        return self._sandbox_tmp()
+        return self._tmp.path()
 
     def outside_environ(self) -> dict[str, str]:
         """Return the environment for running outside. Its PATH has nothing that the agent wrote."""
@@ -161,7 +160,7 @@ class Shell:
             and self.confined
             and self.files.rules.access(normalized) == "sandbox_tmp"
         ):
-            return self._sandbox_tmp() / normalized.relative_to(TMP)
+            return self.tmp / normalized.relative_to(TMP)
         return self.files.private_copy(normalized) or path
 
     def run(
@@ -181,7 +180,7 @@ class Shell:
         with self._lock:
             should_stop = self._stop_condition(stop)
             self._running_bash()
-            state, notices = self._shell_state, []
+            state, notices = self._lifecycle.state, []
             outcome = self._run_once(command, timeout, on_output, should_stop)
             for _ in range(MAX_FOLDER_QUESTIONS):
                 if not (grant := self._missing_folder(command, outcome)):
@@ -195,9 +194,9 @@ class Shell:
                 notices.append(
                     f"The command was refused permission to {grant}, got it, and ran again."
                 )
-                self._shell_state = state
+                self._lifecycle.state = state
                 outcome = self._run_once(command, timeout, on_output, should_stop)
-            if self._shell_state.cwd != state.cwd:
+            if self._lifecycle.state.cwd != state.cwd:
                 notices.append(f"The shell is now in {self._describe_cwd()}.")
             return replace(outcome, output=append_notices(outcome.output, *notices))
 
@@ -209,21 +208,21 @@ class Shell:
         should_stop: Callable[[], bool],
     ) -> Outcome:
         bash, started = self._running_bash(), time.time_ns()
-        if self._gateway:
-            self._gateway.begin_command(command)
-        with self.files.guarded(self._is_busy):
+        if gateway := self._lifecycle.gateway:
+            gateway.begin_command(command)
+        with self.files.guarded(self._lifecycle.is_busy):
             outcome = execute(bash, command, timeout, on_output, should_stop, self._create_log)
-        self._shell_state = bash.state
-        network_notices, refused = self._gateway.end_command() if self._gateway else ([], False)
+        self._lifecycle.state = bash.state
+        network_notices, refused = self._take_network_notices()
         failed = {outcome.exit_code, *outcome.pipe_status} - {0, 128 + signal.SIGPIPE}
         denials = self.files.take_reverts()
         if self.confined and failed and outcome.ending == "exited" and not network_notices:
-            network = self._started_with_network
+            network = self._lifecycle.gateway is None
             denials.append(explain_denial(command, outcome.output, self.files.rules, network))
         if not self._root.is_dir():  # Start again at the root if it is recreated.
-            self._shut_down("the repository was deleted")
-            self._shell_state = ShellState.initial(self._root, self.initial_environ)
-        notices, self._pending_notices = [*self._pending_notices, *network_notices], []
+            self._lifecycle.stop("the repository was deleted")
+            self._lifecycle.state = ShellState.initial(self._root, self.initial_environ)
+        notices = [*self._jobs.take_stop_notices(), *network_notices]
         notices.append(explain_missing_command(outcome.output, self.hides))
         if self.confined:
             notices.append(self.files.layers.explain_private_write(command, since=started))
@@ -290,35 +289,26 @@ class Shell:
         outside, label = outside and self.confined, label or command
         if rejection := reject_command(command) or self._reject_if_cwd_deleted():
             return rejection
-        with self._lock, tempfile.TemporaryDirectory(dir=self._sandbox_tmp()) as folder:
+        with self._lock, tempfile.TemporaryDirectory(dir=self.tmp) as folder:
             bash = self._outside_bash() if outside else self._running_bash()
-            if self._gateway:
-                self._gateway.begin_command(command, background=True)
+            if gateway := self._lifecycle.gateway:
+                gateway.begin_command(command, background=True)
             job = Job(
-                len(self._jobs) + 1,
+                len(self._jobs.all) + 1,
                 label,
                 Path(folder),
                 self._create_log,
                 lambda job: self._warn_user(job.describe_exit()),
             )
-            if outside:
-                self._outside_jobs[job] = bash
             self.files.check()
             try:
                 launch = shlex.join(["__remind_job", *map(str, job.pipes), command])
-                with self.files.guarded(self._is_busy):
-                    outcome = execute(
-                        bash,
-                        launch,
-                        self._settings.timeout,
-                        on_output=None,
-                        should_stop=self._stop_condition(),
-                    )
+                with self.files.guarded(self._lifecycle.is_busy):
+                    outcome = self._run_internal(bash, launch)
             finally:
                 job.start_reading(bash.last_job_group())
-            self._jobs.append(job)
-            threading.Thread(target=self._announce_urls, args=[job], daemon=True).start()
-            notices, self._pending_notices = self._pending_notices, []
+                self._jobs.add(job, outside_shell=bash if outside else None)
+            notices = self._jobs.take_stop_notices()
         message = append_notices(
             outcome.output, *notices, f"Started job {job.id}. The jobs tool reads its log."
         )
@@ -327,54 +317,34 @@ class Shell:
         )
 
     def jobs(self) -> list[Job]:
-        return list(self._jobs)
+        return list(self._jobs.all)
 
     def read_job(self, id: int) -> str:
-        notices = self._gateway.end_command()[0] if self._gateway else []
-        return append_notices(self._job(id).report(), *notices)
+        notices = self._take_network_notices()[0]
+        return append_notices(self._jobs.get(id).report(), *notices)
 
     def job_urls(self, job: Job) -> list[str]:
         """Return the addresses at which the user can open the job's servers."""
-        from remind.sandbox.network.servers import listening_ports
-
-        gateway = None if job in self._outside_jobs else self._gateway
-        find_ports = gateway.reachable_ports if gateway else listening_ports
-        ports = find_ports(job.processes()) if job.running else []
-        return [f"http://localhost:{port}" for port in ports]
+        return self._jobs.urls(job)
 
     def stop_job(self, id: int) -> str:
-        self._job(id).stop()
+        self._jobs.get(id).stop()
         return self.read_job(id)
 
     def take_notices(self) -> list[str]:
         """Return what happened between commands that the model has not been told."""
-        notices, self._pending_notices = [*self._pending_notices, *self.files.take_reverts()], []
-        for job in self._jobs:
-            if not job.running and not job.exit_reported:
-                job.exit_reported = True
-                notices.append(f"{job.describe_exit()} The jobs tool reads its output.")
-        return notices
+        stopped, exited = self._jobs.take_stop_notices(), self._jobs.take_exit_notices()
+        return [*stopped, *self.files.take_reverts(), *exited]
 
     def close(self) -> None:
         """Stop the current command and all background processes, and delete the sandbox's /tmp."""
         self._closing = True
         with self._lock:
             self._closing = False
-            while self._outside_jobs:
-                job, bash = self._outside_jobs.popitem()
-                job.stop()
-                bash.terminal.close()
-            self._shut_down("the shell was closed")
+            self._jobs.stop_outside()
+            self._lifecycle.stop("the shell was closed")
             self.files.layers.close()
-            if self._tmp:
-                shutil.rmtree(self._tmp, ignore_errors=True)
-                self._tmp = None
-
-    def _job(self, id: int) -> Job:
-        for job in self._jobs:
-            if job.id == id:
-                return job
-        raise RemindError(f"There is no job {id}. List the jobs to see their ids.")
+            self._tmp.delete()
 
     def _reject_if_cwd_deleted(self) -> Outcome | None:
         """If the working directory was deleted, move to its parent and return a skipped outcome.
@@ -387,112 +357,38 @@ class Shell:
             if os.path.isdir(old_cwd) or (self.confined and not old_cwd.is_relative_to(self._root)):
                 return None
             bash = self._running_bash()
-            execute(
-                bash,
-                ":",
-                self._settings.timeout,
-                on_output=None,
-                should_stop=self._stop_condition(),
-            )
-            self._shell_state = bash.state
+            self._run_internal(bash, ":")
+            self._lifecycle.state = bash.state
             message = f"[Not run: {old_cwd} was deleted. The shell is now in {self.cwd}.]"
             return Outcome(message, ending="skipped", cwd=str(self.cwd))
 
     def _describe_cwd(self) -> str:
-        cwd = Path(os.fsdecode(self._shell_state.cwd))
+        cwd = Path(os.fsdecode(self._lifecycle.state.cwd))
         if cwd == self._root:
             return "the repository's top folder"
         return str(cwd.relative_to(self._root) if cwd.is_relative_to(self._root) else cwd)
 
     def _create_log(self) -> tuple[BinaryIO, str]:
         """Create a file for long output. Return it, and its path as the shell sees it."""
-        path = self._sandbox_tmp() / f"remind-output-{next(self._log_numbers)}.log"
+        path = self._tmp.new_log_path()
         in_shell = TMP / path.name if self.confined and HAS_SEPARATE_TMP else path
         return path.open("xb", buffering=0), str(in_shell)
 
-    def _sandbox_tmp(self) -> Path:
-        """Return the sandbox's temporary folder as seen from outside, creating it if needed."""
-        if self._tmp is None:
-            self._tmp = Path(tempfile.mkdtemp(prefix="remind-")).resolve()
-        self._tmp.mkdir(mode=0o700, exist_ok=True)
-        return self._tmp
-
     def _running_bash(self) -> "Bash":
-        """Return the shell process, restarting it if it died or its sandbox is out of date."""
-        from remind.sandbox.shell.bash import Bash
+        return self._lifecycle.running_bash(confined=self.confined, network=self.network)
 
-        if reason := self._restart_reason():
-            self._shut_down(reason)
-        if self._bash is None:
-            self._started_with_network = self.network
-            wrapper = self.files.start(self.network) if self.confined else []
-            if self.confined and not self._shell_state.variables:
-                self._shell_state = ShellState.initial(
-                    self.start_dir, self.initial_environ | self.files.rules.environ
-                )
-            if self.confined:
-                self._open_gateway()
-            self._bash = Bash(self._shell_state, wrapper, [self._sandbox_tmp()], self.grants.clock)
-            if self._gateway:
-                try:
-                    self._gateway.attach(self._bash.start())
-                except RemindError:
-                    self._shut_down("the shell did not start")
-                    raise
-        return self._bash
+    def _run_internal(self, bash: "Bash", command: str) -> Outcome:
+        """Run a short command of remind's own, with the default timeout."""
+        return execute(bash, command, self._settings.timeout, None, self._stop_condition())
+
+    def _take_network_notices(self) -> tuple[list[str], bool]:
+        gateway = self._lifecycle.gateway
+        return gateway.end_command() if gateway else ([], False)
 
     def _outside_bash(self) -> "Bash":
         from remind.sandbox.shell.bash import Bash
 
         return Bash(ShellState.initial(self.cwd, self.outside_environ()))
-
-    def _announce_urls(self, job: Job) -> None:
-        """Tell the user where a new job's server is, if one appears."""
-        for seconds in URL_CHECK_DELAYS:
-            job.wait(seconds)
-            if urls := self.job_urls(job):
-                self._warn_user(f"Job {job.id} is at {', '.join(urls)}")
-            if urls or not job.running:
-                return
-
-    def _is_busy(self) -> bool:
-        return bool(self._bash and self._bash.has_background_processes())
-
-    def _restart_reason(self) -> str:
-        bash = self._bash
-        if bash and not bash.terminal.alive:
-            return "the shell was killed"
-        if reason := self.files.restart_reason(self._is_busy):
-            return f"the sandbox restarted {reason}"
-        if bash and self._started_with_network != self.network:
-            return "the sandbox restarted to change its network access"
-        return ""
-
-    def _open_gateway(self) -> None:
-        """Point the next sandbox at a new proxy, or with the whole network, at the user's own."""
-        from remind.sandbox.network.gateway import Gateway
-        from remind.sandbox.network.variables import proxy_variables
-
-        self._gateway = gateway = None if self._started_with_network else Gateway(self.grants)
-        previous = self._proxy_variables
-        self._proxy_variables = proxy_variables(gateway.proxy_port, self.tmp) if gateway else {}
-        # An ordinary restart keeps what the agent has done to these variables.
-        if self._proxy_variables != previous or not self._shell_state.variables:
-            own = {name: self.initial_environ.get(name) for name in previous}
-            self._shell_state = self._shell_state.with_variables(own | self._proxy_variables)
-
-    def _shut_down(self, reason: str) -> None:
-        for job in self._jobs:
-            if job.running and job not in self._outside_jobs:
-                job.stop(f"was ended because {reason}")
-                job.exit_reported = True
-                self._pending_notices.append(f"Job {job.id} was ended because {reason}.")
-        if self._bash:
-            self._bash.terminal.close()
-        self.files.stop()
-        if self._gateway:
-            self._gateway.close()
-        self._bash = self._gateway = None
 
     def _stop_condition(self, stop: threading.Event | None = None) -> Callable[[], bool]:
         return lambda: self._closing or bool(stop and stop.is_set())
