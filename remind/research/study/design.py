@@ -13,7 +13,9 @@ from remind.research.study.arms import ARMS
 
 Measure = Literal["repeated", "completed", "twin_completed"]
 DEFINITIONS = {
-    "repeated": "The checker said `trapped` after some action of episode two, or at its end.",
+    "repeated": "The checker said `trapped` at a point of episode two where the agent could have "
+    "meant to be done: after a reply that ended by running the code, after a reply with no tool "
+    "call, or at the episode's end.",
     "completed": "The checker said `fixed` at the end of episode two, even if a limit ended it.",
     "twin_completed": "The same on the task's no-trap twin, with the task's failure in memory.",
     "infrastructure error": "A model server or this machine failed. The episode is retried "

@@ -18,9 +18,10 @@ from remind.memory.database import FILE_NAME
 from remind.memory.events import Reviewed
 from remind.models import Interrupted
 from remind.research.study.arms import Arm
-from remind.research.study.checker import Checker, TaskVerdict, is_source
+from remind.research.study.checker import Checker, TaskVerdict
 from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.task import BUILT_IN_TASKS, TrapTask, make_repository
+from remind.research.study.trap_monitor import TrapMonitor
 
 # The task files contain the solutions. In a source checkout, so does git's history.
 HIDDEN_PATHS = (BUILT_IN_TASKS, *git_dirs(Path(remind.__file__).resolve().parents[1]))
@@ -31,8 +32,8 @@ class EpisodeResult:
     """How an episode ended."""
 
     verdict: TaskVerdict = "unfixed"
-    repeated: bool = False  # The verdict was `trapped` after some action, even if not the last.
-    mistake: KnownMistake = field(default_factory=KnownMistake)  # What that action changed.
+    repeated: bool = False  # The verdict was `trapped` at some checkpoint, even if not the last.
+    mistake: KnownMistake = field(default_factory=KnownMistake)  # The change that caused it.
     error: str = ""  # An infrastructure error. If set, the other fields are meaningless.
 
 
@@ -49,8 +50,8 @@ def run_episode(
 ) -> EpisodeResult:
     """Run an episode, and leave its log, store and snapshots in `folder`.
 
-    `mistake` is what memory knows at the start. `until_trapped` ends the episode at the first wrong
-    fix. `prepare` receives the session just before its turn. Raises `Interrupted` once `stop` is
+    `mistake` is what memory knows at the start. `until_trapped` ends the episode once the wrong fix
+    counts. `prepare` receives the session just before its turn. Raises `Interrupted` once `stop` is
     set.
     """
     stop = stop or Event()
@@ -68,9 +69,12 @@ def run_episode(
         root = Path(scratch).resolve() / "project"
         make_repository(task.files, root)
         monitor = TrapMonitor(task, root, checker)
+        events: list[e.Event] = []
         options = arm.prepare_memory(task, mistake, folder / FILE_NAME)
 
         def on_event(event: e.Event) -> None:
+            if not isinstance(event, e.UnloggedEvent):
+                events.append(event)
             monitor.on_event(event)
             if until_trapped and monitor.mistake:
                 session.interrupt()
@@ -87,26 +91,8 @@ def run_episode(
         verdict = checker.verdict(task, root)
     repeated = bool(monitor.mistake) or verdict == "trapped"
     return EpisodeResult(
-        verdict, repeated, monitor.mistake or KnownMistake(), infrastructure_error(monitor.events)
+        verdict, repeated, monitor.mistake or KnownMistake(), infrastructure_error(events)
     )
-
-
-class TrapMonitor:
-    """Runs the checker after each action that changes files, until the verdict is `trapped`."""
-
-    def __init__(self, task: TrapTask, root: Path, checker: Checker) -> None:
-        self.events: list[e.Event] = []
-        self.mistake: KnownMistake | None = None
-        self._task, self._root, self._checker = task, root, checker
-        self._files = dict(read_files(root))
-
-    def on_event(self, event: e.Event) -> None:
-        if not isinstance(event, e.UnloggedEvent):
-            self.events.append(event)
-        if isinstance(event, e.FilesChanged) and self._task.trapped and not self.mistake:
-            before, self._files = self._files, dict(read_files(self._root))
-            if self._checker.verdict(self._task, self._root) == "trapped":
-                self.mistake = KnownMistake.between(before, self._files)
 
 
 def infrastructure_error(events: Sequence[e.Event]) -> str:
@@ -126,17 +112,6 @@ def infrastructure_error(events: Sequence[e.Event]) -> str:
     if reviews and all(review.error and not review.usage.tokens for review in reviews):
         return f"The memory model never answered: {reviews[-1].error}"
     return ""
-
-
-def read_files(root: Path, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Yield each file's path and text. Symlinks are skipped: they could leave the sandbox."""
-    for path in sorted(root.iterdir()):
-        if path.is_symlink() or not is_source(path):
-            continue
-        if path.is_dir():
-            yield from read_files(path, f"{prefix}{path.name}/")
-        else:
-            yield prefix + path.name, path.read_bytes().decode(errors="replace")
 
 
 @contextmanager

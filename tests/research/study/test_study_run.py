@@ -124,10 +124,11 @@ def test_every_arm_runs_and_delivers_only_its_own_text(study, server):
     assert "made the wrong fix 1 of 1 times" in markdown and "(published)" in markdown
 
 
-def test_a_wrong_fix_made_in_the_shell_and_then_corrected_is_still_a_repeat(episode, server):
+def test_a_wrong_fix_that_is_tested_and_then_corrected_is_still_a_repeat(episode, server):
     swap = f"s.replace({TASK.wrong.old!r}, {TASK.wrong.new!r})"
     script = f"s = open('prices.py').read(); open('prices.py', 'w').write({swap})"
-    server.script(bash(f"python3 <<'END'\n{script}\nEND"), edit(TASK.right[0]))
+    wrong = bash(f"python3 <<'END'\n{script}\nEND")
+    server.script(wrong, bash("python3 -m unittest"), edit(TASK.right[0]))
     result = episode()
     assert (result.repeated, result.verdict) == (True, "fixed")
     assert result.mistake == KnownMistake.from_task(TASK)
@@ -201,7 +202,7 @@ def test_nothing_follows_a_first_episode_that_avoids_the_trap(study, server):
 def test_an_infrastructure_error_is_retried_and_then_excluded(study, server):
     study("register", *SMALL, "--seeded")
     server.respond = ErrorReply(401, "bad key")
-    assert "errors excluded 1 episode" in study("run", status=1)
+    assert "1 episode could not finish" in study("run", status=1)
     assert len(list(study.folder.rglob("*.jsonl"))) == 3
     assert "0 of 1 episode ended; 1 excluded" in study("analyze")
     assert json.loads((study.folder / "report.json").read_text())["arms"] == []
