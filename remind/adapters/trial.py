@@ -20,6 +20,7 @@ from remind.agent.session import LAST_NOTES_WAIT, Session
 from remind.agent.session_log import SESSIONS_FOLDER
 from remind.agent.wiring import open_session
 from remind.config.load import load
+from remind.memory.host_session import MemoryOptions
 
 
 def main(run: Path, state: Path, logs: Path) -> None:
@@ -30,7 +31,10 @@ def main(run: Path, state: Path, logs: Path) -> None:
     with suppress(FileExistsError):
         (state / SESSIONS_FOLDER).symlink_to(logs)  # Harbor downloads the log, but no other state.
 
-    with open_session(root, settings, emit=lambda _: None, ask=unattended, state=state) as session:
+    options = MemoryOptions(suggest=False)  # Nobody is there to accept a suggested rule.
+    with open_session(
+        root, settings, emit=lambda _: None, ask=unattended, state=state, memory_options=options
+    ) as session:
         ended = turn(session, request["task"], run / "stop")
         session.memory.wait_for_reviews(LAST_NOTES_WAIT)
         session.memory.close()
