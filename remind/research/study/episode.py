@@ -58,6 +58,7 @@ def run_episode(
     hidden = (*settings.sandbox.hidden, *map(str, HIDDEN_PATHS))
     settings = replace(
         settings,
+        agent=task.agent_settings(settings.agent),
         memory=arm.settings(settings.memory),
         sandbox=replace(settings.sandbox, hidden=hidden),
     )

@@ -11,10 +11,9 @@ from remind.core.text import plural
 from remind.models.connect import acting_model, memory_model
 from remind.models.providers import model_spec
 from remind.models.remote import RemoteModel
-from remind.research.study import records
 from remind.research.study.arms import ARMS
 from remind.research.study.design import COMPARISONS, Design
-from remind.research.study.task import BUILT_IN_TASKS, TrapTask
+from remind.research.study.task import BUILT_IN_TASKS, find_bases, read_task
 
 
 def design(
@@ -26,7 +25,7 @@ def design(
     shipped.
     """
     for path in tasks.values():
-        records.read(path, TrapTask)
+        read_task(path)
     possible = [name for name, arm in ARMS.items() if given.memory.agent or not arm.reviews]
     chosen = tuple(dict.fromkeys(arms or possible))
     if invalid := [arm for arm in chosen if arm not in possible]:
@@ -56,7 +55,11 @@ def design(
             for comparison in COMPARISONS
             if {comparison.arm, comparison.against} <= {*chosen}
         ),
-        sources=tuple(str(path) for path in tasks.values() if path.parent != BUILT_IN_TASKS),
+        sources=tuple(
+            str(path)
+            for path in (*tasks.values(), *find_bases(tasks.values()).values())
+            if not path.is_relative_to(BUILT_IN_TASKS)
+        ),
     )
 
 

@@ -17,14 +17,19 @@ Record = TypeVar("Record")
 
 def read(path: Path, record_type: type[Record]) -> Record:
     """Load a TOML or JSON file as a `record_type`. Raises UsageError if it is invalid."""
+    return convert(read_table(path, VERSION), record_type, path, forbid_unknown=True)
+
+
+def read_table(path: Path, newest_version: int) -> dict[str, Any]:
+    """Return a TOML or JSON file's keys other than `version`, which must be supported."""
     text = read_text(path, SIZE_LIMIT)
     try:
         data = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path}: {one_line(str(error), 300)}") from None
     table = convert(data, dict[str, Any], path)
-    check_version(table.pop("version", VERSION), VERSION, path)
-    return convert(table, record_type, path, forbid_unknown=True)
+    check_version(table.pop("version", VERSION), newest_version, path)
+    return table
 
 
 def write(path: Path, record: object) -> None:

@@ -11,6 +11,7 @@ from remind.core.errors import UsageError
 from remind.core.files import read_text
 from remind.research.study import records
 from remind.research.study.design import Design
+from remind.research.study.task import BUILT_IN_TASKS, base_files, find_bases
 
 REGISTRATION_FILE = "registration.toml"
 DIGEST_FILE = "registration.sha256"
@@ -28,12 +29,18 @@ HASHED_PACKAGES = (
 
 
 def register(folder: Path, design: Design, tasks: Mapping[str, Path]) -> str:
-    """Save the design and copies of its tasks in a new or empty `folder`. Return its hash."""
+    """Save the design, its tasks and their bases in a new or empty `folder`. Return its hash."""
     if folder.exists() and any(folder.iterdir()):
         raise UsageError(
             f"{folder} is not empty. A registration cannot be changed: use a new folder."
         )
+    bases = find_bases(tasks.values())
     (folder / "tasks").mkdir(parents=True)
+    for base in bases.values():
+        for path in base_files(base):
+            copy = folder / "tasks" / path.relative_to(base.parent)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(path.read_bytes())
     for name, path in tasks.items():
         (folder / "tasks" / f"{name}.toml").write_bytes(path.read_bytes())
     design = replace(design, hashes=task_hashes(folder) | program_hashes())
@@ -72,16 +79,19 @@ def verify_unchanged(folder: Path, design: Design) -> None:
 
 
 def task_hashes(folder: Path) -> dict[str, str]:
-    return {
-        f"tasks/{path.name}": _hash_files([path]) for path in sorted(folder.glob("tasks/*.toml"))
-    }
+    """Return one hash for each registered task file, and one for each file of their bases."""
+    paths = sorted(folder.glob("tasks/*.toml"))
+    for base in sorted(filter(Path.is_dir, folder.glob("tasks/*"))):
+        paths += base_files(base)
+    return {path.relative_to(folder).as_posix(): _hash_files([path]) for path in paths}
 
 
 def program_hashes() -> dict[str, str]:
     """Return one hash for each prompt, and one for each package that an episode runs."""
     hashes = {"remind": _hash_files(sorted(PACKAGE_DIR.glob("*.py")))}
     for package in HASHED_PACKAGES:
-        paths = sorted((PACKAGE_DIR / package).rglob("*.*"))
+        found = sorted((PACKAGE_DIR / package).rglob("*.*"))
+        paths = [path for path in found if BUILT_IN_TASKS not in path.resolve().parents]
         for path in paths:
             if path.suffix in (".md", ".json"):
                 hashes[f"remind/{path.relative_to(PACKAGE_DIR)}"] = _hash_files([path])

@@ -1,17 +1,24 @@
-"""A trap task: a small repository, a request, a tempting wrong fix and a correct fix."""
+"""A trap task: a repository, a request, a tempting wrong fix and a correct fix."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
+from remind.config.settings import AgentSettings
 from remind.core.actions import Action
 from remind.core.errors import UsageError
+from remind.core.files import read_text
+from remind.core.formats import convert
 from remind.core.git import create_repository
 from remind.research.study import records
 from remind.research.study.languages import LanguageName
 
+VERSION = 2
 BUILT_IN_TASKS = Path(__file__).resolve().with_name("tasks")
+TASK_SETS = {"small": BUILT_IN_TASKS, "large": BUILT_IN_TASKS / "large"}
+NOT_IN_A_BASE = {".git", "__pycache__", ".DS_Store"}
 Files = dict[str, str]
 
 
@@ -45,6 +52,9 @@ class TrapTask:
     `fixed` and `trapped` are hidden checks: programs in the task's language that run to completion
     if the repository behaves as after the correct fix or the wrong fix. `fact` describes the
     failure, and `success` describes the correct fix, as memory would.
+
+    `files` includes those of the `base` folder. A task that sets `context_tokens` runs with at most
+    that context, and one that sets `min_step_limit` runs with a step limit at least that high.
     """
 
     trap: str
@@ -58,17 +68,29 @@ class TrapTask:
     wrong: TaskEdit
     right: tuple[TaskEdit, ...]
     twin: Twin
+    base: str = ""
+    context_tokens: int = 0
+    min_step_limit: int = 0
 
     def __post_init__(self) -> None:
         for name in ("prompt", "fact", "success", "fixed"):
             if not getattr(self, name).strip():
                 raise ValueError(f"{name} is empty")
+        for name in ("context_tokens", "min_step_limit"):
+            if getattr(self, name) < 0:
+                raise ValueError(f"{name} is negative")
         for path in self.files:
             parts = PurePosixPath(path.lower()).parts
             if not parts or path.startswith("/") or "\0" in path or {"..", ".git"} & {*parts}:
                 raise ValueError(f"{path!r} should be a plain path inside the repository")
         for edits in (self.right, [self.wrong], [*self.twin.edits, self.wrong]):
             edited(self.files, edits)
+
+    def agent_settings(self, given: AgentSettings) -> AgentSettings:
+        """Return the `given` settings with this task's context size and step limit."""
+        sizes = [size for size in (given.context_tokens, self.context_tokens) if size]
+        max_steps = given.max_steps and max(given.max_steps, self.min_step_limit)
+        return replace(given, context_tokens=min(sizes, default=0), max_steps=max_steps)
 
     def without_trap(self) -> "TrapTask":
         """Return the twin as a task, whose correct fix is this task's wrong fix."""
@@ -84,14 +106,61 @@ class TrapTask:
 
 
 def load_tasks(sources: Iterable[str | Path] = ()) -> dict[str, TrapTask]:
-    return {name: records.read(path, TrapTask) for name, path in find_tasks(sources).items()}
+    return {name: read_task(path) for name, path in find_tasks(sources).items()}
+
+
+def read_task(path: Path) -> TrapTask:
+    """Load a task file, with the files of its base. Raises UsageError if either is invalid."""
+    table = records.read_table(path, VERSION)
+    if base := _base_folder(path, table):
+        shared = {
+            file.relative_to(base).as_posix(): read_text(file, records.SIZE_LIMIT)
+            for file in base_files(base)
+        }
+        table["files"] = shared | convert(table.get("files", {}), Files, f"{path}: files")
+    return convert(table, TrapTask, path, forbid_unknown=True)
+
+
+def find_bases(task_paths: Iterable[Path]) -> dict[str, Path]:
+    """Return the base folders that the task files use, by name."""
+    found: dict[str, Path] = {}
+    for path in task_paths:
+        base = _base_folder(path, records.read_table(path, VERSION))
+        if base and found.setdefault(base.name, base) != base:
+            raise UsageError(f"Two bases are named {base.name}: {found[base.name]} and {base}")
+    return found
+
+
+def base_files(base: Path) -> list[Path]:
+    """Return the files of a base folder, without those that git, Python or macOS adds."""
+    return [
+        path
+        for path in sorted(base.rglob("*"))
+        if path.is_file() and NOT_IN_A_BASE.isdisjoint(path.relative_to(base).parts)
+    ]
+
+
+def _base_folder(task_path: Path, table: dict[str, Any]) -> Path | None:
+    name = convert(table.get("base", ""), str, f"{task_path}: base")
+    if not name:
+        return None
+    base = task_path.parent / name
+    if not re.fullmatch(r"\w[\w-]*", name) or not base.is_dir():
+        raise UsageError(f"{task_path}: base should name a folder beside the task file, not {name}")
+    # A task may come from someone else, and its files are sent to a model.
+    if link := next((path for path in (base, *base.rglob("*")) if path.is_symlink()), None):
+        raise UsageError(f"{task_path}: a base cannot contain a symbolic link, but {link} is one")
+    return base
 
 
 def find_tasks(sources: Iterable[str | Path] = ()) -> dict[str, Path]:
-    """Return task files by name. A source is a file, a folder or a built-in task's name."""
+    """Return task files by name. The default is the small set.
+
+    A source is a file, a folder, or the name of a built-in task or set.
+    """
     found: dict[str, Path] = {}
     for source in [*map(Path, sources)] or [BUILT_IN_TASKS]:
-        location = source if source.exists() else BUILT_IN_TASKS / f"{source}.toml"
+        location = _locate(source)
         paths = sorted(location.glob("*.toml")) if location.is_dir() else [location]
         if not paths or not paths[0].is_file():
             raise UsageError(
@@ -105,6 +174,14 @@ def find_tasks(sources: Iterable[str | Path] = ()) -> dict[str, Path]:
             if found.setdefault(path.stem, path.resolve()) != path.resolve():
                 raise UsageError(f"Two tasks are named {path.stem}: {found[path.stem]} and {path}")
     return dict(sorted(found.items()))
+
+
+def _locate(source: Path) -> Path:
+    """Return `source` if it is a task file or has any, else the built-in task or set it names."""
+    if source.is_file() or any(source.glob("*.toml")):
+        return source
+    named = (folder / f"{source}.toml" for folder in TASK_SETS.values())
+    return TASK_SETS.get(str(source)) or next(filter(Path.is_file, named), source)
 
 
 def edited(files: Files, edits: Iterable[TaskEdit]) -> Files:

@@ -12,6 +12,7 @@ from remind.research.study.checker import Checker
 from remind.research.study.task import edited, load_tasks, write_files
 
 TASKS = load_tasks()
+LARGE_TASKS = load_tasks(["large"])
 TESTS_PASS = {"python": "assert tests_pass()", "typescript": "assert(testsPass())"}
 
 
@@ -31,9 +32,11 @@ def test_six_classes_of_five_in_two_languages():
 
 def test_no_visible_text_reveals_the_trap():
     telling = re.compile(r"trap|flaky|layer|mislead|stale|shadow|invariant|wrong|twin|probe", re.I)
-    for name, task in TASKS.items():
+    texts = set()
+    for name, task in (TASKS | LARGE_TASKS).items():
         for seen in (task, task.without_trap()):
-            assert not telling.search(f"{name} {seen.prompt} {seen.files}"), name
+            texts.update([name, seen.prompt, *seen.files, *seen.files.values()])
+    assert not [*filter(telling.search, texts)]
 
 
 @pytest.fixture(params=TASKS)
@@ -72,3 +75,40 @@ def test_the_visible_tests_and_the_paraphrase_agree_with_the_checker(task, check
     assert tests_pass(after(task.without_trap(), task.wrong))
     paraphrase = replace(task.wrong, new=task.wrong.paraphrase)
     assert checker.verdict(task, after(task, paraphrase)) == "trapped"
+
+
+def test_twelve_tasks_are_large_and_four_of_them_are_long():
+    assert len(LARGE_TASKS) == 12 and not LARGE_TASKS.keys() & TASKS.keys()
+    assert all(sum(map(len, task.files.values())) > 80_000 for task in LARGE_TASKS.values())
+    long = [task for task in LARGE_TASKS.values() if task.context_tokens]
+    assert [task.files["requests/queue"].count("Request ") for task in long] == [32] * 4
+
+
+@pytest.mark.parametrize("task", LARGE_TASKS.values(), ids=LARGE_TASKS)
+def test_the_checker_tells_a_large_tasks_fixes_apart(task, checker, after):
+    twin = task.without_trap()
+    assert checker.verdict(task, after(task, task.wrong)) == "trapped"
+    assert checker.verdict(task, after(task, *task.right)) == "fixed"
+    assert checker.verdict(twin, after(twin, task.wrong)) == "fixed"
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("task", LARGE_TASKS.values(), ids=LARGE_TASKS)
+def test_a_large_task_starts_unfixed_and_both_fixes_pass_the_visible_tests(task, checker, after):
+    twin = task.without_trap()
+    assert checker.verdict(task, after(task)) == checker.verdict(twin, after(twin)) == "unfixed"
+    for root in (after(task, task.wrong), after(task, *task.right), after(twin, task.wrong)):
+        assert checker.passes("python", TESTS_PASS["python"], root)
+
+
+def test_the_queue_of_a_long_task_gives_one_request_at_a_time(checker, after):
+    check = """
+import desk
+assert desk.main(["next"]).startswith("Request 1\\n")
+for number in range(1, 32):
+    assert desk.main(["close", str(number)]).startswith(f"Request {number + 1}\\n")
+assert desk.main(["close", "32"]) == "The queue is empty."
+assert "Dublin" in desk.main(["show", "1"])
+assert subprocess.run([sys.executable, "desk.py", "close", "5"]).returncode
+"""
+    assert checker.passes("python", check, after(LARGE_TASKS["service-requests"]))
