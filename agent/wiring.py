@@ -38,6 +38,8 @@ def open_session(
     the current directory, if that is in the repository. An experiment can pass its own
     `state` folder and `memory_options`.
     """
+    # A store of its own also leaves out the user's notes, which an experiment must not see.
+    store = state / FILE_NAME if state else None
     state = state or state_dir(root)
     logs = state / session_log.SESSIONS_FOLDER
     path = session_log.find(logs, resume) if resume else logs / f"{secrets.token_hex(4)}.jsonl"
@@ -68,7 +70,7 @@ def open_session(
             settings=settings.memory,
             shell=shell,
             on_event=bus.emit,
-            store=state / FILE_NAME,
+            store=store,
             options=memory_options,
         ),
         shell=shell,

@@ -2,6 +2,7 @@
 
 import pytest
 
+from remind import Memory
 from remind.agent import events as e
 from remind.agent.questions import Answer
 from remind.testing import bash, call
@@ -198,3 +199,10 @@ def test_the_user_can_stop_being_asked_about_a_note(drive, runs):
     later.turn(FAILS)
     assert "schema is broken" in later.results()[0]
     assert (runs(), len(agent.questions), later.questions) == (1, 1, [])
+
+
+def test_a_session_shares_a_missing_program_with_the_users_other_repositories(drive, tmp_path):
+    drive().turn(bash("frobnicate a"))
+    (tmp_path / "other" / ".git").mkdir(parents=True)
+    with Memory(tmp_path / "other") as other:
+        assert "frobnicate: command not found" in other.start("")
