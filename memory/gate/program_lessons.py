@@ -9,17 +9,15 @@ from remind.bash import effects as fx
 from remind.bash import programs
 from remind.bash.commands import SimpleCommand
 from remind.memory.gate.causes.wrong_launch import LAUNCH, WRONG_LAUNCH, WRONG_VERSION
-from remind.memory.gate.dependencies import launch_of
+from remind.memory.gate.dependencies import launch_of, script_of
 from remind.memory.gate.error_line import error_kind
 from remind.memory.gate.failures import Failure
 from remind.memory.gate.fix_candidate import NARROWING_FLAGS, FixCandidate
 from remind.memory.gate.parsed_action import ParsedAction
 
+MISSING_IMPORT = r"ModuleNotFoundError|Cannot find (module|package)|ERR_MODULE_NOT_FOUND"
 # The code could not even be loaded. One such error is enough; any other must occur twice.
-LOAD_ERROR = (
-    r"SyntaxError|ImportError|ModuleNotFoundError|Cannot find (module|package)"
-    r"|ERR_(UNKNOWN_FILE_EXTENSION|MODULE_NOT_FOUND|REQUIRE_ESM)"
-)
+LOAD_ERROR = rf"{MISSING_IMPORT}|SyntaxError|ImportError|ERR_(UNKNOWN_FILE_EXTENSION|REQUIRE_ESM)"
 
 
 def is_load_error(error: str) -> bool:
@@ -39,6 +37,10 @@ def find_relaunch(failure: Failure, parsed: ParsedAction) -> SimpleCommand | Non
         if not is_comparable or parsed.effects_before(new) or parsed.may_fail_silently(new):
             continue
         is_same_job = _job(new) == _job(old) and launch_of(new) != launch_of(old)
+        # What a script imports says little about other scripts, unless the interpreter is at fault.
+        is_about_script = script_of(old) and re.search(MISSING_IMPORT, failure.error)
+        if is_about_script and not _is_other_version(old, new):
+            continue
         if is_same_job and FixCandidate(failure.name, old, new, parsed).reruns_program():
             return new
     return None

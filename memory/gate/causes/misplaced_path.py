@@ -17,6 +17,7 @@ def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Depen
     # A host may keep the directory between actions, whatever `action.context` assumes.
     context = action.last_context if is_cd and command is action.commands[0] else command.context
     folders = {*context.cwd.split("/")} - {"", ".", ".."}
+    scope = (command.program, fx.git_subcommand(command))
     for word in [command.words[0], *command.operands]:
         is_path = (is_cd or "/" in word) and is_literal_path(word) and len(word) < MAX_PATH_LENGTH
         if is_path and word.removeprefix("./").partition("/")[0] in folders:
@@ -24,7 +25,7 @@ def dependencies(command: SimpleCommand, action: ParsedAction) -> Iterator[Depen
             # Writing a file under a folder of that name is what the agent does all the time.
             name = posixpath.basename(path)
             file = name if "." in name else ""
-            yield Dependency("misplaced", path, context.resolve(path), command.program, file)
+            yield Dependency("misplaced", path, context.resolve(word), scope, file)
 
 
 def is_named(dependency: Dependency, name: str) -> bool:

@@ -102,6 +102,7 @@ def test_what_worked_for_one_file_is_recalled_and_advised_for_others(
     [
         [PYTHON_2[0], ("sed -i s/f// secret.py", "", 0), PYTHON_2[1]],
         [PYTHON_2[0], ("python3 other.py", "", 0)],
+        [("python a.py", NO_MODULE, 1), ("PYTHONPATH=. python a.py", "", 0)],
         [("python a.py", "error: unlucky", 1), ("python3 a.py", "", 0)],
         [("pytest a.py", "E   AssertionError", 1), ("DEBUG=1 pytest a.py", "", 0)] * 2,
         [*PYTHON_2, ("python c.py", "", 0)],
@@ -132,8 +133,8 @@ def test_a_lesson_survives_being_ignored(detached):
 
 
 def test_a_command_that_changed_no_file_does_not_hide_the_lesson(agent):
-    agent.write("lib/helper.py", "")
-    agent.write("app/main.py", "if True:\n    import helper\n")
+    agent.write("lib/colorsys.py", "helper = 1\n")
+    agent.write("app/main.py", "from colorsys import helper\n")
     assert agent.run(f"{sys.executable} app/main.py")
     agent.run(f"{sys.executable} -c 'print(1)'")
     agent.run(f"PYTHONPATH=lib {sys.executable} app/main.py")
