@@ -19,6 +19,7 @@ MIGRATIONS = (
         "format2/gate.sql",
         "format2/rules.sql",
         "format2/suggestions.sql",
+        "format2/hooks.sql",
     ),
 )
 

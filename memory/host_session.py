@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from remind.config.settings import MemorySettings
 from remind.core.actions import Action, Outcome
 from remind.core.paths import find_root, state_dir
-from remind.memory import environment, recall, team, todos
+from remind.memory import environment, hook_events, recall, team, todos
 from remind.memory.activity import ActivityLog
 from remind.memory.advice import Advice, Advisory, Decision
 from remind.memory.database import FILE_NAME, Database
@@ -326,6 +326,12 @@ class HostSession:
         """Say where the shell is now, so that recall never gives an earlier directory."""
         with self._errors.caught():
             environment.correct_directory(self.notes, self._activity, self.root, cwd)
+
+    def is_duplicate(self, event: str, installation: str) -> bool:
+        """Return whether another installation of the hooks has just reported the same event."""
+        with self._errors.caught():
+            return hook_events.is_duplicate(self._db, self.id, event, installation)
+        return False
 
     # The acting model's to-do list.
 

@@ -15,6 +15,7 @@ from remind.hosts.common.events import (
     AskUser,
     CallFinished,
     CallProposed,
+    ContextCompacted,
     ContinueTurn,
     Deny,
     FinishProposed,
@@ -44,12 +45,19 @@ HOW_TO_OVERRIDE = "If you repeat the call, it must be your very next one."
 SESSION_ID_LIMIT = 100  # Characters.
 
 
-def handle(host: Host, hook_input: HookInput) -> HookReply | None:
-    """Return the reply to an event. With none, the host agent's permission rules apply."""
+def handle(host: Host, hook_input: HookInput, installation: str = "") -> HookReply | None:
+    """Return the reply to an event. With none, the host agent's permission rules apply.
+
+    `installation` identifies the hooks that report the event, if a host agent has several.
+    """
     event, session_id, root, cwd = hook_input
+    if _echoes_reply(event):
+        return None
     settings = load(root, use_environment=False)
     session = f"{host.name}-{one_line(session_id, SESSION_ID_LIMIT)}"
     with reviews.open_memory(root, session, settings) as memory:
+        if memory.is_duplicate(_identity(event), installation):
+            return None
         reply = EventHandler(memory, settings, cwd, host.reply_limit).reply_to(event)
         if not isinstance(event, CallProposed):
             reviews.start_if_due(memory)
@@ -66,15 +74,17 @@ class EventHandler:
         self._reply_limit = reply_limit
 
     def reply_to(self, event: HookEvent) -> HookReply | None:
-        if isinstance(event, SessionOpened | PromptSubmitted):
-            self._memory.set_directory(self._cwd)
         match event:
-            case SessionOpened(after_compaction):
-                if after_compaction:  # A compaction happens within a turn.
-                    return self._recall(self._memory.recall_after_compaction())
-                return self._recall(self._memory.begin_turn(""))
-            case PromptSubmitted(text):
-                return self._recall(self._memory.begin_turn(text))
+            case SessionOpened(after_compaction=True):  # A compaction happens within a turn.
+                self._memory.set_directory(self._cwd)
+                return self._recall(self._memory.recall_after_compaction())
+            case SessionOpened():
+                return self._begin_turn(PromptSubmitted(""))
+            case PromptSubmitted():
+                return self._begin_turn(event)
+            case ContextCompacted():
+                self._memory.forget_context()
+                return None
             case CallProposed():
                 return self._check_call(event)
             case CallFinished():
@@ -87,6 +97,11 @@ class EventHandler:
                 return self._check_finish(event)
             case _:
                 assert_never(event)
+
+    def _begin_turn(self, prompt: PromptSubmitted) -> AddContext | None:
+        self._memory.set_directory(self._cwd)
+        notes = self._memory.begin_turn(prompt.text)
+        return self._recall(notes) if prompt.accepts_context else None
 
     def _recall(self, notes: str | None) -> AddContext | None:
         return AddContext(f"{RECALL_LABEL}\n{self._clip(notes)}") if notes else None
@@ -105,9 +120,8 @@ class EventHandler:
         if not (advisories or reminders):
             return None
         if self._settings.hooks.confirm and call.can_ask_user:
-            # The host agent reports only a Yes, by running the call.
-            # Recording a No in advance keeps the
-            # model from overriding the advisory with a repeat.
+            # The host agent reports only a Yes, by running the call. Recording a No in advance
+            # keeps the model from overriding the advisory with a repeat.
             for advisory in advisories:
                 self._memory.answer(advisory, "accepted", by_user=True)
             if not reminders:
@@ -145,6 +159,22 @@ class EventHandler:
 
     def _clip(self, text: str) -> str:
         return clip(text, self._reply_limit)
+
+
+def _echoes_reply(event: HookEvent) -> bool:
+    """Return whether the host agent reports remind's own reply as a prompt or as a failure."""
+    match event:
+        case PromptSubmitted(text):
+            return text.lstrip().startswith((RECALL_LABEL, REMINDER_LABEL))
+        case CallFinished(outcome=outcome) if not outcome.ok:
+            return outcome.output.startswith(("remind: Not run", f"Not run yet. {REMINDER_LABEL}"))
+    return False
+
+
+def _identity(event: HookEvent) -> str:
+    """Return a text that is the same in each installation's report of an event."""
+    # One installation may already have added its reply to the output that the next one reports.
+    return f"finished {event.actions!r}" if isinstance(event, CallFinished) else repr(event)
 
 
 def _changes_workspace(action: Action) -> bool:

@@ -21,7 +21,8 @@ def main() -> int:
     gc.disable()  # The process ends before garbage collection would pay off.
     from remind.hosts import all_hosts
 
-    hosts, name = all_hosts(), " ".join(sys.argv[1:])
+    hosts, installation = all_hosts(), " ".join(sys.argv[1:])
+    name = installation.removesuffix(" --user")
     if name not in hosts:
         wants_help = name in ("-h", "--help")
         print(USAGE.format("|".join(hosts)), file=sys.stdout if wants_help else sys.stderr)
@@ -35,7 +36,7 @@ def main() -> int:
             root = hook_input.root
             from remind.hooks.handlers import handle  # Loads memory, which is slow.
 
-            if reply := handle(host, hook_input):
+            if reply := handle(host, hook_input, installation):
                 print(json.dumps(host.format_reply(payload, reply)), flush=True)
     except Exception as error:
         log_error(root, error)

@@ -58,11 +58,9 @@ OpenCalls = dict[str, tuple[str, Any, str]]
 class ClaudeCode(ClaudeStyleHost):
     name = "claude-code"
     title = "Claude Code"
+    program = "claude"
     events = (*STANDARD_EVENTS, "PostToolUseFailure", "PostToolBatch")
-    next_steps = (
-        "Restart Claude Code. Run `remind watch` in another terminal to see the notes, and\n"
-        "`remind learn` to import lessons from earlier sessions."
-    )
+    next_steps = "Restart Claude Code. `remind learn` imports lessons from its earlier sessions."
 
     def hooks_file(self, root: Path | None) -> Path:
         # The hooks contain a path on this machine, so they stay out of the file that a team shares.

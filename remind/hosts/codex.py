@@ -30,9 +30,10 @@ OpenCalls = dict[str, tuple[str, Any]]
 class Codex(ClaudeStyleHost):
     name = "codex"
     title = "Codex"
+    program = "codex"
     next_steps = (
         "Codex silently skips hooks until you trust them. Start `codex` here, trust the folder,\n"
-        "and then trust the hooks. Run `remind watch` in another terminal to see the notes."
+        "and then trust the hooks."
     )
 
     def hooks_file(self, root: Path | None) -> Path:

@@ -37,7 +37,8 @@ def commands(file, event="PreToolUse"):
 def test_a_file_that_install_made_is_removed_again(repo, home, capsys, words, place):
     file = (home if "--user" in words else repo) / place
     assert main(["install", *words]) == 0
-    assert commands(file) == [f"{Path(sys.executable).with_name('remind-hook')} {words[0]}"]
+    program = Path(sys.executable).with_name("remind-hook")
+    assert commands(file) == [f"{program} {' '.join(words)} || true"]
     assert ("trust" in capsys.readouterr().out) == ("codex" in words)
     assert main(["uninstall", *words]) == 0
     assert not file.parent.exists()

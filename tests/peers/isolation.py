@@ -5,10 +5,11 @@ there too, so the whole command is wrapped:
 
     REMIND_PEERS=FOLDER:FOLDER python -m tests.peers.isolation pytest -m peers
 
-`REMIND_PEERS` lists the folders that hold `claude`, `codex` and `mini`. PATH is never searched:
+`REMIND_PEERS` lists the folders that hold the peers' programs. PATH is never searched:
 an agent found there could be logged in to the developer's own account.
 """
 
+import json
 import os
 import shutil
 import socket
@@ -17,7 +18,7 @@ import sys
 from pathlib import Path
 
 FOLDERS = os.environ.get("REMIND_PEERS", "")  # Read at import, before tests clear it.
-NODE = shutil.which("node")  # Codex's launcher needs it.
+NODE = shutil.which("node")  # Several peers need it.
 
 
 class Unavailable(Exception):
@@ -36,13 +37,13 @@ def find(name: str) -> Path:
 
 
 class Peer:
-    """One of `claude`, `codex` and `mini`, with a throw-away `home`, talking to `url`."""
+    """The program `name`, with a throw-away `home`, talking to `url`."""
 
     def __init__(self, name: str, home: Path, url: str) -> None:
         self.name, self.program, self.home, self.url = name, find(name), home, url
         self.environment = {
             "PATH": os.pathsep.join(
-                ["/usr/bin", "/bin", *([os.path.dirname(NODE)] if NODE else [])]
+                [*([os.path.dirname(NODE)] if NODE else []), "/usr/bin", "/bin"]
             ),
             "HOME": str(home),
             "TMPDIR": str(home),
@@ -57,7 +58,37 @@ class Peer:
             "MSWEA_CONFIGURED": "true",
             "MSWEA_COST_TRACKING": "ignore_errors",
             "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_OFFLINE": "true",
+            "PI_OFFLINE": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "npm_config_offline": "true",
         }
+
+    def configure(self, repository: Path) -> None:
+        """Write the settings that trust `repository` and name the server, if the peer needs any."""
+        api, key = f"{self.url}/v1", {"apiKey": "dummy"}
+        for_pi = {"baseUrl": api, "api": "openai-completions", "models": [{"id": "m"}], **key}
+        for_opencode = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": api, **key},
+            "models": {"m": {}},
+        }
+        files = {
+            "codex": (".codex/config.toml", f'projects."{repository}".trust_level = "trusted"'),
+            "copilot": (".copilot/config.json", json.dumps({"trustedFolders": [str(repository)]})),
+            "opencode": (
+                ".config/opencode/opencode.json",
+                json.dumps({"model": "s/m", "provider": {"s": for_opencode}}),
+            ),
+            "pi": (".pi/agent/models.json", json.dumps({"providers": {"s": for_pi}})),
+        }
+        if self.name in files:
+            name, text = files[self.name]
+            (self.home / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.home / name).write_text(text)
 
     def command(self, task: str, *flags: str) -> list[str]:
         """Return the command line that runs `task` non-interactively."""
@@ -68,6 +99,9 @@ class Peer:
                        "--allowedTools", "Bash,Read,Edit,Write", *flags],
             "codex": ["exec", "--sandbox", "danger-full-access", "-c", "model_provider=scripted",
                       "-c", f"model_providers.scripted={provider}", *flags, task],
+            "copilot": ["-p", task, "--allow-all-tools", *flags],
+            "opencode": ["run", "--title", "Test", *flags, task],
+            "pi": ["--provider", "s", "--model", "m", "--approve", *flags, "-p", task],
             "mini": ["--task", task, "--model", "openai/scripted", "--yolo", "--exit-immediately",
                      *flags],
         }

@@ -8,52 +8,13 @@ from pathlib import Path
 import pytest
 
 from remind.cli import main
-from remind.core.paths import state_dir
 from remind.testing import bash, call
+from tests.peers.conftest import in_codex
 
 pytestmark = [pytest.mark.peers, pytest.mark.timeout(600)]
 
 SUBMIT = bash("echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT")
 EXAMPLE = Path(__file__).parents[2] / "examples/mini_with_memory.py"
-
-
-def in_codex(tool, input):
-    """Codex's model calls its tools from a line of JavaScript."""
-    code = f"text(await tools.{tool}({json.dumps(input)}))"
-    return {"type": "tool_use", "name": "exec", "input": code}
-
-
-SHELL = {
-    "claude": lambda command: call("Bash", command=command),
-    "codex": lambda command: in_codex("exec_command", {"cmd": command}),
-    "mini": bash,
-}
-
-
-@pytest.fixture
-def work(peer, server, repo, home):
-    """Run a session of an agent through a script, and return the requests that it sent."""
-    (home / ".codex").mkdir()
-    (home / ".codex/config.toml").write_text(f'projects."{repo}".trust_level = "trusted"')
-    flags = {"codex": ["--dangerously-bypass-hook-trust"], "mini": ["-o", f"{home}/run.json"]}
-
-    def work(name, *script, more=()):
-        agent, sent = peer(name), len(server.requests)
-        server.script(*(SHELL[name](s) if isinstance(s, str) else s for s in script))
-        done = agent.run(agent.command("Ship it.", *flags.get(name, []), *more), repo)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return [json.dumps(body) for body in server.requests[sent:]]
-
-    yield work
-    assert not (state_dir(repo) / "hook-faults.log").exists()
-
-
-@pytest.fixture
-def runs(repo, home):
-    """`./ship.sh` fails without a recognisable error. Returns how often it has run."""
-    (repo / "ship.sh").write_text(f"#!/bin/sh\necho run >> {home}/runs\necho not today\nexit 3\n")
-    (repo / "ship.sh").chmod(0o755)
-    return lambda: len((home / "runs").read_text().split())
 
 
 @pytest.mark.parametrize(("name", "host"), [("claude", "claude-code"), ("codex", "codex")])

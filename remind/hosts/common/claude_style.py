@@ -26,19 +26,22 @@ from remind.hosts.common.events import (
     PromptSubmitted,
     SessionOpened,
 )
-from remind.hosts.common.host import Host, JsonObject
+from remind.hosts.common.host import JsonObject
+from remind.hosts.common.layouts import GroupedLayout
 from remind.hosts.common.results import text_of
-from remind.hosts.common.tool_calls import to_actions
+from remind.hosts.common.settings_host import SettingsHost
+from remind.hosts.common.tool_calls import to_actions, with_relative_paths
 
 STANDARD_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
-HOOK_TIMEOUT = 30  # Seconds, after which the host agent continues without a reply.
 TRANSCRIPT_TAIL = 4_000_000  # Bytes at the end of a transcript that are searched for a recent call.
 
 
-class ClaudeStyleHost(Host):
+class ClaudeStyleHost(SettingsHost):
     """A host agent with Claude Code's settings layout, payloads and replies."""
 
+    layout = GroupedLayout()
     events: tuple[str, ...] = STANDARD_EVENTS
+    finish_event = "Stop"
 
     @abstractmethod
     def call_outcome(self, payload: JsonObject) -> Outcome:
@@ -51,16 +54,6 @@ class ClaudeStyleHost(Host):
     def repository_root(self, cwd: Path) -> Path:
         """Return the repository that a session belongs to while it works in `cwd`."""
         return find_root(cwd)
-
-    def install(self, file: Path, command: list[str]) -> bool:
-        from remind.hosts.common import json_settings
-
-        return json_settings.install(file, GroupedLayout(), self.events, command)
-
-    def uninstall(self, file: Path) -> bool:
-        from remind.hosts.common import json_settings
-
-        return json_settings.uninstall(file, GroupedLayout())
 
     def parse(self, payload: JsonObject) -> HookInput | None:
         if not all(isinstance(payload.get(key), str) for key in ("hook_event_name", "session_id")):
@@ -107,41 +100,15 @@ class ClaudeStyleHost(Host):
                 assert_never(reply)
 
 
-class GroupedLayout:
-    """The settings layout in which an event has groups of hooks: `[{"hooks": [HOOK, …]}, …]`."""
-
-    def new_entry(self, command: str) -> JsonObject:
-        return {"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT}]}
-
-    def commands(self, entry: JsonObject) -> list[str]:
-        hooks = entry.get("hooks", [])
-        if not (isinstance(hooks, list) and all(isinstance(hook, dict) for hook in hooks)):
-            raise ValueError("`hooks` in a group should be a list of objects")
-        return [str(hook.get("command")) for hook in hooks]
-
-    def without(self, entry: JsonObject, commands: list[str]) -> JsonObject | None:
-        others = [hook for hook in entry["hooks"] if hook.get("command") not in commands]
-        return {**entry, "hooks": others} if others else None
-
-
 def real_cwd(payload: JsonObject) -> str:
     """Return the agent's current directory, with symlinks resolved."""
     return os.path.realpath(text_of(payload.get("cwd")))
 
 
 def call_actions(call: JsonObject, payload: JsonObject) -> list[Action]:
-    """Return the actions of a tool call, which is `payload` itself or one of a batch in it.
-
-    Paths are made relative where possible, because the host's paths may lead through a symlink.
-    """
-    prefix = os.path.join(text_of(payload.get("cwd")) or real_cwd(payload), "")
+    """Return the actions of a tool call, which is `payload` itself or one of a batch in it."""
     actions = to_actions(text_of(call.get("tool_name")), call.get("tool_input"))
-    return [
-        Action(action.tool, action.input | {"path": action.path.removeprefix(prefix)})
-        if action.path
-        else action
-        for action in actions
-    ]
+    return with_relative_paths(actions, text_of(payload.get("cwd")) or real_cwd(payload))
 
 
 def recent_records(payload: JsonObject, call_id: str) -> Iterator[Any]:

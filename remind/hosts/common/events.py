@@ -19,6 +19,11 @@ class PromptSubmitted(NamedTuple):
     """The user sent a message. Text that the host agent generated must not be reported this way."""
 
     text: str
+    accepts_context: bool = True  # Whether an `AddContext` reply would reach the agent.
+
+
+class ContextCompacted(NamedTuple):
+    """The model's context is losing messages, and the host agent accepts no reply to this."""
 
 
 class CallProposed(NamedTuple):
@@ -55,6 +60,7 @@ class FinishProposed(NamedTuple):
 HookEvent = (
     SessionOpened
     | PromptSubmitted
+    | ContextCompacted
     | CallProposed
     | CallFinished
     | OutcomesReported

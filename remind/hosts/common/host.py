@@ -23,11 +23,22 @@ class Host(ABC):
 
     name: str  # As typed in `remind install NAME`. Stored session ids begin with it.
     title: str  # As shown to users.
+    program = ""  # The name of its executable.
     next_steps: str  # Printed after installing.
     # The most characters in one reply. Claude Code and Copilot CLI accept about 10,000.
     reply_limit = 9_000
 
     # Installation.
+
+    def is_present(self) -> bool:
+        """Return whether the host agent seems to be on this machine."""
+        import shutil
+
+        return bool(shutil.which(self.program)) or self.user_folder().is_dir()
+
+    def user_folder(self) -> Path:
+        """Return the folder in which the host agent keeps the user's settings."""
+        return self.hooks_file(None).parent
 
     @abstractmethod
     def hooks_file(self, root: Path | None) -> Path:

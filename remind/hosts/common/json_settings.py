@@ -9,33 +9,23 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from remind.core.encoding import DecodedText, decode
 from remind.core.errors import UsageError
 from remind.core.files import read_decoded, write_atomically
 from remind.core.paths import data_dir
 from remind.core.text import printable
+from remind.hosts.common import hook_files
 from remind.hosts.common.host import JsonObject
+from remind.hosts.common.layouts import Layout
 
 SIZE_LIMIT = 10_000_000  # Bytes.
-REMIND_COMMAND = r"""(?s)(.*/)?remind-hook['"]? [\w-]+"""
-
-
-class EntryLayout(Protocol):
-    """How a host agent writes one entry in an event's list."""
-
-    def new_entry(self, command: str) -> JsonObject:
-        """Return an entry that runs `command`."""
-
-    def commands(self, entry: JsonObject) -> list[str]:
-        """Return the commands that `entry` runs. Raises ValueError if it is malformed."""
-
-    def without(self, entry: JsonObject, commands: list[str]) -> JsonObject | None:
-        """Return `entry` without these commands, or None if nothing would be left."""
+# Some host agents refuse the action if a hook fails, as it does once the program has been removed.
+IGNORE_FAILURE = " || true"
+# Matches the commands of this release and of earlier ones.
+REMIND_COMMAND = r"""(?s)(.*/)?remind-hook['"]? [\w-]+( --user)?( \|\| true)?"""
 
 
 class SettingsFile(NamedTuple):
@@ -46,16 +36,20 @@ class SettingsFile(NamedTuple):
     remind_hooks: list[tuple[str, str]]  # The event and the command of each.
 
 
-def install(file: Path, layout: EntryLayout, events: Sequence[str], command: list[str]) -> bool:
-    """Add a hook for each event, replacing remind's earlier ones. Return False if none changed."""
-    current, command_line = _load(file, layout), shlex.join(command)
-    if sorted(current.remind_hooks) == sorted((event, command_line) for event in events):
+def install(file: Path, layout: Layout, timeouts: dict[str, int], command: list[str]) -> bool:
+    """Add a hook for each event in `timeouts`, replacing remind's earlier ones.
+
+    Return False if the file already has these hooks.
+    """
+    current, command_line = _load(file, layout), shlex.join(command) + IGNORE_FAILURE
+    if sorted(current.remind_hooks) == sorted((event, command_line) for event in timeouts):
         return False
     hooks = dict(current.other_settings.get("hooks", {}))
-    for event in events:
-        hooks[event] = [*hooks.get(event, []), layout.new_entry(command_line)]
-    installed = _serialise({**current.other_settings, "hooks": hooks}, like=current.content)
-    if (original := _original_bytes(file, current)) is not None:
+    for event, timeout in timeouts.items():
+        hooks[event] = [*hooks.get(event, []), layout.new_entry(command_line, timeout)]
+    settings = {**layout.required_settings, **current.other_settings, "hooks": hooks}
+    installed = _serialise(settings, like=current.content)
+    if (original := _original_bytes(file, current, layout)) is not None:
         write_atomically(_backup_path(file, installed), original, private=True)
     write_atomically(file, installed)
     if current.content and (notice := current.content.encoding_notice(file)):
@@ -63,25 +57,23 @@ def install(file: Path, layout: EntryLayout, events: Sequence[str], command: lis
     return True
 
 
-def uninstall(file: Path, layout: EntryLayout) -> bool:
+def uninstall(file: Path, layout: Layout) -> bool:
     """Remove remind's hooks, and return whether there were any.
 
-    A file that `install` created is deleted, and so is its folder if that leaves it empty.
+    A file that `install` created is deleted, and so are the folders that this leaves empty.
     """
     current = _load(file, layout)
     if not (current.content and current.remind_hooks):
         return False
-    if (original := _original_bytes(file, current)) is not None:
+    if (original := _original_bytes(file, current, layout)) is not None:
         write_atomically(file, original)
     else:
-        file.resolve().unlink()
-        with suppress(OSError):
-            file.parent.rmdir()
+        hook_files.delete(file)
     _backup_path(file, current.content.data).unlink(missing_ok=True)
     return True
 
 
-def _original_bytes(file: Path, current: SettingsFile) -> bytes | None:
+def _original_bytes(file: Path, current: SettingsFile, layout: Layout) -> bytes | None:
     """Return the file's content without remind's hooks, or None if there should be no file."""
     if current.content is None:
         return None
@@ -90,7 +82,7 @@ def _original_bytes(file: Path, current: SettingsFile) -> bytes | None:
     backup = _backup_path(file, current.content.data)
     if backup.exists():
         return backup.read_bytes()
-    if current.other_settings:
+    if current.other_settings not in ({}, layout.required_settings):
         return _serialise(current.other_settings, like=current.content)
     return None
 
@@ -101,7 +93,7 @@ def _backup_path(file: Path, installed: bytes) -> Path:
     return data_dir() / "installs" / f"v1-{digest[:32]}"
 
 
-def _load(file: Path, layout: EntryLayout) -> SettingsFile:
+def _load(file: Path, layout: Layout) -> SettingsFile:
     if not file.exists():
         return SettingsFile(content=None, other_settings={}, remind_hooks=[])
     if not file.is_file():
@@ -136,7 +128,7 @@ def _reject_duplicate_keys(pairs: list[tuple[str, Any]]) -> JsonObject:
     return table
 
 
-def _split(settings: JsonObject, layout: EntryLayout) -> tuple[JsonObject, list[tuple[str, str]]]:
+def _split(settings: JsonObject, layout: Layout) -> tuple[JsonObject, list[tuple[str, str]]]:
     """Separate remind's hooks from the rest, dropping the containers that held nothing else."""
     other_hooks, remind_hooks = {}, []
     for event, entries in settings.get("hooks", {}).items():

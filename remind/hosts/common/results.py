@@ -44,6 +44,11 @@ def timed_out(output: str) -> Outcome:
     return Outcome(clip(output, OUTPUT_LIMIT), TIMEOUT_EXIT_CODE, "timeout")
 
 
+def refused(reason: str) -> Outcome:
+    """Return the outcome of a call that the host agent did not run."""
+    return Outcome(clip(reason, OUTPUT_LIMIT), ending="refused")
+
+
 def outcome_from_text(text: str) -> Outcome:
     """Parse the result that a model was sent. The exit status is unknown unless it is stated."""
     if header := re.match(EXIT_STATUS_HEADER, text):

@@ -3,6 +3,7 @@
 A host whose tools have other names or inputs translates those in its own module.
 """
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -30,6 +31,22 @@ def to_actions(tool: str, input: Any) -> list[Action]:
     if tool in SHELL_TOOLS and (command := _command_line(fields)):
         return [_shell_action(tool, command, fields)]
     return _file_actions(tool, fields)
+
+
+def renamed(fields: dict[str, Any], /, **new_names: str) -> dict[str, Any]:
+    """Return `fields` with some keys renamed, such as to the names that `to_actions` knows."""
+    return {new_names.get(key, key): value for key, value in fields.items()}
+
+
+def with_relative_paths(actions: list[Action], cwd: str) -> list[Action]:
+    """Make paths relative where possible, because a host's paths may lead through a symlink."""
+    prefix = os.path.join(cwd, "")
+    return [
+        Action(action.tool, action.input | {"path": action.path.removeprefix(prefix)})
+        if action.path
+        else action
+        for action in actions
+    ]
 
 
 def _command_line(fields: dict[str, Any]) -> str:
