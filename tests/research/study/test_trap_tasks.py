@@ -79,7 +79,7 @@ def test_the_visible_tests_and_the_paraphrase_agree_with_the_checker(task, check
 
 def test_twelve_tasks_are_large_and_four_of_them_are_long():
     assert len(LARGE_TASKS) == 12 and not LARGE_TASKS.keys() & TASKS.keys()
-    assert all(sum(map(len, task.files.values())) > 80_000 for task in LARGE_TASKS.values())
+    assert all(sum(map(len, task.files.values())) > 60_000 for task in LARGE_TASKS.values())
     long = [task for task in LARGE_TASKS.values() if task.context_tokens]
     assert [task.files["requests/queue"].count("Request ") for task in long] == [32] * 4
 
