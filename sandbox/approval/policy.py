@@ -16,7 +16,6 @@ from remind.core.text import one_line
 from remind.sandbox.approval.destructive import destruction_objection
 from remind.sandbox.approval.path_analysis import PathAnalysis
 from remind.sandbox.approval.prefixes import suggest_prefix
-from remind.sandbox.confinement.backends import TMP
 from remind.sandbox.confinement.path_rules import PathRules
 from remind.sandbox.confinement.rules import real_path
 from remind.sandbox.shell.shell import Shell
@@ -107,15 +106,10 @@ class Policy:
         if not writing:
             return ""
         if not path.is_relative_to(self._path_rules.root):
-            return "" if self._is_scratch(path) else f"{path} is outside the repository"
+            return "" if self._shell.is_temporary(path) else f"{path} is outside the repository"
         if self._path_rules.is_protected(path):
             return "this file can make git or an agent run commands"
         return ""
-
-    def _is_scratch(self, path: Path) -> bool:
-        """Return whether `path` is in the sandbox's own /tmp, if it has one."""
-        scratch = self._shell.path_outside_sandbox(TMP)
-        return scratch != TMP and path.is_relative_to(real_path(scratch))
 
     def _judge_command_line(self, command: str) -> Verdict:
         """Judge `command` as in `ask` mode, by combining the verdicts on its parts."""

@@ -1,22 +1,20 @@
 """Translate path rules into arguments for bubblewrap (Linux) or sandbox-exec (macOS, untested)."""
 
-import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from remind.core.text import one_line
+from remind.sandbox.confinement import seatbelt
+from remind.sandbox.confinement.access import Rules
 from remind.sandbox.confinement.layers import Layer
-
-Access = Literal["read", "write", "hide", "sandbox_tmp", "layer"]
-Rules = Sequence[tuple[Path, Access]]  # Parents come before their children.
 
 HAS_SEPARATE_TMP = sys.platform == "linux"  # Replacing /tmp needs mount namespaces.
 TMP = Path("/tmp")
+NOT_INSTALLED = "bubblewrap is not installed"
 
 
 def bubblewrap(rules: Rules, tmp: Path, network: bool, layers: Mapping[Path, Layer]) -> list[str]:
@@ -32,7 +30,7 @@ def bubblewrap(rules: Rules, tmp: Path, network: bool, layers: Mapping[Path, Lay
                 argv += ["--ro-bind-try", target, target]
             case "layer":
                 argv += ["--overlay-src", target, "--overlay", *map(str, layers[path]), target]
-            case "write":
+            case "write" | "shared_tmp":
                 argv += ["--bind", target, target]
             case "sandbox_tmp":
                 argv += ["--bind", str(tmp), target]
@@ -47,30 +45,16 @@ def bubblewrap(rules: Rules, tmp: Path, network: bool, layers: Mapping[Path, Lay
     return [*argv, *remounts, "--"]
 
 
-def seatbelt(rules: Rules, tmp: Path, network: bool) -> list[str]:
-    """Return the `sandbox-exec` arguments that enforce `rules`. The command is to be appended."""
-    # Of the rules that match, the last one wins.
-    profile = ["(version 1)", "(allow default)", "(deny appleevent-send lsopen job-creation)"]
-    for path, access in rules:
-        target = f"(subpath {json.dumps(str(path), ensure_ascii=False)})"
-        profile.append(f"({'deny' if access == 'hide' else 'allow'} file-read-data {target})")
-        profile.append(f"({'allow' if access == 'write' else 'deny'} file-write* {target})")
-        profile.append(f"(deny file-write-unlink {target.replace('subpath', 'literal', 1)})")
-    profile.append('(allow file-write-data (regex #"^/dev/(null|zero|ptmx|tty.*|fd/.*)$"))')
-    profile.append("(deny network-outbound)")
-    profile.append(f"(allow network-outbound (subpath {json.dumps(str(tmp), ensure_ascii=False)}))")
-    if network:
-        profile.append(
-            '(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))'
-        )
-    else:
-        profile.append('(allow network-outbound (remote ip "localhost:*"))')
-    return ["/usr/bin/sandbox-exec", "-p", "\n".join(profile)]
-
-
-def wrapper_argv(rules: Rules, tmp: Path, network: bool, layers: Mapping[Path, Layer]) -> list[str]:
+def wrapper_argv(
+    rules: Rules,
+    tmp: Path,
+    network: bool,
+    layers: Mapping[Path, Layer],
+    closed_ports: Collection[int] = (),
+) -> list[str]:
+    """Return the arguments that confine a command on this system. It is to be appended."""
     if sys.platform == "darwin":
-        return seatbelt(rules, tmp, network)
+        return [seatbelt.PROGRAM, "-p", seatbelt.profile(rules, network, closed_ports)]
     return bubblewrap(rules, tmp, network, layers)
 
 
@@ -85,7 +69,7 @@ def unavailable() -> str:
     name, *arguments = wrapper_argv([(Path("/"), "read")], TMP, network=False, layers={})
     if program := shutil.which(name):
         return _test_backend(program, *arguments)
-    return "bubblewrap is not installed" if name == "bwrap" else f"{name} is missing"
+    return NOT_INSTALLED if name == "bwrap" else f"{name} is missing"
 
 
 @cache

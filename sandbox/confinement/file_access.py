@@ -1,11 +1,12 @@
 """Keep the path rules, the layers and the guard of one shell up to date as its sandbox restarts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from remind.config.settings import SandboxSettings
+from remind.sandbox.confinement.access import WRITABLE
 from remind.sandbox.confinement.denials import RETRY_ADVICE
 from remind.sandbox.confinement.guard import Guard
 from remind.sandbox.confinement.layers import Layers
@@ -31,7 +32,7 @@ class FileAccess:
         self._grants, self._tmp, self._warn_user = grants, tmp, warn_user
         self._rules: Confinement | None = None
         self._guard: Guard | None = None  # Present while a sandbox runs.
-        self._layers_may_be_outdated = False
+        self._may_be_outdated = False
         self._reverts: list[str] = []  # What the guard reverted, until the model is told.
         self._setting_warnings = unset_variable_warnings(settings.hidden)
 
@@ -45,23 +46,23 @@ class FileAccess:
 
     def may_write(self, path: Path) -> bool:
         """Return whether confined commands can change the resolved `path`, as seen from outside."""
-        return self.rules.access(path) == "write" or self.layers.contains(path)
+        return self.rules.access(path) in WRITABLE or self.layers.contains(path)
 
     def private_copy(self, path: Path) -> Path | None:
         """Return the file in a layer that the running sandbox shows at `path`, if there is one."""
         in_layer = self._rules and path.is_absolute() and self._rules.access(path) == "layer"
         return self.layers.private_copy(path) if in_layer else None
 
-    def start(self, network: bool) -> list[str]:
+    def start(self, network: bool, closed_ports: Collection[int]) -> list[str]:
         """Set up the layers and the guard. Return the command-line prefix that confines bash."""
         while self._setting_warnings:
             self._warn_user(self._setting_warnings.pop())
         rules = self.rules
         rules.add_layers(self.layers)
-        self._layers_may_be_outdated = False
+        self._may_be_outdated = False
         rejected = self._state_dir / "rejected"
         self._guard = Guard(self._root, rules.git_dirs, self.may_write, rejected, self._on_revert)
-        return rules.wrapper_argv(network)
+        return rules.wrapper_argv(network, closed_ports)
 
     def stop(self) -> None:
         """Call this after the sandbox's processes have ended."""
@@ -74,9 +75,10 @@ class FileAccess:
     def refresh(self) -> None:
         """Let later commands see what the user has installed since the sandbox started.
 
-        A layer remembers which files were missing, so the sandbox restarts once nothing runs in it.
+        A layer remembers which files were missing, and a macOS profile which servers were running,
+        so such a sandbox restarts once nothing runs in it.
         """
-        self._layers_may_be_outdated = True
+        self._may_be_outdated = True
 
     def restart_reason(self, is_busy: Callable[[], bool]) -> str:
         """Return why the sandbox must restart, or "". `is_busy` says if processes run in it."""
@@ -86,7 +88,7 @@ class FileAccess:
             return "to protect a file that had changed"
         if rules.writable_setting != tuple(self._grants.values("folder")):
             return "to change its writable folders"
-        if self._layers_may_be_outdated and rules.has_layers and not is_busy():
+        if self._may_be_outdated and (rules.has_layers or not rules.has_mounts) and not is_busy():
             return "to see new files"
         return ""
 

@@ -2,17 +2,18 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from remind.config.keys import keys_file
 from remind.config.settings import SandboxSettings
 from remind.core import paths
+from remind.sandbox.confinement import seatbelt
+from remind.sandbox.confinement.access import WRITABLE, Access, Rules
 from remind.sandbox.confinement.backends import (
     HAS_SEPARATE_TMP,
     TMP,
-    Access,
     can_mount,
     wrapper_argv,
 )
@@ -29,10 +30,14 @@ CREDENTIAL_PATHS = (
     *(".cargo/credentials.toml", ".cache/huggingface/token", ".terraform.d"),
     *(".claude", ".codex"),
     *(".local/share/keyrings", ".mozilla", ".config/google-chrome", ".config/chromium"),
-    "Library/Keychains",
+    *("Library/Keychains", "Library/Cookies", "Library/Safari"),
+    *(
+        f"Library/Application Support/{browser}"
+        for browser in ("Firefox", "Google/Chrome", "Chromium", "BraveSoftware", "Microsoft Edge")
+    ),
 )
 # A socket accepts connections even on a read-only mount. Docker, D-Bus and key agents listen here.
-SOCKET_FOLDERS = ("/run", "/var/run") if HAS_SEPARATE_TMP else ()
+SOCKET_FOLDERS = ("/run", "/var/run")
 # Paths that the system needs and that may be in, or link into, the socket folders.
 REQUIRED_SYSTEM_PATHS = ("/etc/resolv.conf", "/run/current-system", "/run/opengl-driver")
 # Without a layer on the home folder, these give the commonest tools a private cache.
@@ -60,18 +65,30 @@ def hidden_paths() -> tuple[Path, ...]:
 class Confinement:
     """The access rules for one repository. The rule on a path's nearest ancestor applies.
 
-    `settings.writable` holds all the folders that the user has granted.
+    `settings.writable` holds all the folders that the user has granted. `has_mounts` says
+    whether the rules are enforced by mounts, as on Linux, or by a profile, as on macOS.
     """
 
-    def __init__(self, root: Path, state_dir: Path, tmp: Path, settings: SandboxSettings) -> None:
+    def __init__(
+        self,
+        root: Path,
+        state_dir: Path,
+        tmp: Path,
+        settings: SandboxSettings,
+        has_mounts: bool = HAS_SEPARATE_TMP,
+    ) -> None:
+        self.has_mounts = has_mounts
         self.writable_setting = settings.writable
         self._layers: dict[Path, Layer] = {}
         self._tmp = tmp
         self._cache = _cache_folder(state_dir) or tmp / "cache"
         self._rules: dict[Path, Access] = {Path("/"): "read"}
-        if HAS_SEPARATE_TMP:
+        if has_mounts:
             self._rules[TMP] = "sandbox_tmp"
-        self._add("hide", *map(Path, SOCKET_FOLDERS))
+            self._add("hide", *map(Path, SOCKET_FOLDERS))
+        else:
+            self._add("shared_tmp", *seatbelt.shared_tmp_folders())
+            self._add("read", *(path for it in seatbelt.RESERVED_IN_TMP for path in TMP.glob(it)))
         self._expose_required_paths(root)
         self._patterns = PathPatterns(root, settings.hidden)
         self._matches = self._patterns.paths()
@@ -84,12 +101,14 @@ class Confinement:
         user_writable = (expand(root, name) for name in settings.writable)
         self._add("write", root, tmp, self._cache, *self.git_dirs, *user_writable)
         self._protected = set(map(real_path, _read_only_paths(root, self.git_dirs)))
-        protected = [path for path in self._protected if self.access(path) == "write"]
+        protected = [path for path in self._protected if self.access(path) in WRITABLE]
         self._add("read", *protected)
         self._pin_parent_folders()
-        # An open descriptor stops a replacement file from reusing the inode number.
-        watched = {root, *protected, *hidden} if HAS_SEPARATE_TMP else ()
-        self._open_descriptors = [fd for path in watched if (fd := _open_path(path)) is not None]
+        watched = {root, *protected, *hidden}
+        # An open descriptor stops a replacement file from reusing the inode number. macOS reuses
+        # none, and would ask the user before a browser's folder is opened.
+        held = watched if has_mounts else ()
+        self._open_descriptors = [fd for path in held if (fd := _open_path(path)) is not None]
         self._inodes = {path: _inode(path) for path in map(str, watched)}
 
     @property
@@ -102,13 +121,13 @@ class Confinement:
             caches = {"pnpm_config_store_dir": f"{store}/store"}
         # A hard link cannot cross mounts, and uv warns each time that it tries.
         return caches | {
-            "TMPDIR": str(TMP if HAS_SEPARATE_TMP else self._tmp),
+            "TMPDIR": str(TMP if self.has_mounts else self._tmp),
             "UV_LINK_MODE": "copy",
         }
 
     @property
     def is_stale(self) -> bool:
-        """Whether a protected path was created or replaced, so that no mount covers it."""
+        """Whether a protected path was created or replaced, so that no rule covers it."""
         replaced = any(_inode(path) != inode for path, inode in self._inodes.items())
         return replaced or not self._patterns.paths() <= self._matches
 
@@ -147,10 +166,13 @@ class Confinement:
             self._rules[location] for location in (path, *path.parents) if location in self._rules
         )
 
-    def wrapper_argv(self, network: bool) -> list[str]:
+    @property
+    def table(self) -> Rules:
+        return sorted(self._rules.items(), key=lambda rule: len(rule[0].parts))
+
+    def wrapper_argv(self, network: bool, closed_ports: Collection[int]) -> list[str]:
         """Return the command-line prefix that runs a program under these rules."""
-        rules = sorted(self._rules.items(), key=lambda rule: len(rule[0].parts))
-        return wrapper_argv(rules, self._tmp, network, self._layers)
+        return wrapper_argv(self.table, self._tmp, network, self._layers, closed_ports)
 
     def close(self) -> None:
         while self._open_descriptors:
@@ -162,7 +184,7 @@ class Confinement:
                 self._rules[location] = access
 
     def _expose_required_paths(self, root: Path) -> None:
-        """Keep programs and folders readable that are under /tmp or a hidden socket folder."""
+        """Make programs and folders read-only that are in a temporary or a socket folder."""
         programs = [Path(entry) for entry in os.get_exec_path() if os.path.isabs(entry)]
         prefixes = [folder.parent for folder in programs if folder.name == "bin"]
         python = (Path(sys.prefix), Path(sys.base_prefix))

@@ -11,6 +11,7 @@ import psutil
 from remind.config.host_patterns import HostPattern
 from remind.core.text import one_line
 from remind.sandbox.grants import Grant, Grants
+from remind.sandbox.network.closed_ports import ClosedPorts
 from remind.sandbox.network.namespace import NetworkNamespace
 from remind.sandbox.network.ports import PortRelays, connect_to_loopback, serve_on_loopback
 from remind.sandbox.network.proxy import LOOPBACK_HOSTS, Proxy, Refusal
@@ -26,14 +27,16 @@ MAX_NOTICES = 8
 class Gateway:
     """The proxy and the port relays of one sandbox, and the record of what they refused.
 
-    Create it before the sandbox, which needs `proxy_port`, and `attach` it once the sandbox runs.
+    Create it before the sandbox, which needs `proxy_port` and `closed_ports`, and `attach` it once
+    the sandbox runs.
     """
 
-    def __init__(self, grants: Grants) -> None:
+    def __init__(self, grants: Grants, has_namespace: bool = HAS_NAMESPACE) -> None:
         self._grants = grants
         self._proxy = Proxy(grants.allows, self._require, self._connect_to_port, self._report)
         self._resources = ExitStack()
-        self._namespace = NetworkNamespace() if HAS_NAMESPACE else None
+        self._namespace = NetworkNamespace() if has_namespace else None
+        self._closed = None if has_namespace else ClosedPorts(self._granted_ports)
         self._relays: PortRelays | None = None
         self._notices: deque[str] = deque(maxlen=MAX_NOTICES)
         self._missed_ports: set[int] = set()  # The user's ports that a command failed to reach.
@@ -46,6 +49,27 @@ class Gateway:
             listener = socket.create_server(("127.0.0.1", 0))
             self.proxy_port = listener.getsockname()[1]
             self._resources.callback(Server(listener, self._proxy.handle).close)
+
+    @property
+    def closed_ports(self) -> set[int]:
+        """The loopback ports that the sandbox's own rules must block."""
+        return self._closed.ports if self._closed else set()
+
+    @property
+    def needs_restart(self) -> bool:
+        """Whether `closed_ports` no longer agrees with the grants."""
+        return bool(self._closed and self._closed.is_outdated)
+
+    def request_closed_ports(self, command: str) -> list[str]:
+        """Ask for each closed port that `command` names. Return a notice for each refusal."""
+        refusals = []
+        for port in sorted(self.closed_ports.intersection(_named_ports(command))):
+            self._reason = f"$ {command}\n\nThe sandbox will restart, which ends its jobs."
+            try:
+                self._require_port(port)
+            except Refusal as refusal:
+                refusals.append(str(refusal))
+        return refusals
 
     def attach(self, pid: int) -> None:
         """Start serving the sandbox in which process `pid` runs."""
@@ -65,7 +89,7 @@ class Gateway:
         """Import the user's ports that `command` may need. A job is likelier to serve a port."""
         self._reason = "A background job" if background else f"$ {command}"
         if self._relays:
-            named = () if background else map(int, NAMED_PORT.findall(command))
+            named = () if background else _named_ports(command)
             self._relays.import_ports({*named, *self._granted_ports(), *self._missed_ports})
 
     def end_command(self) -> tuple[list[str], bool]:
@@ -127,3 +151,7 @@ class Gateway:
             return connect_to_loopback(port, self._namespace.open)
         self._require_port(port)
         return connect_to_loopback(port)
+
+
+def _named_ports(command: str) -> list[int]:
+    return [int(port) for port in NAMED_PORT.findall(command)]

@@ -7,6 +7,7 @@ receives the old one's state, and background processes keep running.
 """
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -42,6 +43,9 @@ SAVE_PIPESTATUS = '\n{ __remind_codes=("$?" "${PIPESTATUS[@]}"); } 2>/dev/null'
 POLL_INTERVAL = 0.05  # Seconds.
 START_TIMEOUT = 30  # Seconds.
 STOPPED_EXIT_CODES = {"timeout": 124, "interrupted": 130}
+# An unfinished line of output that asks for input, such as "Delete? [Y/n] " or "Password: ".
+PROMPT = re.compile(rb"(?i)\?(\s|$)|\by(es)?/no?\b|(\]|pass(word|phrase).*):\s*$")
+MAX_PROMPT_BYTES = 300
 
 Sink = Callable[[bytes], None]
 
@@ -89,6 +93,7 @@ class Bash:
         self._partial = b""
         self._group_and_parent = (0, 0)  # The shell's process group, and its parent.
         self._traps = b""
+        self._unfinished_line = b""  # The current command's output since its last newline.
         self._earlier_pids: set[int] = set()
 
     def start(self) -> int:
@@ -155,6 +160,7 @@ class Bash:
         if self._shell is None:
             self._start()
         self._earlier_pids = set(processes.pids())
+        self._unfinished_line = b""
 
     def _start(self) -> None:
         startup_output = bytearray()
@@ -195,6 +201,8 @@ class Bash:
         """Process the replies and output that arrive in `timeout`. Return True if any output."""
         replies, output = self.terminal.receive(timeout)
         sink(output)
+        recent = self._unfinished_line + output[-MAX_PROMPT_BYTES:]
+        self._unfinished_line = recent[-MAX_PROMPT_BYTES:].rpartition(b"\n")[2]
         *complete, self._partial = (self._partial + replies).split(b"\0")
         for reply in complete:
             key, _, value = reply.partition(b"=")
@@ -239,7 +247,10 @@ class Bash:
         running = [self._shell, *self._process_finder(self._shell)()]
         waiting = processes.is_waiting_for_input(running, self.terminal.leader, self.terminal.fd)
         if waiting is None:
-            self.terminal.send_end_of_file()
+            # A prompt would take end-of-file for its default answer, which may be yes.
+            waiting = bool(PROMPT.search(self._unfinished_line))
+            if not waiting:
+                self.terminal.offer_end_of_file()
         return dict(processes.cpu_times(running)) if waiting else None
 
     def _new_pids(self) -> set[int]:

@@ -65,6 +65,8 @@ class ShellLifecycle:
             return f"the sandbox restarted {reason}"
         if self._bash and self._has_network != network:
             return "the sandbox restarted to change its network access"
+        if self.gateway and self.gateway.needs_restart:
+            return "the sandbox restarted to change the ports that it can reach"
         return ""
 
     def _start(self, confined: bool, network: bool) -> "Bash":
@@ -85,8 +87,8 @@ class ShellLifecycle:
         """Set up the files, the proxy and their variables. Return the prefix that confines bash."""
         from remind.sandbox.network.gateway import Gateway
 
-        wrapper = self._files.start(network)
         self.gateway = None if network else Gateway(self._grants)
+        wrapper = self._files.start(network, self.gateway.closed_ports if self.gateway else ())
         if not self.state.variables:
             environ = self._environ | self._files.rules.environ
             self.state = ShellState.initial(self._start_dir, environ)

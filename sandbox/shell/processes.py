@@ -20,7 +20,8 @@ __all__ = ["Process"]
 
 # Children inherit this variable, which identifies a daemon that has left its parent and session.
 SHELL_ID_VARIABLE = "REMIND_SHELL"
-PROCESS_ERRORS = (OSError, psutil.Error)
+# On macOS, psutil 7.2.2 raises SystemError for a process whose environment it cannot read.
+PROCESS_ERRORS = (OSError, psutil.Error, SystemError)
 GRACE_SECONDS = 0.3
 # For each architecture: the system calls that read, and those that poll several descriptors.
 INPUT_SYSCALLS = {

@@ -137,6 +137,12 @@ class Shell:
         """Return whether confined commands can change the resolved `path`, as seen from outside."""
         return self.files.may_write(path)
 
+    def is_temporary(self, path: Path) -> bool:
+        """Return whether the resolved `path` is in a temporary folder of the sandbox."""
+        return self.confined and (
+            path.is_relative_to(self.tmp) or self.files.rules.access(path) == "shared_tmp"
+        )
+
     @property
     def tmp(self) -> Path:
         """A temporary folder that has the same path inside and outside the sandbox."""
@@ -180,7 +186,8 @@ class Shell:
         with self._lock:
             should_stop = self._stop_condition(stop)
             self._running_bash()
-            state, notices = self._lifecycle.state, []
+            state, gateway = self._lifecycle.state, self._lifecycle.gateway
+            notices = gateway.request_closed_ports(command) if gateway else []
             outcome = self._run_once(command, timeout, on_output, should_stop)
             for _ in range(MAX_FOLDER_QUESTIONS):
                 if not (grant := self._missing_folder(command, outcome)):
@@ -218,7 +225,9 @@ class Shell:
         denials = self.files.take_reverts()
         if self.confined and failed and outcome.ending == "exited" and not network_notices:
             network = self._lifecycle.gateway is None
-            denials.append(explain_denial(command, outcome.output, self.files.rules, network))
+            denials.append(
+                explain_denial(command, outcome.output, self.files.rules, network, self.cwd)
+            )
         if not self._root.is_dir():  # Start again at the root if it is recreated.
             self._lifecycle.stop("the repository was deleted")
             self._lifecycle.state = ShellState.initial(self._root, self.initial_environ)

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import termios
+import time
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,6 +23,7 @@ WATCHDOG_ARGV = ["/bin/sh", "-c", 'read -r _; exec "$@"', "watchdog"]
 CLEANUP_COMMAND = [sys.executable, "-P", "-m", processes.__name__]
 # Larger than a terminal's buffer, so one read gets all the output written so far.
 READ_LIMIT = 1 << 17
+END_OF_FILE_SECONDS = 0.01
 
 
 def _spawn(
@@ -115,9 +117,15 @@ class Terminal:
         self._selector.select(min(timeout, 0.001) if self._unsent else timeout)
         return _read_available(self._replies), _read_available(self.fd)
 
-    def send_end_of_file(self) -> None:
-        with suppress(OSError):
+    def offer_end_of_file(self) -> None:
+        """Give end-of-file to a process that is reading now. Leave none for a later prompt."""
+        with suppress(OSError, termios.error):
             os.write(self.fd, b"\x04")
+            time.sleep(END_OF_FILE_SECONDS)
+            if sys.platform == "linux":  # There, tcflush would discard the program's output.
+                termios.tcsetattr(self.fd, termios.TCSAFLUSH, termios.tcgetattr(self.fd))
+            else:
+                termios.tcflush(self.fd, termios.TCIFLUSH)
 
     def reset(self) -> None:
         """Restore the terminal's original settings."""

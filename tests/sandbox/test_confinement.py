@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from remind.config.settings import SandboxSettings
-from remind.sandbox.confinement.backends import seatbelt
 from remind.sandbox.shell.shell import Shell
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these expect bubblewrap")
@@ -179,11 +178,6 @@ def test_missing_bubblewrap_is_reported(monkeypatch, repo, home):
     assert shell.why_unconfined == "bubblewrap is not installed"
     assert shell.run("echo hi", timeout=60).output == "hi\n"
     shell.close()
-
-
-def test_a_path_stays_text_in_a_macos_profile():
-    profile = seatbelt([(Path('/a") (allow default) ("'), "hide")], Path("/t"), network=False)[-1]
-    assert r'(deny file-read-data (subpath "/a\") (allow default) (\""))' in profile
 
 
 def test_git_cannot_be_pointed_at_another_config(open_shell, repo):

@@ -1,6 +1,7 @@
 """Every connection here goes to a server that the test started on loopback."""
 
 import socket
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
@@ -140,6 +141,7 @@ def test_a_refusal_is_reported_whatever_the_output_and_status(asking, upstream, 
     assert shell.run("true", timeout=30).output == ""
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
 def test_an_address_of_this_machine_is_reached_only_if_it_is_listed(asking, web):
     with ThreadingHTTPServer(("127.0.0.2", 0), Echo) as server:
         server.seen, address = [], f"127.0.0.2:{server.server_port}"

@@ -116,6 +116,7 @@ def test_heavy_output_keeps_its_head_and_tail(shell):
     assert "bytes omitted" in output and len(output) < 31_000
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what a process waits for")
 @pytest.mark.parametrize(
     "command",
     ["cat <$(tty)", "cat", "read x </dev/tty", "python -c 'import getpass; getpass.getpass()'"],
@@ -129,6 +130,14 @@ def test_a_command_that_wants_input_is_stopped(shell, repo, command):
 def test_end_of_file_is_sent_if_waiting_for_input_cannot_be_detected(shell, monkeypatch):
     monkeypatch.setattr("remind.sandbox.shell.processes.INPUT_SYSCALLS", {})
     assert shell("cat; read x </dev/tty; echo $?").output == "1\n"
+
+
+@pytest.mark.parametrize("prompt", ["Delete? [Y/n] ", "Name [a]: ", "Password for me: "])
+def test_a_prompt_never_gets_end_of_file_as_its_answer(shell, repo, monkeypatch, prompt):
+    monkeypatch.setattr("remind.sandbox.shell.processes.INPUT_SYSCALLS", {})
+    # End-of-file is offered during the silence before the prompt.
+    outcome = shell(f"cat; sleep 0.2; read -p '{prompt}' answer; touch after")
+    assert outcome.ending == "input" and not (repo / "after").exists()
 
 
 def test_a_program_that_listens_for_keys_as_it_works_is_left_alone(shell):
@@ -271,6 +280,7 @@ shell.run("trap '' HUP INT TERM; (setsid sleep 602 &); (env -i sleep 603 &); sle
 """
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS hides the environment of its programs")
 @pytest.mark.parametrize("confine", [True, False])
 def test_nothing_is_left_after_kill_9(sleepers, until, tmp_path, confine):
     (scratch := tmp_path / "tmp").mkdir()
