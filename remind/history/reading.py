@@ -4,11 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from remind.core.encoding import DecodedText, decode
 from remind.core.errors import UsageError
-from remind.core.files import read_decoded
+from remind.core.files import read_up_to
 from remind.core.text import one_line
 from remind.history import atif, mini_swe_agent
 from remind.hosts import all_hosts
+from remind.hosts.common.compression import open_transcript
 from remind.hosts.common.transcript import Transcript, TranscriptFile
 
 FILE_LIMIT = 500_000_000  # Bytes.
@@ -27,11 +29,9 @@ def read_transcript(path: Path) -> Transcript:
     """
     try:
         stat = path.stat()
+        file = TranscriptFile(path, _read_content(path, stat.st_size))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
-    if stat.st_size > FILE_LIMIT:  # Checked first, so that a huge file is not loaded.
-        raise UsageError(f"{path}: larger than the limit of {FILE_LIMIT:,} bytes")
-    file = TranscriptFile(path, read_decoded(path, FILE_LIMIT))
     transcript = Transcript(stat.st_mtime, encoding_notice=file.content.encoding_notice(path))
     try:
         _parse(file, transcript)
@@ -44,6 +44,15 @@ def read_transcript(path: Path) -> Transcript:
         replace(message, session=message.session or file_id) for message in transcript.messages
     ]
     return transcript
+
+
+def _read_content(path: Path, size: int) -> DecodedText:
+    if size <= FILE_LIMIT:  # Checked first, so that a huge file is not loaded.
+        with open_transcript(path) as file:
+            data = read_up_to(file, FILE_LIMIT + 1)
+        if len(data) <= FILE_LIMIT:
+            return decode(data)
+    raise UsageError(f"{path}: larger than the limit of {FILE_LIMIT:,} bytes")
 
 
 def _parse(file: TranscriptFile, transcript: Transcript) -> None:

@@ -56,7 +56,10 @@ class Codex(ClaudeStyleHost):
     def find_transcripts(self, root: Path) -> list[Path]:
         from remind.hosts.common.transcript import started_in
 
-        candidates = _user_folder().glob("sessions/**/rollout-*.jsonl")
+        plain = set(_user_folder().glob("sessions/**/rollout-*.jsonl"))
+        compressed = _user_folder().glob("sessions/**/rollout-*.jsonl.zst")
+        # Both forms of a rollout exist while Codex converts it.
+        candidates = plain.union(path for path in compressed if path.with_suffix("") not in plain)
         return sorted(path for path in candidates if started_in(root, path))
 
     def read_memories(self, root: Path) -> list[str]:

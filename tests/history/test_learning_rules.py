@@ -5,6 +5,7 @@ import re
 import sys
 
 import pytest
+import zstandard
 
 from remind.cli import main
 from remind.memory.host_session import HostSession
@@ -74,7 +75,8 @@ def test_each_message_is_stored_once_and_generated_text_is_not(learn, memory):
     assert stored(memory) == expected
 
 
-def test_codex_rollouts_of_this_repository_are_found(learn, memory, repo, home):
+@pytest.mark.parametrize("compressed", [False, True])
+def test_codex_rollouts_of_this_repository_are_found(learn, memory, repo, home, compressed):
     item = {"type": "UserMessage", "content": [{"type": "text", "text": "Hello"}]}
     (folder := home / ".codex/sessions/2026/01/02").mkdir(parents=True)
     for name, cwd, source in (("a", repo, "cli"), ("b", home, "cli"), ("c", repo, {"subagent": 1})):
@@ -83,7 +85,12 @@ def test_codex_rollouts_of_this_repository_are_found(learn, memory, repo, home):
             {"type": "event_msg", "payload": {"type": "item_completed", "item": item}},
             {"type": "event_msg", "payload": {"type": "user_message", "message": "Again"}},
         ]
-        (folder / f"rollout-{name}.jsonl").write_text(lines(records))
+        if compressed:
+            frames = [zstandard.compress(f"{lines([record])}\n".encode()) for record in records]
+            (folder / f"rollout-{name}.jsonl.zst").write_bytes(b"".join(frames))
+        else:
+            (folder / f"rollout-{name}.jsonl").write_text(lines(records))
+    (folder / "rollout-damaged.jsonl.zst").write_text("not compressed")
     learn("--yes", contents=[])
     assert stored(memory) == [("codex-a", "Again"), ("codex-a", "Hello")]
 

@@ -15,6 +15,7 @@ from typing import Any
 from remind.core.actions import Action, Outcome
 from remind.core.encoding import DecodedText
 from remind.core.text import one_line
+from remind.hosts.common.compression import open_transcript
 from remind.hosts.common.results import json_or_none
 
 LINES_FOR_RECOGNITION = 50
@@ -126,7 +127,7 @@ class TranscriptFile:
 
 def started_in(root: Path, transcript: Path) -> bool:
     """Return whether the first `cwd` in a transcript of JSON lines is inside `root`."""
-    with suppress(OSError, ValueError), transcript.open("rb") as file:
+    with suppress(OSError, ValueError), open_transcript(transcript) as file:
         while file.tell() < CWD_SEARCH_LIMIT and (line := file.readline(CWD_SEARCH_LIMIT)):
             if cwd := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', line):
                 return Path(json.loads(cwd[1])).is_relative_to(root)
