@@ -181,6 +181,7 @@ FLAG = Cause(
         rf"(?i)(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|bad|no such) (?:shorthand )?"
         rf"(?:option|flag|switch|argument)s?:? (?:-- )?{QUOTE}?([\w-]{{1,99}})",
         r"flag provided but not defined: (-[\w-]{1,99})",
+        r"\w: (-\w): invalid option",  # A builtin of bash, such as `declare -A` in version 3.2.
     ),
     is_named=is_flag_named,
     probe=probe,

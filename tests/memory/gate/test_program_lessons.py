@@ -124,6 +124,13 @@ def test_any_error_is_a_lesson_the_second_time(detached):
     assert detached.propose("npm run b") is None
 
 
+def test_an_option_that_an_old_bash_lacks_is_a_lesson(detached):
+    error = "bash: line 1: declare: -A: invalid option\ndeclare: usage: declare [-afFirtx] [-p]"
+    detached.saw("declare -A sizes", error, 2)
+    assert detached.propose("declare -A names")
+    assert detached.propose("declare -a names") is None
+
+
 def test_a_lesson_survives_being_ignored(detached):
     for step in PYTHON_2:
         detached.saw(*step)
