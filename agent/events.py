@@ -279,6 +279,7 @@ class Warned:
 class TurnEnded:
     ending: TurnEnding
     message: str = ""
+    refused: int = 0  # How many of the turn's actions, with those of sub-agents, were refused.
 
 
 @dataclass(frozen=True)

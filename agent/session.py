@@ -118,10 +118,12 @@ class Session:
     def turn(self, text: str) -> e.TurnEnded:
         """Work on the user's request until the model is done or something stops it."""
         with self._exclusive():
+            first = len(self._bus.events)
             try:
                 ended = self._loop.turn(text)
             except (RemindError, OSError) as error:
                 ended = e.TurnEnded("failed", str(error))
+            ended = replace(ended, refused=sum(map(_is_refusal, self._bus.events[first:])))
             self._bus.emit(ended)
             return ended
 
@@ -303,3 +305,9 @@ class Session:
             emit(e.Informed(RESUMED_NOTICE))
         for warning in warnings:
             emit(e.Warned(warning))
+
+
+def _is_refusal(event: e.Event) -> bool:
+    if isinstance(event, e.SubagentEvent):
+        return _is_refusal(event.event)
+    return isinstance(event, e.ActionFinished) and event.outcome.ending == "refused"

@@ -11,6 +11,7 @@ from remind.agent.wiring import open_session
 from remind.config import trust
 from remind.core.errors import RemindError
 from remind.core.text import ago, plural
+from remind.sandbox.confinement.remedies import unconfined_warning
 from remind.tui.chat import Chat
 from remind.tui.dialogs import Dialog, DialogOption
 from remind.tui.notes.pane import NotesPane
@@ -89,5 +90,5 @@ async def open_chat(screen: MainScreen, resume: str | None) -> None:
     if resume:
         screen.transcript.add(NoticeEntry("•", f"Resumed session {session.id}, in a new shell."))
     if settings.sandbox.confine and not session.shell.confined:
-        why = session.shell.why_unconfined.rstrip(".")
-        screen.transcript.add(NoticeEntry("!", f"The shell is not confined: {why}.", "$warning"))
+        warning = unconfined_warning(session.shell.why_unconfined)
+        screen.transcript.add(NoticeEntry("!", warning, "$warning"))

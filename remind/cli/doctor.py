@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -27,6 +26,7 @@ from remind.models.connect import acting_model, memory_model
 from remind.models.providers import model_spec
 from remind.models.remote import RemoteModel
 from remind.sandbox.confinement.backends import unavailable
+from remind.sandbox.confinement.remedies import remedy
 from remind.sandbox.shell.shell import Shell
 
 Status = Literal["ok", "note", "FAIL"]
@@ -129,8 +129,7 @@ def check_confinement(settings: Settings) -> Findings:
         yield "note", "Turned off by sandbox.confine or --no-sandbox."
     elif reason := unavailable():
         yield "note", f"Unavailable, so commands need approval: {reason}"
-        if sys.platform == "linux":
-            yield "note", "It needs the bubblewrap package, and unprivileged user namespaces."
+        yield from (("note", line) for line in remedy(reason))
     else:
         yield (
             "ok",

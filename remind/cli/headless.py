@@ -20,6 +20,7 @@ from remind.core.text import one_line, plural, printable
 from remind.memory.events import BudgetChanged, memory_error
 from remind.models import Reply
 from remind.models.connect import acting_model
+from remind.sandbox.confinement.remedies import unconfined_warning
 
 EXIT_STATUS = {"done": 0, "failed": 1, "limit": 3, "stuck": 3, "interrupted": 130}
 
@@ -33,27 +34,47 @@ def run(task: str, root: Path, settings: Settings, *, resume: str | None, as_jso
     def emit(event: e.Event) -> None:
         if isinstance(event, e.ModelReplied):
             replies.append(event.reply)
-        if as_json and not isinstance(event, e.UnloggedEvent):
-            sys.stdout.write(encode(event, time.time()) + "\n")
-            sys.stdout.flush()
-        elif line := _progress(event):
-            _print_to_stderr(line)
+        _print_event(event, as_json)
 
     with open_session(root, settings, emit=emit, ask=unattended, resume=resume) as session:
         if session.mode == "plan" and not settings.agent.plan:
             session.set_mode(settings.sandbox.approve)  # There is no other way to leave it here.
+        if lacks_sandbox := settings.sandbox.confine and not session.shell.confined:
+            emit(e.Warned(unconfined_warning(session.shell.why_unconfined)))
         ended = _interruptible_turn(session, task)
         if ended.ending == "done":
             if not as_json:
                 print(printable(final_text(replies)), flush=True)
             session.memory.wait_for_reviews(LAST_NOTES_WAIT)
         if session.stats.steps and not as_json:
-            stats = session.stats
-            spend = f"agent {stats.agent} · memory {stats.memory}"
-            _print_to_stderr(f"session {session.id} · {plural(stats.steps, 'step')} · {spend}")
-    if ended.ending != "done":
-        _print_to_stderr(f"remind: {ended.message or 'Interrupted.'}")
+            _print_to_stderr(_describe_session(session))
+    if summary := _describe_problems(ended, lacks_sandbox):
+        _print_to_stderr(f"remind: {summary}")
     return EXIT_STATUS[ended.ending]
+
+
+def _print_event(event: e.Event, as_json: bool) -> None:
+    if as_json and not isinstance(event, e.UnloggedEvent):
+        sys.stdout.write(encode(event, time.time()) + "\n")
+        sys.stdout.flush()
+    elif line := _progress(event):
+        _print_to_stderr(line)
+
+
+def _describe_session(session: Session) -> str:
+    stats = session.stats
+    spend = f"agent {stats.agent} · memory {stats.memory}"
+    return f"session {session.id} · {plural(stats.steps, 'step')} · {spend}"
+
+
+def _describe_problems(ended: e.TurnEnded, lacks_sandbox: bool) -> str:
+    """Return why the task may be unfinished, or "" if the turn ended with nothing refused."""
+    sentences = [] if ended.ending == "done" else [ended.message or "Interrupted."]
+    if ended.refused:
+        sentences.append(f"Refused {plural(ended.refused, 'action')}; the task may be unfinished.")
+        if lacks_sandbox:
+            sentences.append("The sandbox is unavailable: run `remind doctor`.")
+    return " ".join(sentences)
 
 
 def _interruptible_turn(session: Session, task: str) -> e.TurnEnded:

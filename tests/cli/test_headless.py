@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -54,6 +55,20 @@ def test_exit_status_and_reason(repo, server, capsys, words, reply, status, expe
     assert main(["run", *words, *FLAGS]) == status
     last = capsys.readouterr().err.splitlines()[-1]
     assert last.startswith("remind: ") and expected in last
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="replaces bubblewrap")
+def test_refusals_for_want_of_a_sandbox_are_reported_last(repo, home, server, capsys, monkeypatch):
+    (home / "bwrap").write_text("#!/bin/sh\necho 'setting up uid map: denied' >&2; exit 1")
+    (home / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}:{os.environ['PATH']}")
+    server.script(bash("touch a"), bash("ls"), bash("touch b"), "I could not.")
+    assert main(["run", "x", "--json", "--no-memory-agent"]) == 0
+    out, err = capsys.readouterr()
+    events = {e["type"]: e for e in map(json.loads, out.splitlines())}
+    assert events["turn_ended"]["refused"] == 2 and "uid map" in events["warned"]["text"]
+    last = err.splitlines()[-1]
+    assert last.startswith("remind: Refused 2 actions") and "remind doctor" in last
 
 
 def test_sessions_are_listed_continued_and_exported_without_secrets(repo, server, capsys):

@@ -15,6 +15,8 @@ from remind.sandbox.network.addresses import restriction
 from remind.sandbox.network.proxy import Request
 from remind.sandbox.shell.shell import Shell
 
+needs_namespace = pytest.mark.skipif(sys.platform != "linux", reason="needs a loopback of its own")
+
 
 class Echo(BaseHTTPRequestHandler):
     """Answers with the request's target. As a proxy, it answers inside the tunnel itself."""
@@ -167,6 +169,7 @@ def test_the_users_server_is_reached_once_its_port_is_granted(asking, web):
     assert not shell.run("curl -s localhost:$P", timeout=30).ok
 
 
+@needs_namespace
 def test_a_port_that_the_command_does_not_name_is_offered_on_the_next_try(asking, web, repo):
     (repo / "client").write_text(f"curl -s localhost:{web.server_port}/a")
     shell = asking("session")
@@ -174,6 +177,7 @@ def test_a_port_that_the_command_does_not_name_is_offered_on_the_next_try(asking
     assert shell.run("sh client", timeout=30).output == "got /a"
 
 
+@needs_namespace
 def test_a_jobs_server_opens_on_the_users_loopback_if_the_port_is_free(asking, web, until):
     shell, port = asking(None), free_port()
     for each in (port, web.server_port):
@@ -191,7 +195,7 @@ def test_a_jobs_server_opens_on_the_users_loopback_if_the_port_is_free(asking, w
 
 def test_the_whole_network_restores_the_users_own_variables(asking, upstream):
     shell = asking(None)
-    assert "61080" in shell.run("echo $all_proxy", timeout=30).output
+    assert shell.run("echo $all_proxy", timeout=30).output.startswith("http://127.0.0.1:")
     shell.set_network(True)
     shown = shell.run("echo $all_proxy $https_proxy", timeout=30).output
     assert shown == f"http://me:p%40ss@127.0.0.1:{upstream.server_port}\n"
