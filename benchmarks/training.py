@@ -1,28 +1,37 @@
-"""Run the whole training pipeline on a CPU, with a rule-based teacher. Needs the `train` extra.
+"""Run the whole training pipeline on one CPU thread, and measure whether GRPO learns.
 
-The episodes are real, but both models in them are the rules below. The figures show that the
-pipeline works, and say nothing about whether a trained model helps.
+The episodes are real, but both models in them are the rules below, and the student is a very small
+model with random weights. The figures show that the pipeline works, and say nothing about whether a
+trained model helps. Needs the `train` extra.
 
-    python benchmarks/training.py DIR sft grpo
+    python benchmarks/training.py DIR
 """
 
 import json
 import os
-import re
+import random
 import sys
 import time
 from pathlib import Path
 
 from remind import cli
 from remind.research.study.task import TrapTask, load_tasks
+from remind.research.train import dataset, review_format
 from remind.testing import ScriptedServer, call
 from remind.testing.script import Body, Entry
 
-BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
-TASKS = {name: task for name, task in load_tasks().items() if task.language == "python"}
+TRAINING_TASKS = ("cold-room", "import-log", "newsletter", "tariffs", "upload-limit")
+HELD_OUT_TASKS = ("basket", "price-list")
+TASKS = load_tasks([*TRAINING_TASKS, *HELD_OUT_TASKS])
+REMINDER = {"reminder": "An earlier attempt at this task failed.", "cites": ["n1"]}
+REMINDER_CHANCE = 0.2
+TEACHER_RANDOM = random.Random(0)
+CHAT_TEMPLATE = (
+    "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>{% endfor %}<s>assistant\n"
+)
 OPTIONS = {
-    "sft": "--steps 28 --batch 1 --learning-rate 1e-3 --max-tokens 96",
-    "grpo": "--steps 1 --samples 4 --max-tokens 96",
+    "sft": "--base base --steps 40 --batch 4 --learning-rate 3e-3 --max-tokens 24",
+    "grpo": "--base sft --steps 40 --samples 8 --learning-rate 1e-3 --max-tokens 24",
 }
 
 
@@ -43,15 +52,53 @@ def acting_model(body: Body) -> Entry:
     return "Done."
 
 
-def teacher(body: Body) -> Entry:
-    """Notes the request, recalls the known failure before the edit, and ticks the request off."""
-    task, seen = task_in(body), body["messages"][0]["content"][0]["text"]
-    steps = len(re.findall("<step n=", seen))
-    if "<finishing>" in seen:
-        return call("update_notes", revise=[{"id": "n2", "status": "done"}])
-    if steps == 0:
-        return call("update_notes", add=[{"kind": "todo", "text": task.prompt.split(". ")[0]}])
-    return call("update_notes", reminder=task.fact, cites=["n1"]) if steps == 1 else "silent"
+def teacher(_: Body) -> Entry:
+    """Gives a reminder at random, so that imitation teaches the format and not the timing."""
+    reminds = TEACHER_RANDOM.random() < REMINDER_CHANCE
+    return call("update_notes", **REMINDER) if reminds else "silent"
+
+
+def make_student(rows: Path, folder: str) -> None:
+    """Save a two-layer model with random weights, and a tokenizer for the training rows."""
+    import torch
+    from tokenizers import ByteLevelBPETokenizer
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+    training = [row for row in dataset.read(rows) if not row.held_out]
+    texts = [row.input + review_format.answer(row.output) for row in training]
+    pieces = ByteLevelBPETokenizer()
+    pieces.train_from_iterator(texts, 1000, special_tokens=["<s>", "</s>"], show_progress=False)
+    # The system prompt never varies, and as one token it takes no time.
+    pieces.add_tokens([review_format.prompt("")[0]["content"]])
+    pieces.save("tokenizer.json")
+    tokenizer = PreTrainedTokenizerFast(
+        tokenizer_file="tokenizer.json", bos_token="<s>", eos_token="</s>"
+    )
+    tokenizer.chat_template = CHAT_TEMPLATE
+    config = LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=64,
+        intermediate_size=128,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        max_position_embeddings=4096,
+        bos_token_id=tokenizer.bos_token_id,
+        eos_token_id=tokenizer.eos_token_id,
+    )
+    torch.manual_seed(0)
+    model = LlamaForCausalLM(config)
+    # LoRA leaves the output layer as it is, and with small weights no token can become likely.
+    torch.nn.init.normal_(model.lm_head.weight, std=0.3)
+    for part in (tokenizer, model):
+        part.save_pretrained(folder)
+
+
+def describe_change(before: str, after: str) -> str:
+    from remind.research.train.student import Student
+
+    old, new = (Student(folder).model.state_dict() for folder in (before, after))
+    changed = sum(int((old[name] != new[name]).sum()) for name in old)
+    return f"{changed:,} of {sum(tensor.numel() for tensor in old.values()):,} weights changed"
 
 
 def remind(*words: object) -> None:
@@ -62,23 +109,22 @@ def remind(*words: object) -> None:
     print(f"[{time.process_time() - began:.0f} s of CPU]\n", flush=True)
 
 
-def main() -> None:
-    folder, *trainers = sys.argv[1:]
-    Path(folder).mkdir(exist_ok=True)
+def main(folder: str) -> None:
+    Path(folder).mkdir()
     os.chdir(folder)
     os.environ |= {"REMIND_HOME": "home", "ANTHROPIC_API_KEY": "dummy", "OMP_NUM_THREADS": "1"}
-    for trainer in trainers:
-        study, rows = f"{trainer}-study", f"{trainer}.jsonl"
-        with ScriptedServer() as server:
-            server.respond, server.respond_review = acting_model, teacher
-            models = f"--base-url {server.url} --model rule-based-actor"
-            design = f"{models} --memory-model rule-based-teacher --arms selective --seeds 1"
-            remind("study", "register", study, "--seeded", *design.split(), "--tasks", *TASKS)
-            remind("study", "run", study, "--jobs", 1)
-            remind("train", "export", rows, study)
-            base = BASE if trainer == "sft" else "sft"
-            remind("train", trainer, rows, trainer, "--base", base, *OPTIONS[trainer].split())
+    with ScriptedServer() as server:
+        server.respond, server.respond_review = acting_model, teacher
+        models = f"--base-url {server.url} --model rule-based-actor"
+        design = f"{models} --memory-model rule-based-teacher --arms selective --seeds 1"
+        remind("study", "register", "study", "--seeded", *design.split(), "--tasks", *TASKS)
+        remind("study", "run", "study", "--jobs", 1)
+        remind("train", "export", "rows.jsonl", "study")
+        make_student(Path("rows.jsonl"), "base")
+        for trainer, options in OPTIONS.items():
+            remind("train", trainer, "rows.jsonl", trainer, *options.split())
+    print(f"GRPO: {describe_change('sft', 'grpo')}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from remind.research.train.student import Student
 
 TRAINING_PACKAGES = ("datasets", "peft", "torch", "transformers", "trl")
+NOTHING_HELD_OUT = "No task is held out, so nothing was measured. Export reviews of more tasks."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -118,7 +119,7 @@ def sft(args: Namespace) -> None:
     if held_out:
         print(table(before, evaluate(student, held_out, args.max_tokens)))
     else:
-        print("No task is held out, so nothing was measured. Export reviews of more tasks.")
+        print(NOTHING_HELD_OUT)
 
 
 def grpo(args: Namespace) -> None:
@@ -126,8 +127,8 @@ def grpo(args: Namespace) -> None:
 
     if args.samples < 2:
         raise UsageError("--samples should be at least 2: GRPO compares samples with each other.")
-    rows = [row for row in _read_rows(args) if row.study and not row.held_out]
-    if not rows:
+    rows = [row for row in _read_rows(args) if row.study]
+    if all(row.held_out for row in rows):
         raise UsageError(
             f"{args.rows} has no training row from a study's `selective` arm. "
             "Run a study with that arm, and export its reviews."
@@ -135,14 +136,19 @@ def grpo(args: Namespace) -> None:
     user_settings = settings_from(args, current_root())
     reward = Reward(rows, user_settings, confine=not args.no_sandbox, hidden=args.rows)
     student, rows = _load(args, rows)
-    size = reward.describe_size(args.samples * (args.steps or len(rows)))
+    training = [row for row in rows if not row.held_out]
+    held_out = [row for row in rows if row.held_out]
+    size = reward.describe_size(args.samples * (args.steps or len(training)) + 2 * len(held_out))
     print(f"{_summary(rows)}\n{printable(size)}", flush=True)
 
+    from remind.research.train.evaluation import evaluate
     from remind.research.train.grpo import tune
+    from remind.research.train.scores import table
 
+    before = evaluate(student, held_out, args.max_tokens) if held_out else []
     tune(
         student,
-        rows,
+        training,
         reward,
         args.out,
         steps=args.steps,
@@ -150,6 +156,15 @@ def grpo(args: Namespace) -> None:
         rate=args.learning_rate,
         answer_tokens=args.max_tokens,
     )
+    if held_out:
+        after = evaluate(student, held_out, args.max_tokens)
+        scored = [
+            reward.score(row, [old.written, new.written])
+            for row, old, new in zip(held_out, before, after, strict=True)
+        ]
+        print(table(before, after, [(old, new) for old, new in filter(None, scored)]))
+    else:
+        print(NOTHING_HELD_OUT)
     print(printable(reward.summary()))
 
 

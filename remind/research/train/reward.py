@@ -28,6 +28,10 @@ from remind.research.train.review_format import ReviewKind, ReviewSample, answer
 COSTS: dict[ReviewKind, float] = {"silent": 0, "notes": 0, "reminder": 0.05, "malformed": 0.2}
 REPLAYED_ARM = "selective"  # Its reviews block, so each has a reproducible position in the episode.
 PARALLEL_JOBS = 4
+NO_SIGNAL_MESSAGE = (
+    "No weight changed, because GRPO learns only from differences within a step. Use more --steps "
+    "or --samples, or a base model whose answers are well-formed and sometimes give a reminder."
+)
 
 
 class StudyReplayer:
@@ -87,14 +91,25 @@ class Reward:
             if row.session not in self._studies[row.study].episode_ids:
                 raise UsageError(f"{row.study} has no episode {row.session}. Export it again.")
         self._scored: list[tuple[ReviewKind, float]] = []
+        self._informative_steps = self._steps = 0
+        self._results: dict[tuple[str, int, str], EpisodeResult] = {}
         self._errors: list[str] = []
         self._consecutive_errors = 0
 
     def __call__(self, row: TrainingRow, samples: Sequence[ReviewSample]) -> list[float]:
-        """Return each sample's reward.
+        """Return the rewards for one training step.
 
-        After an infrastructure error all rewards are equal, so that the step changes no weights.
+        After an infrastructure error all rewards are equal, so that the step has no gradient.
         """
+        self._steps += 1
+        if not (rewards := self.score(row, samples)):
+            return [0.0] * len(samples)
+        self._informative_steps += len({*rewards}) > 1
+        self._scored += zip((sample.kind for sample in samples), rewards, strict=True)
+        return rewards
+
+    def score(self, row: TrainingRow, samples: Sequence[ReviewSample]) -> list[float]:
+        """Return each sample's reward, or an empty list after an infrastructure error."""
         results = self._finish(row, [sample.update for sample in samples])
         if error := next((result.error for result in results if result.error), ""):
             self._errors.append(error)
@@ -104,14 +119,12 @@ class Reward:
                     f"Stopped after {MAX_CONSECUTIVE_ERRORS} consecutive infrastructure errors. "
                     f"Last error: {error}"
                 )
-            return [0.0] * len(samples)
+            return []
         self._consecutive_errors = 0
-        rewards = [
+        return [
             float(result.verdict == "fixed") - COSTS[sample.kind]
             for sample, result in zip(samples, results, strict=True)
         ]
-        self._scored += zip((sample.kind for sample in samples), rewards, strict=True)
-        return rewards
 
     def describe_size(self, episodes: int) -> str:
         agents = [study.settings.agent for study in self._studies.values()]
@@ -124,23 +137,36 @@ class Reward:
             for kind in COSTS
             if (rewards := [reward for scored, reward in self._scored if scored == kind])
         ]
+        lines.append(
+            f"Rewards differed in {self._informative_steps} of {plural(self._steps, 'step')}."
+        )
+        if not self._informative_steps:
+            lines.append(NO_SIGNAL_MESSAGE)
         if self._errors:
-            count = plural(len(self._errors), "step")
+            count = plural(len(self._errors), "row")
             lines.append(
                 f"{count} skipped for infrastructure errors. Last error: {self._errors[-1]}"
             )
         return "\n".join(lines)
 
     def _finish(self, row: TrainingRow, updates: Sequence[NotesUpdate]) -> list[EpisodeResult]:
-        """Finish one episode per distinct update, so that equal samples get equal results."""
+        """Return each update's result. A row's episode is finished once for each distinct update.
+
+        That saves money, and equal answers get equal rewards even if the acting model is random.
+        """
         study, stop = self._studies[row.study], Event()
-        distinct = {answer(update): update for update in updates}
+        keys = [(row.session, row.review, answer(update)) for update in updates]
+        waiting = {
+            key: update
+            for key, update in zip(keys, updates, strict=True)
+            if key not in self._results or self._results[key].error
+        }
         with ThreadPoolExecutor(PARALLEL_JOBS) as pool:
             try:
                 finished = pool.map(
-                    lambda update: study.finish(row, update, stop), distinct.values()
+                    lambda update: study.finish(row, update, stop), waiting.values()
                 )
-                results = dict(zip(distinct, finished, strict=True))
+                self._results.update(zip(waiting, finished, strict=True))
             finally:
                 stop.set()
-        return [results[answer(update)] for update in updates]
+        return [self._results[key] for key in keys]

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
+from remind.core.text import plural
 from remind.research.train.review_format import ReviewKind, ReviewSample
 
 
@@ -37,8 +39,16 @@ def figures(scores: Sequence[ReviewScore]) -> dict[str, str]:
     }
 
 
-def table(before: Sequence[ReviewScore], after: Sequence[ReviewScore]) -> str:
+def table(
+    before: Sequence[ReviewScore],
+    after: Sequence[ReviewScore],
+    rewards: Sequence[tuple[float, float]] = (),
+) -> str:
+    """Compare two evaluations. `rewards` has each review's reward before and after."""
     old, new = figures(before), figures(after)
+    if rewards:
+        label = f"Mean reward of {plural(len(rewards), 'review')}"
+        old[label], new[label] = (f"{fmean(column):.3f}" for column in zip(*rewards, strict=True))
     lines = [("Held-out reviews", "Before", "After"), *((key, old[key], new[key]) for key in old)]
     return "\n".join(f"{name:<34}{left:>16}{right:>16}" for name, left, right in lines)
 

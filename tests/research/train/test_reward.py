@@ -32,6 +32,9 @@ def test_a_fix_is_rewarded_and_reminders_and_malformed_answers_cost(made, server
     assert len(server.requests) == 3 * 2  # The last three share an episode. Step one is not asked.
     assert not server.review_requests
     assert "reminder: 2 samples, mean reward 0.45" in made.reward.summary()
+    assert made.reward(made.rows[1], [HELPFUL, HELPFUL]) == pytest.approx([0.95, 0.95])
+    assert len(server.requests) == 3 * 2
+    assert "Rewards differed in 1 of 2 steps" in made.reward.summary()
 
 
 def test_advice_that_comes_after_the_mistake_earns_nothing(made, server):

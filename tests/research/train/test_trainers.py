@@ -7,6 +7,7 @@ import pytest
 
 from remind.memory.review.request import PROMPT, TOOL
 from remind.research.train import dataset, review_format
+from tests.research.train.conftest import TASKS
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(600)]
 
@@ -63,7 +64,7 @@ def test_sft_learns_the_answers_and_saves_what_it_scored(base, cli, quiet, repo)
     before, after = map(float, re.search(r"Loss.*? ([\d.]+) +([\d.]+)", said).groups())
     assert after < before / 2
     assert re.search(r"Well-formed and silent +0/2 \(0%\) +2/2", said)
-    assert "Left out 1 row" in said
+    assert "Skipped 1 row" in said
 
     scores = evaluate(Student("out"), dataset.read(quiet)[:2], 8)
     loss = sum(score.loss for score in scores) / sum(score.tokens for score in scores)
@@ -101,11 +102,13 @@ def test_sharing_the_prompts_start_does_not_change_the_loss(base, quiet):
 
 
 def test_grpo_finishes_real_episodes_and_saves_a_model(base, cli, study, server, repo):
-    made = study()
+    made = study(TASKS)
     server.requests.clear()
     options = ["--steps", 2, "--samples", 2, "--max-tokens", 64, *made.flags]
     said = cli("train", "grpo", made.file, "out", "--base", base, *options)
     assert "malformed: 4 samples, mean reward -0.20" in said
+    assert re.search(r"Mean reward of 4 reviews +-0.200 +-0.200", said)
+    assert "No weight changed" in said
     assert server.requests
     assert (repo / "out/model.safetensors").exists()
 
