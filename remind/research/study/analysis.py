@@ -10,12 +10,14 @@ from remind.agent import events as e
 from remind.agent import session_log
 from remind.agent.stats import SessionStats
 from remind.memory.events import MemoryFailed, Reviewed
-from remind.research.study import registration
+from remind.models.endpoint import host_of
+from remind.research.study import headroom, registration
 from remind.research.study.design import Comparison, Design, EpisodeId, Thresholds
 from remind.research.study.episode_store import EpisodeStore
-from remind.research.study.statistics import PairedDifference, holm, paired
+from remind.research.study.statistics import PairedDifference, holm, interval, paired
 
 Figures = dict[str, float]
+RATES = ("repeated", "completed")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,18 @@ class ArmSummary:
     arm: str
     episodes: int
     means: Figures
+    intervals: dict[str, tuple[float, float]]  # For `RATES`. Empty with fewer than two tasks.
+
+
+@dataclass(frozen=True)
+class TaskSummary:
+    """How many of one task's episodes in one arm repeated the failure, and were completed."""
+
+    task: str
+    arm: str
+    episodes: int
+    repeated: int
+    completed: int
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,12 @@ class Analysis:
     findings: list[ComparisonResult]
     definitions: dict[str, str]
     thresholds: Thresholds
+    server: str
+    memory_server: str
+    dollars: float  # For all episodes that have a result, as far as prices are known.
+    all_priced: bool
+    tasks: list[TaskSummary]
+    warnings: list[str]
 
 
 def analyze(folder: Path) -> Analysis:
@@ -93,7 +113,17 @@ def analyze(folder: Path) -> Analysis:
         [_with_verdict(finding, findings, design.thresholds) for finding in findings],
         design.definitions,
         design.thresholds,
+        server=_server(design.agent.provider, design.agent.base_url),
+        memory_server=_server(design.memory.provider, design.memory.base_url),
+        dollars=sum(figures["dollars"] for figures in scored.values()),
+        all_priced=not any(figures["unpriced"] for figures in scored.values()),
+        tasks=[*_summarize_tasks(design, scored)],
+        warnings=headroom.ceiling_warnings(headroom.baseline(store)),
     )
+
+
+def _server(provider: str, base_url: str) -> str:
+    return f"{host_of(base_url) or 'the default server'} ({provider} API)"
 
 
 def _figures(store: EpisodeStore, episode_id: EpisodeId) -> Figures:
@@ -110,6 +140,8 @@ def _figures(store: EpisodeStore, episode_id: EpisodeId) -> Figures:
         "steps": stats.steps,
         "tokens": stats.agent.tokens,
         "memory_tokens": stats.memory.tokens,
+        "dollars": stats.dollars,
+        "unpriced": (stats.agent + stats.memory).cost is None,
         "advisories": stats.advisories,
         "reminders": sum(isinstance(event, e.Reminded) for event in events),
         "memory_faults": sum(map(_is_memory_error, events)),
@@ -133,15 +165,33 @@ def _by_task(
 def _summarize_arms(
     kind: str, design: Design, scored: dict[EpisodeId, Figures]
 ) -> Iterator[ArmSummary]:
+    thresholds = design.thresholds
     for arm in design.arms:
         if episode_ids := [
             episode_id for episode_id in scored if (episode_id.kind, episode_id.arm) == (kind, arm)
         ]:
-            means = {
-                name: fmean(map(fmean, _by_task(scored, kind, arm, name).values()))
+            task_means = {
+                name: [*map(fmean, _by_task(scored, kind, arm, name).values())]
                 for name in scored[episode_ids[0]]
             }
-            yield ArmSummary(arm, len(episode_ids), means)
+            intervals = {
+                name: interval(task_means[name], thresholds.alpha, thresholds.resamples)
+                for name in RATES
+                if len(task_means[name]) > 1
+            }
+            means = {name: fmean(values) for name, values in task_means.items()}
+            yield ArmSummary(arm, len(episode_ids), means, intervals)
+
+
+def _summarize_tasks(design: Design, scored: dict[EpisodeId, Figures]) -> Iterator[TaskSummary]:
+    """Yield a summary for each task and arm that has results. Episode one is the arm `first`."""
+    columns = {"first": ("first", "none")} | {arm: ("second", arm) for arm in design.arms}
+    for column, (kind, arm) in columns.items():
+        repeated, completed = (_by_task(scored, kind, arm, name) for name in RATES)
+        for task, scores in repeated.items():
+            yield TaskSummary(
+                task, column, len(scores), int(sum(scores)), int(sum(completed[task]))
+            )
 
 
 def _compare(

@@ -1,4 +1,4 @@
-"""Draw each arm's repeat rate and completion rate as a bar chart."""
+"""Draw each arm's repeat rate and completion rate as a bar chart, with confidence intervals."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,14 +21,22 @@ PANELS = {"repeated": ("Repeated the failure", "#d1603d"), "completed": ("Comple
 def plot(analysis: Analysis, published: Mapping[str, float], path: Path) -> None:
     rows = analysis.arms
     labels = [f"{ARMS[row.arm].label} (n={row.episodes})" for row in rows]
+    axis_label = "% of episodes"
+    if any(row.intervals for row in rows):
+        axis_label += f", with {1 - analysis.thresholds.alpha:.0%} intervals over tasks"
     with style.context(["default", STYLE]):
         figure = Figure(figsize=(10, 1.6 + 0.35 * len(rows)), layout="constrained")
         figure.suptitle(analysis.model + " (seeded failures)" * analysis.seeded)
         panels = figure.subplots(ncols=2, sharey=True)
         for axes, (name, (title, colour)) in zip(panels, PANELS.items(), strict=True):
-            bars = axes.barh(labels, [100 * row.means[name] for row in rows], color=colour)
-            axes.bar_label(bars, fmt="%.0f", padding=6)
-            axes.set(title=title, xlim=(0, 110), xlabel="% of episodes")
+            axes.barh(labels, [100 * row.means[name] for row in rows], color=colour)
+            for index, row in enumerate(rows):
+                end = rate = 100 * row.means[name]
+                if name in row.intervals:
+                    start, end = (100 * bound for bound in row.intervals[name])
+                    axes.plot([start, end], [index] * 2, "k|-", gid=f"interval-{name}-{row.arm}")
+                axes.text(end + 2, index, f"{rate:.0f}", verticalalignment="center")
+            axes.set(title=title, xlim=(0, 110), xlabel=axis_label)
             axes.spines[["top", "right"]].set_visible(False)
         panels[0].invert_yaxis()
         if published_rates := {

@@ -7,7 +7,13 @@ from pathlib import Path
 
 from remind.core.text import one_line, plural
 from remind.research.study import records
-from remind.research.study.analysis import Analysis, ArmSummary, ComparisonResult
+from remind.research.study.analysis import (
+    RATES,
+    Analysis,
+    ArmSummary,
+    ComparisonResult,
+    TaskSummary,
+)
 from remind.research.study.arms import ARMS
 from remind.research.study.plot import plot
 
@@ -29,6 +35,7 @@ COLUMN_FORMATS = {
     "steps": ".1f",
     "tokens": ",.0f",
     "memory_tokens": ",.0f",
+    "dollars": ",.3f",
     "advisories": ".1f",
     "reminders": ".1f",
     "memory_faults": ".1f",
@@ -59,6 +66,7 @@ def label(measure: str) -> str:
 
 def _sections(analysis: Analysis) -> Iterator[str]:
     yield f"# Trap study of `{one_line(analysis.model, 100)}`"
+    yield from (f"> **Warning: ceiling.** {warning}" for warning in analysis.warnings)
     yield _facts(analysis)
 
     yield "## Decision"
@@ -79,6 +87,12 @@ def _sections(analysis: Analysis) -> Iterator[str]:
     header = ["family", "claim", "tasks", "benefit", level, "p", "Holm p", "missing", "verdict"]
     yield table(header, map(_finding, analysis.findings))
 
+    if analysis.tasks:
+        yield "## Each task"
+        for name in RATES:
+            yield f"Episodes that were **{name}**, by arm."
+            yield _tasks(analysis.tasks, name)
+
     yield "## Published by others"
     yield "These figures come from other models and other tasks."
     yield "\n".join(f"- {source}" for source in PUBLISHED_RESULTS)
@@ -92,7 +106,14 @@ def _facts(analysis: Analysis) -> str:
     counts = analysis.counts
     facts = [
         f"Registration `{analysis.registration}`.",
-        f"Memory model: `{one_line(analysis.memory_model, 100)}`.",
+        f"Server: `{one_line(analysis.server, 100)}`.",
+        "The memory agent was off."
+        if analysis.memory_model == "off"
+        else f"Memory model: `{one_line(analysis.memory_model, 100)}`, "
+        f"on `{one_line(analysis.memory_server, 100)}`.",
+        f"The episodes that ended cost ${analysis.dollars:,.2f}."
+        if analysis.all_priced
+        else "The cost is unknown, because a model had no price.",
         f"{counts['ended']:,} of {plural(counts['planned'], 'episode')} ended; {counts['marked']:,}"
         f" excluded for infrastructure errors; {counts['retried']:,} retried.",
         "Each failure was **seeded** from the task's wrong fix: the model did not make it itself."
@@ -108,7 +129,9 @@ def _facts(analysis: Analysis) -> str:
 def _arms(rows: list[ArmSummary], names: list[str], *, published: bool = False) -> str:
     def cells(row: ArmSummary) -> Iterator[object]:
         yield from (ARMS[row.arm].label, row.episodes)
-        yield from (format(row.means[name], COLUMN_FORMATS[name]) for name in names)
+        for name in names:
+            is_unknown = name == "dollars" and row.means["unpriced"]
+            yield "unknown" if is_unknown else format(row.means[name], COLUMN_FORMATS[name])
         if published:
             yield f"{PUBLISHED_REPEATS[row.arm]:.0%}" if row.arm in PUBLISHED_REPEATS else ""
 
@@ -116,6 +139,13 @@ def _arms(rows: list[ArmSummary], names: list[str], *, published: bool = False) 
     if published:
         header.append("repeated in Remnic's study (published)")
     return table(header, ([*cells(row)] for row in rows))
+
+
+def _tasks(summaries: list[TaskSummary], name: str) -> str:
+    cells = {(row.task, row.arm): f"{getattr(row, name)}/{row.episodes}" for row in summaries}
+    tasks, arms = sorted({task for task, _ in cells}), [*dict.fromkeys(arm for _, arm in cells)]
+    header = ["task", *("episode one" if arm == "first" else f"`{arm}`" for arm in arms)]
+    return table(header, ([task, *(cells.get((task, arm), "") for arm in arms)] for task in tasks))
 
 
 def _claim(finding: ComparisonResult) -> str:

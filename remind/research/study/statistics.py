@@ -43,10 +43,10 @@ def paired(
     )
 
 
-def interval(differences: Sequence[float], alpha: float, resamples: int) -> tuple[float, float]:
+def interval(values: Sequence[float], alpha: float, resamples: int) -> tuple[float, float]:
     """Return the percentile bootstrap confidence interval for the mean."""
     low, high = stats.bootstrap(
-        (differences,),
+        (values,),
         np.mean,
         n_resamples=resamples,
         confidence_level=1 - alpha,
