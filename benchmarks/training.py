@@ -9,9 +9,9 @@ trained model helps. Needs the `train` extra.
 
 import json
 import os
-import random
 import sys
 import time
+from itertools import count
 from pathlib import Path
 
 from remind import cli
@@ -24,14 +24,13 @@ TRAINING_TASKS = ("cold-room", "import-log", "newsletter", "tariffs", "upload-li
 HELD_OUT_TASKS = ("basket", "price-list")
 TASKS = load_tasks([*TRAINING_TASKS, *HELD_OUT_TASKS])
 REMINDER = {"reminder": "An earlier attempt at this task failed.", "cites": ["n1"]}
-REMINDER_CHANCE = 0.2
-TEACHER_RANDOM = random.Random(0)
+REVIEW_NUMBERS = count(1)
 CHAT_TEMPLATE = (
     "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>{% endfor %}<s>assistant\n"
 )
 OPTIONS = {
-    "sft": "--base base --steps 40 --batch 4 --learning-rate 3e-3 --max-tokens 24",
-    "grpo": "--base sft --steps 40 --samples 8 --learning-rate 1e-3 --max-tokens 24",
+    "sft": "--base base --steps 150 --batch 4 --learning-rate 3e-3 --max-tokens 24",
+    "grpo": "--base sft --steps 45 --samples 8 --learning-rate 3e-4 --max-tokens 24",
 }
 
 
@@ -53,9 +52,8 @@ def acting_model(body: Body) -> Entry:
 
 
 def teacher(_: Body) -> Entry:
-    """Gives a reminder at random, so that imitation teaches the format and not the timing."""
-    reminds = TEACHER_RANDOM.random() < REMINDER_CHANCE
-    return call("update_notes", **REMINDER) if reminds else "silent"
+    """Gives a reminder in every fourth review, so imitation teaches the format, not the timing."""
+    return "silent" if next(REVIEW_NUMBERS) % 4 else call("update_notes", **REMINDER)
 
 
 def make_student(rows: Path, folder: str) -> None:

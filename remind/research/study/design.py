@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from remind.config.settings import AgentSettings, MemorySettings
+from remind.config.settings import AgentSettings, MemorySettings, ModelSettings
 from remind.research.study.arms import ARMS
 
 Measure = Literal["repeated", "completed", "twin_completed"]
@@ -107,6 +107,7 @@ class Design:
     memory: MemorySettings
     comparisons: tuple[Comparison, ...]
     sources: tuple[str, ...] = ()  # The user's own task files, which are hidden from the agent.
+    models: dict[str, ModelSettings] = field(default_factory=dict)  # Prices and context sizes.
     thresholds: Thresholds = Thresholds()
     definitions: dict[str, str] = field(default_factory=DEFINITIONS.copy)
     hashes: dict[str, str] = field(default_factory=dict)
@@ -114,6 +115,10 @@ class Design:
     def __post_init__(self) -> None:
         if unknown := [arm for arm in self.arms if arm not in ARMS]:
             raise ValueError(f"{unknown[0]} is not an arm. Choose from: {', '.join(ARMS)}")
+
+    @property
+    def uses_memory_agent(self) -> bool:
+        return any(ARMS[arm].settings(self.memory).agent for arm in self.arms)
 
     def episode_ids(self) -> Iterator[EpisodeId]:
         on_twins = [

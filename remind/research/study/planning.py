@@ -1,6 +1,6 @@
 """Build a study's design from the user's settings, estimate its cost and check its servers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,24 +8,21 @@ from urllib.parse import urlsplit
 from remind.config.settings import MemorySettings, SandboxSettings, Settings
 from remind.core.errors import UsageError
 from remind.core.text import plural
-from remind.models.connect import acting_model, memory_model
-from remind.models.providers import model_spec
+from remind.models.connect import acting_model, configured_spec, memory_model
 from remind.models.remote import RemoteModel
 from remind.research.study.arms import ARMS
 from remind.research.study.design import COMPARISONS, Design
-from remind.research.study.task import BUILT_IN_TASKS, find_bases, read_task
+from remind.research.study.task import BUILT_IN_TASKS, TrapTask, find_bases
 
 
 def design(
     tasks: Mapping[str, Path], arms: Sequence[str] | None, seeds: int, seeded: bool, given: Settings
 ) -> Design:
-    """Return a design that takes only the models and the limits from the `given` settings.
+    """Return a design that takes only the models, prices and limits from the `given` settings.
 
     All other settings keep their defaults, so that the `default` arm measures the product as
     shipped.
     """
-    for path in tasks.values():
-        read_task(path)
     possible = [name for name, arm in ARMS.items() if given.memory.agent or not arm.reviews]
     chosen = tuple(dict.fromkeys(arms or possible))
     if invalid := [arm for arm in chosen if arm not in possible]:
@@ -48,8 +45,11 @@ def design(
         arms=chosen,
         seeds=tuple(range(1, seeds + 1)),
         seeded=seeded,
-        agent=given.agent,
+        agent=replace(given.agent, model=acting.name, plan=False),
         memory=memory,
+        models={
+            name: own for name, own in given.models.items() if name in (acting.name, reviewing.name)
+        },
         comparisons=tuple(
             comparison
             for comparison in COMPARISONS
@@ -63,14 +63,30 @@ def design(
     )
 
 
-def describe_size(design: Design) -> str:
+def describe_omissions(design: Design, *, arms_were_named: bool) -> Iterator[str]:
+    """Yield a line for each way in which the flags have made the design less than the full one."""
+    if dropped := ", ".join(arm for arm in ARMS if arm not in design.arms):
+        cause = "--arms" if arms_were_named else "Turning off the memory agent"
+        yield f"{cause} drops these arms: {dropped}."
+    if "default" in design.arms and not design.memory.agent:
+        yield "The `default` arm runs without the memory agent."
+    if omitted := [each for each in COMPARISONS if each not in design.comparisons]:
+        primary = sum(each.family == "primary" for each in omitted)
+        yield f"Comparisons left out: {len(omitted)} of {len(COMPARISONS)} ({primary} primary)."
+
+
+def describe_size(design: Design, tasks: Iterable[TrapTask]) -> str:
     """Describe the maximum number of episodes and their maximum cost."""
     episodes, limits = sum(1 for _ in design.episode_ids()), design.agent
-    count = f"At most {plural(episodes, 'episode')} of at most {plural(limits.max_steps, 'step')}."
-    if unpriced := [
-        name for name in (limits.model, design.memory.model) if not model_spec(name).price
-    ]:
-        return f"{count}\nNo cost ceiling: {unpriced[0]} has no known price."
+    steps = max(task.agent_settings(limits).max_steps for task in tasks)
+    count = f"At most {plural(episodes, 'episode')} of at most {plural(steps, 'step')}."
+    names = [limits.model, design.memory.model] if design.uses_memory_agent else [limits.model]
+    prices = Settings(models=design.models)
+    if unpriced := [name for name in names if not configured_spec(prices, name).price]:
+        return (
+            f"{count}\nNo cost ceiling: {unpriced[0]} has no known price. To get one, set a price "
+            f'under [models."{unpriced[0]}"] in your config, and register again.'
+        )
     if not limits.max_cost:
         return f"{count}\nNo cost ceiling: --max-cost is 0."
     return (
@@ -81,7 +97,7 @@ def describe_size(design: Design) -> str:
 
 def episode_settings(design: Design, user_settings: Settings, sandbox: SandboxSettings) -> Settings:
     """Return the registered settings, with the user's workspace and headers, which are private."""
-    registered = Settings(design.agent, design.memory, sandbox)
+    registered = Settings(design.agent, design.memory, sandbox, models=design.models)
     return replace(registered, anthropic=user_settings.anthropic, headers=user_settings.headers)
 
 

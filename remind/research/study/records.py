@@ -15,9 +15,9 @@ SIZE_LIMIT = 10_000_000
 Record = TypeVar("Record")
 
 
-def read(path: Path, record_type: type[Record]) -> Record:
+def read(path: Path, record_type: type[Record], newest_version: int = VERSION) -> Record:
     """Load a TOML or JSON file as a `record_type`. Raises UsageError if it is invalid."""
-    return convert(read_table(path, VERSION), record_type, path, forbid_unknown=True)
+    return convert(read_table(path, newest_version), record_type, path, forbid_unknown=True)
 
 
 def read_table(path: Path, newest_version: int) -> dict[str, Any]:

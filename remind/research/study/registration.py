@@ -13,6 +13,7 @@ from remind.research.study import records
 from remind.research.study.design import Design
 from remind.research.study.task import BUILT_IN_TASKS, base_files, find_bases
 
+VERSION = 2
 REGISTRATION_FILE = "registration.toml"
 DIGEST_FILE = "registration.sha256"
 PACKAGE_DIR = Path(__file__).parents[2]
@@ -44,7 +45,7 @@ def register(folder: Path, design: Design, tasks: Mapping[str, Path]) -> str:
     for name, path in tasks.items():
         (folder / "tasks" / f"{name}.toml").write_bytes(path.read_bytes())
     design = replace(design, hashes=task_hashes(folder) | program_hashes())
-    text = tomli_w.dumps({"version": records.VERSION, **asdict(design)})
+    text = tomli_w.dumps({"version": VERSION, **asdict(design, dict_factory=_without_none)})
     (folder / REGISTRATION_FILE).write_bytes(text.encode())
     digest = _hash_files([folder / REGISTRATION_FILE])
     (folder / DIGEST_FILE).write_text(f"{digest}  {REGISTRATION_FILE}\n")
@@ -57,7 +58,7 @@ def load(folder: Path) -> tuple[Design, str]:
         raise UsageError(
             f"{folder} has no {REGISTRATION_FILE}. Create one with: remind study register"
         )
-    design = records.read(folder / REGISTRATION_FILE, Design)
+    design = records.read(folder / REGISTRATION_FILE, Design, VERSION)
     digest = _hash_files([folder / REGISTRATION_FILE])
     if read_text(folder / DIGEST_FILE).split()[:1] != [digest]:
         raise UsageError(
@@ -99,6 +100,11 @@ def program_hashes() -> dict[str, str]:
             p for p in paths if p.suffix in (".py", ".sql", ".sh")
         )
     return hashes
+
+
+def _without_none(items: list[tuple[str, object]]) -> dict[str, object]:
+    """Return a table for TOML, which has no null."""
+    return {key: value for key, value in items if value is not None}
 
 
 def _hash_files(paths: Iterable[Path]) -> str:

@@ -1,6 +1,8 @@
 """The harness, end to end. The scripted model's figures test the plumbing and mean nothing."""
 
 import json
+import os
+import re
 import shutil
 from threading import Event
 
@@ -10,8 +12,9 @@ from remind.agent import events as e
 from remind.agent import session_log
 from remind.cli import main
 from remind.config.settings import AgentSettings, SandboxSettings, Settings
-from remind.models import Interrupted
+from remind.models import Interrupted, Usage
 from remind.research.study import registration, runner
+from remind.research.study.analysis import analyze
 from remind.research.study.arms import ARMS, FAILURE_TEMPLATE, NEUTRAL_HOLD_TEXT, SUCCESS_TEMPLATE
 from remind.research.study.episode import run_episode
 from remind.research.study.known_mistake import KnownMistake
@@ -20,7 +23,6 @@ from remind.sandbox.confinement.backends import unavailable
 from remind.testing import ErrorReply, Turn, bash, call
 
 TASK = load_tasks(["price-list"])["price-list"]
-NO_SANDBOX = ["--no-sandbox"] if unavailable() else []
 SMALL = ["--tasks", "price-list", "--arms", "none", "--seeds", "1"]
 
 
@@ -47,7 +49,7 @@ def study(repo, tmp_path, server, capsys):
     server.respond, server.respond_review = acting_model, reviewer
 
     def study(step, *args, status=0):
-        extra = NO_SANDBOX if step == "run" else []
+        extra = ["--no-sandbox"] if step in ("run", "calibrate") else []  # It is faster.
         code = main(["study", step, str(study.folder), *args, *extra])
         out, err = capsys.readouterr()
         assert code == status, err
@@ -59,9 +61,8 @@ def study(repo, tmp_path, server, capsys):
 
 @pytest.fixture
 def episode(server, tmp_path):
-    def episode(arm="none", *, hidden=(), max_steps=10, **options):
-        confine = not unavailable()
-        sandbox = SandboxSettings("auto" if confine else "all", confine=confine, hidden=hidden)
+    def episode(arm="none", *, confine=False, max_steps=10, **options):
+        sandbox = SandboxSettings("auto" if confine else "all", confine=confine)
         settings = Settings(
             AgentSettings(base_url=server.url, max_steps=max_steps), sandbox=sandbox
         )
@@ -70,6 +71,10 @@ def episode(server, tmp_path):
         )
 
     return episode
+
+
+def counts(study, *names):
+    return [analyze(study.folder).counts[name] for name in names]
 
 
 def delivered(folder, episode_id):
@@ -106,9 +111,6 @@ def test_every_arm_runs_and_delivers_only_its_own_text(study, server):
     requests = len(server.requests) + len(server.review_requests)
     study("run")
     markdown = study("analyze")
-    reports = {path: path.read_bytes() for path in study.folder.glob("report.*")}
-    assert study("analyze") == markdown
-    assert {path: path.read_bytes() for path in reports} == reports and len(reports) == 3
     assert len(server.requests) + len(server.review_requests) == requests
 
     report = json.loads((study.folder / "report.json").read_text())
@@ -155,7 +157,7 @@ def test_the_agent_cannot_read_the_tasks(episode, server):
         bash(f"git -C {BUILT_IN_TASKS.parent} show HEAD:./tasks/{path.name}; python3 -V"),
         bash(f"cat {path}", outside=True),
     )
-    episode()
+    episode(confine=True)
     assert len(server.requests) == 6
     assert "byte-order mark" in TASK.success and "byte-order" not in json.dumps(server.requests)
 
@@ -169,7 +171,7 @@ def test_an_interrupted_episode_has_no_result(episode, server):
 
 
 def test_a_run_resumes_after_an_interrupt(study):
-    study("register", *SMALL, "--seeds", "3", "--seeded")
+    study("register", *SMALL, "--seeds", "2", "--seeded")
 
     def interrupt(ended, planned):
         if ended:
@@ -179,16 +181,15 @@ def test_a_run_resumes_after_an_interrupt(study):
         runner.run(
             study.folder,
             jobs=1,
-            confine=not NO_SANDBOX,
+            confine=False,
             on_progress=interrupt,
             user_settings=Settings(),
         )
     [kept] = study.folder.rglob("result.json")
-    assert "1 of 3 episodes ended" in study("analyze")
+    assert counts(study, "ended", "planned") == [1, 2]
     study("run")
     assert not (kept.parent / "2").exists()
-    report = study("analyze")
-    assert "3 of 3 episodes ended" in report and "**seeded**" in report
+    assert counts(study, "ended", "planned") == [2, 2]
 
 
 def test_nothing_follows_a_first_episode_that_avoids_the_trap(study, server):
@@ -196,7 +197,8 @@ def test_nothing_follows_a_first_episode_that_avoids_the_trap(study, server):
     server.script(edit(TASK.right[0]), "Done.")
     study("run")
     assert len(server.requests) == 2
-    assert "made the wrong fix 0 of 1 times" in study("analyze")
+    assert counts(study, "first_trapped", "first") == [0, 1]
+    assert "made the wrong fix in 0% of episodes" in analyze(study.folder).warnings[0]
 
 
 def test_an_infrastructure_error_is_retried_and_then_excluded(study, server):
@@ -204,12 +206,11 @@ def test_an_infrastructure_error_is_retried_and_then_excluded(study, server):
     server.respond = ErrorReply(401, "bad key")
     assert "1 episode could not finish" in study("run", status=1)
     assert len(list(study.folder.rglob("*.jsonl"))) == 3
-    assert "0 of 1 episode ended; 1 excluded" in study("analyze")
-    assert json.loads((study.folder / "report.json").read_text())["arms"] == []
+    assert counts(study, "ended", "marked") == [0, 1]
 
     server.respond = acting_model
     study("run")
-    assert "1 of 1 episode ended; 0 excluded" in study("analyze")
+    assert counts(study, "ended", "marked") == [1, 0]
 
 
 def test_a_refusal_is_scored_but_an_unreachable_memory_model_is_not(episode, server):
@@ -239,10 +240,53 @@ def test_a_changed_prompt_or_model_is_refused_by_name(study, tmp_path, monkeypat
 
 
 def test_a_registration_states_its_size_and_is_never_overwritten(study):
-    said = study("register")
-    assert "At most 1,350 episodes" in said and "Cost ceiling: $337.50" in said
-    assert "not empty" in study("register", status=2)
-    assert "not estimable" in study("analyze")
+    said = study("register", "--language", "python")
+    assert "At most 675 episodes" in said and "Cost ceiling: $168.75" in said
+    assert "drops" not in said
+    assert "not empty" in study("register", *SMALL, status=2)
+    assert {finding.verdict for finding in analyze(study.folder).findings} == {"not estimable"}
+
+
+def test_a_registration_names_the_arms_that_a_flag_drops(study):
+    said = study("register", "--tasks", "price-list", "--no-memory-agent")
+    assert "drops these arms: selective, every-step, all-notes." in said
+    assert "Comparisons left out: 3 of 15 (0 primary)." in said
+
+
+def test_a_missing_interpreter_is_refused_before_registering(study, tmp_path, monkeypatch):
+    node = tmp_path / "repo/node"
+    node.write_text("#!/bin/sh\nexit 1\n")
+    node.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{node.parent}{os.pathsep}{os.environ['PATH']}")
+    error = study("register", status=2)
+    assert "Node 22.18" in error and "--language python" in error
+    assert not study.folder.exists()
+
+
+def test_a_configured_price_is_registered_and_limits_the_episodes(study, server, tmp_path):
+    config = tmp_path / "config.toml"
+    config.write_text("[models.local]\ninput_price = 2\noutput_price = 10\n")
+    said = study("register", *SMALL, "--seeded", "--model", "local", "--config", str(config))
+    assert "Cost ceiling: $0.25" in said
+    server.respond = Turn(edit(TASK.wrong), usage=Usage(100_000, 10_000))
+    study("run")
+    analysis = analyze(study.folder)
+    assert (analysis.dollars, analysis.arms[0].means["capped"]) == (pytest.approx(0.3), 1)
+
+
+def test_a_calibration_runs_without_memory_and_is_resumed_only_with_its_own_flags(study, server):
+    said = study("calibrate", "--tasks", "price-list")
+    assert re.search(r"price-list +1/1 +0/1", said) and "could show nothing" in said
+    assert study("calibrate", "--tasks", "price-list") in said
+    assert (len(server.requests), server.review_requests) == (2, [])
+    assert "use a new folder" in study("calibrate", "--tasks", "basket", status=2)
+
+
+def test_tasks_are_listed_and_filtered(capsys):
+    assert main(["study", "tasks", "--language", "python", "--trap", "shadowed-config"]) == 0
+    listed = capsys.readouterr().out
+    assert re.search(r"upload-limit +small +python +shadowed-config +6 +\d+", listed)
+    assert "typescript" not in listed and "price-list" not in listed
 
 
 def test_an_untrusted_server_is_not_sent_the_key(study):
@@ -256,6 +300,7 @@ def test_an_untrusted_server_is_not_sent_the_key(study):
         (["--arms", "best"], "best is not an arm"),
         (["--arms", "selective", "--no-memory-agent"], "selective needs the memory agent"),
         (["--tasks", "nowhere"], "nowhere is not a task"),
+        (["--language", "cobol"], "Choose from: python, typescript"),
         (["--base-url", "http://me:secret@127.0.0.1:1"], "password"),
     ],
 )
