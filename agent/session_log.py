@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +13,7 @@ from remind.agent.codec import decode, encode
 from remind.agent.events import Event, MessageSent, SessionStarted, UserRan
 from remind.core.errors import RemindError, UsageError
 from remind.core.formats import check_version
-from remind.core.paths import state_dir
+from remind.core.paths import known_paths, state_dir
 from remind.core.text import one_line
 
 SESSIONS_FOLDER = "sessions"  # In a state folder.
@@ -48,6 +49,12 @@ class Log:
         self.flush()
 
     def flush(self) -> None:
+        if self._file is not None and not os.fstat(self._file).st_nlink:
+            # The log has been deleted. Its contents can still be read, and are saved again.
+            with open(self._file, "rb", closefd=False) as deleted:
+                deleted.seek(0)
+                self._unwritten = deleted.read() + self._unwritten
+            self.close()
         while self._unwritten:
             self._unwritten = self._unwritten[os.write(self._open(), self._unwritten) :]
 
@@ -123,18 +130,28 @@ def find(folder: Path, session: str) -> Path:
 
 def sessions(root: Path) -> list[Summary]:
     """Return the sessions of this working tree, the most recently used first."""
-    found = [_summarise(log, root) for log in log_dir(root).glob("*.jsonl")]
-    return sorted(filter(None, found), key=lambda summary: -summary.updated)
+    return list(_summaries(root))
 
 
-def _summarise(path: Path, root: Path) -> Summary | None:
+def latest(root: Path) -> Summary | None:
+    """Return the most recently used session of this working tree. Older logs are not read."""
+    return next(_summaries(root), None)
+
+
+def _summaries(root: Path) -> Iterator[Summary]:
+    logs = sorted(log_dir(root).glob("*.jsonl"), key=os.path.getmtime, reverse=True)
+    roots = known_paths(root)
+    return filter(None, (_summarise(log, roots) for log in logs))
+
+
+def _summarise(path: Path, roots: set[str]) -> Summary | None:
     updated = path.stat().st_mtime
     try:
         head = read(path, limit=20)
     except RemindError as error:
         return Summary(path.stem, updated, updated, str(error).replace(str(path), "This"), 0)
     events = [event for _, event in head]
-    if any(isinstance(event, SessionStarted) and event.root != str(root) for event in events):
+    if any(isinstance(event, SessionStarted) and event.root not in roots for event in events):
         return None
     titles = [event.text for event in events if isinstance(event, MessageSent)]
     titles += [str(event.action) for event in events if isinstance(event, UserRan)]

@@ -48,6 +48,7 @@ class Database:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        self._in_memory = False
         self._depth = 0
         self._lock_timed_out = False
 
@@ -73,6 +74,11 @@ class Database:
             with connection:
                 yield
 
+    @property
+    def is_saved(self) -> bool:
+        """False while the store is replaced by an in-memory database."""
+        return not self._in_memory
+
     def close(self) -> None:
         with self._lock:
             if self._connection:
@@ -82,6 +88,8 @@ class Database:
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
+            if self._connection and not self._depth and self._is_deleted():
+                self._restore(self._connection)
             connection = self._connection = self._connection or self._open_or_fall_back()
             self._depth += 1
             try:
@@ -92,6 +100,25 @@ class Database:
                 raise self._store_error(error) from error
             finally:
                 self._depth -= 1
+
+    def _is_deleted(self) -> bool:
+        """Return whether the open file is no longer at `path`, so that writes to it are lost."""
+        try:
+            return not self._in_memory and self.path.stat().st_ino != self._inode
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)
+
+    def _restore(self, deleted: sqlite3.Connection) -> None:
+        """Save the deleted store's contents again, unless another process has made a new store."""
+        with closing(_connect(":memory:")) as copy, suppress(sqlite3.Error):
+            try:
+                deleted.backup(copy)
+            finally:
+                self.close()
+            if not self.path.exists():
+                self._connection = self._open_or_fall_back()
+                copy.backup(self._connection)
+                self.notices.append(f"The store {self.path} was deleted, and has been saved again.")
 
     def _open_or_fall_back(self) -> sqlite3.Connection:
         try:
@@ -106,6 +133,7 @@ class Database:
             return self._open() if start_new_file else self._open_in_memory()
 
     def _open_in_memory(self) -> sqlite3.Connection:
+        self._in_memory = True
         copy = _connect(":memory:")
         # Without `immutable`, SQLite would have to create files in the store's folder.
         uri = f"{self.path.absolute().as_uri()}?mode=ro&immutable=1"
@@ -122,7 +150,7 @@ class Database:
             # Closing a descriptor drops the process's locks on that file, so open only a new file.
             with suppress(FileExistsError):
                 os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
-            self._inode = self.path.stat().st_ino
+            self._inode, self._in_memory = self.path.stat().st_ino, False
             self._connection = _connect(self.path)
             self._set_busy_timeout(self._connection, self._lock_timed_out)
             return self._migrate(self._connection)

@@ -19,7 +19,7 @@ from remind.core.paths import find_root, state_dir
 from remind.memory import environment, hook_events, recall, team, todos
 from remind.memory.activity import ActivityLog
 from remind.memory.advice import Advice, Advisory, Decision
-from remind.memory.database import FILE_NAME, Database
+from remind.memory.database import FILE_NAME, Database, StoreError
 from remind.memory.deliveries import Deliveries
 from remind.memory.fail_open import ErrorReporter
 from remind.memory.gate.gate import Gate
@@ -379,8 +379,14 @@ class HostSession:
     # What the user does directly.
 
     def remember(self, text: str) -> Note:
-        """Store a preference that the user typed."""
-        return self.notes.add(text, kind="preference", session=self.id)
+        """Store a preference that the user typed. Raises StoreError if it will not last."""
+        note = self.notes.add(text, kind="preference", session=self.id)
+        if not self._db.is_saved:
+            raise StoreError(
+                f"The note is kept only until this session ends, because the store {self._db.path} "
+                "cannot be used. For the cause, run: remind doctor"
+            )
+        return note
 
     def mark_mistake(
         self, reason: str, step: int | None = None, *, author: NoteAuthor = "user"

@@ -10,6 +10,7 @@ from threading import Event
 from remind.agent import events as e
 from remind.agent.event_bus import EventBus
 from remind.core.errors import RemindError
+from remind.core.files import remove_temporary_files
 from remind.core.paths import current_branch
 from remind.sandbox.snapshots.differences import MAX_DIFF_FILES, short_diff
 from remind.sandbox.snapshots.snapshots import Snapshots, Span
@@ -51,6 +52,8 @@ class ChangeTracker:
         """Log the changes of an action that was running when the previous process was killed."""
         for event in reversed(self._bus.events):
             if isinstance(event, e.SnapshotTaken):
+                if event.path:
+                    remove_temporary_files((self._snapshots.root / event.path).parent)
                 self._finish(event, stamp=None)
             if isinstance(event, e.SnapshotTaken | e.FilesChanged | e.ActionFinished):
                 return

@@ -14,6 +14,7 @@ DEFAULT_SIZE_LIMIT = 1_000_000
 CHUNK_SIZE = 1 << 20
 PRIVATE_FILE_MODE = 0o600
 PRIVATE_FOLDER_MODE = 0o700
+TEMPORARY_NAME = ".remind-{}.tmp"
 ANY_WRITE_PERMISSION = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -94,6 +95,13 @@ def replace_file(path: Path, data: bytes, mode: int | None = None, *, sync: bool
         path.chmod(mode)
 
 
+def remove_temporary_files(folder: Path) -> None:
+    """Delete what `replace_file` left in `folder` when its process was killed."""
+    with suppress(OSError):
+        for path in folder.glob(TEMPORARY_NAME.format("[0-9a-f]" * 12)):
+            path.unlink()
+
+
 def _is_writable(path: Path) -> bool:
     # `os.access` is always true for root, so the mode is checked as well.
     return os.access(path, os.W_OK) and bool(path.stat().st_mode & ANY_WRITE_PERMISSION)
@@ -102,9 +110,8 @@ def _is_writable(path: Path) -> bool:
 def _rename_into_place(
     path: Path, data: bytes, mode: int | None, old: os.stat_result | None, sync: bool
 ) -> None:
-    temporary = path.with_name(f".remind-{os.urandom(6).hex()}.tmp")
-    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
-    descriptor = os.open(temporary, flags, 0o666 if mode is None else PRIVATE_FILE_MODE)
+    temporary = path.with_name(TEMPORARY_NAME.format(os.urandom(6).hex()))
+    descriptor, is_named = _create(temporary, 0o666 if mode is None else PRIVATE_FILE_MODE)
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
@@ -116,10 +123,24 @@ def _rename_into_place(
                 os.fchmod(descriptor, mode)
             if sync:
                 os.fsync(descriptor)  # Some file systems report a full disk only here.
+            if not is_named:
+                # Python follows the link in /proc only if it is given a descriptor as well.
+                os.link(f"/proc/self/fd/{descriptor}", temporary, src_dir_fd=descriptor)
         temporary.replace(path)
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def _create(path: Path, mode: int) -> tuple[int, bool]:
+    """Open a new file for `path`. Return its descriptor, and whether it has that name yet.
+
+    Where possible the file has no name, so that nothing is left if the process is killed.
+    """
+    if hasattr(os, "O_TMPFILE") and os.path.isdir("/proc/self/fd"):
+        with suppress(OSError):  # Not every file system supports it.
+            return os.open(path.parent, os.O_WRONLY | os.O_TMPFILE, mode), False
+    return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), True
 
 
 def _copy_extended_attributes(source: Path, descriptor: int) -> None:

@@ -3,7 +3,13 @@
 import hashlib
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
+
+from remind.core.moves import Locations
+
+REPOS_FOLDER = "repos"  # In the data folder.
+FORMER_PATHS_FILE = "former-paths"  # In a state folder. Each path ends with a NUL.
 
 
 def config_dir() -> Path:
@@ -54,8 +60,36 @@ def current_branch(root: Path) -> str:
 
 
 def state_dir(root: Path) -> Path:
-    """Return the folder for a repository's notes, sessions and snapshots. Worktrees share it."""
+    """Return the folder for a repository's notes, sessions and snapshots. Worktrees share it.
+
+    If the repository has moved since the last call, its state folder is renamed to match.
+    """
+    home = _repository_home(root)
+    state = _state_dir_at(home)
+    with suppress(OSError):  # The code that uses the folder reports why it is unusable.
+        former = Locations(data_dir() / "locations").update(home)
+        if former and not state.exists():
+            with (_state_dir_at(former) / FORMER_PATHS_FILE).open("ab") as file:
+                file.write(os.fsencode(former) + b"\0")
+            _state_dir_at(former).rename(state)
+    return state
+
+
+def known_paths(root: Path) -> set[str]:
+    """Return the path of a working tree, and any paths that it had before it was moved."""
+    paths = {str(root)}
+    if root == _repository_home(root):
+        with suppress(OSError):
+            former = (state_dir(root) / FORMER_PATHS_FILE).read_bytes()
+            paths.update(os.fsdecode(former).split("\0")[:-1])
+    return paths
+
+
+def _repository_home(root: Path) -> Path:
     common = git_dirs(root)[1]
-    home = common.parent if common.name == ".git" else common
+    return common.parent if common.name == ".git" else common
+
+
+def _state_dir_at(home: Path) -> Path:
     digest = hashlib.sha256(os.fsencode(home)).hexdigest()[:12]
-    return data_dir() / "repos" / f"{home.name[:40]}-{digest}"
+    return data_dir() / REPOS_FOLDER / f"{home.name[:40]}-{digest}"

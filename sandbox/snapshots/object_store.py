@@ -130,6 +130,10 @@ class ObjectStore:
     def has_backup(self, tree: str) -> bool:
         return tree in os.listdir(self._backups) if self._backups.is_dir() else False
 
+    def has_unexpired_backup(self) -> bool:
+        expiry = time.time() - KEEP_BACKUP_DAYS * SECONDS_PER_DAY
+        return any(ref.stat().st_mtime >= expiry for ref in self._backups.glob("*"))
+
     def link_objects(self, source: Path, names: Collection[str], total_bytes: int) -> None:
         """Hard-link the packs of another object folder, and those of `names` that are loose there.
 

@@ -115,13 +115,13 @@ def settings_from(args: Namespace, root: Path) -> Settings:
 
 def session_from(args: Namespace, root: Path) -> str | None:
     """Return the id of the session to resume, "" to let the user pick, or None for a new one."""
-    from remind.agent.session_log import sessions
+    from remind.agent.session_log import latest
     from remind.core.errors import UsageError
 
     if not args.latest:
         return None if args.resume is None else str(args.resume)
-    if not (found := sessions(root)):
+    if not (found := latest(root)):
         raise UsageError(
             "There is no session to continue here. Omit --continue to start a new one."
         )
-    return found[0].id
+    return found.id
