@@ -9,6 +9,7 @@ from remind.agent.event_bus import EventBus
 from remind.agent.events import Emit, Warned
 from remind.agent.mcp import McpServers
 from remind.agent.permissions import ask_for_grants
+from remind.agent.pruning import SNAPSHOTS_FOLDER, prune_daily
 from remind.agent.questions import Ask
 from remind.agent.session import Session
 from remind.config.settings import Settings
@@ -40,7 +41,9 @@ def open_session(
     """
     # A store of its own also leaves out the user's notes, which an experiment must not see.
     store = state / FILE_NAME if state else None
-    state = state or state_dir(root)
+    if state is None:
+        state = state_dir(root)
+        prune_daily(state)
     logs = state / session_log.SESSIONS_FOLDER
     path = session_log.find(logs, resume) if resume else logs / f"{secrets.token_hex(4)}.jsonl"
     bus = EventBus(session_log.Log(path), emit, resume=bool(resume))
@@ -74,7 +77,7 @@ def open_session(
             options=memory_options,
         ),
         shell=shell,
-        snapshots=Snapshots(root, state / "snapshots"),
+        snapshots=Snapshots(root, state / SNAPSHOTS_FOLDER),
         servers=McpServers(settings.mcp, state / "mcp"),
         ask=ask,
     )
