@@ -2,32 +2,22 @@
 
 import hashlib
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
 from remind.core.moves import Locations
+from remind.core.user_folders import config_folder, data_folder
 
 REPOS_FOLDER = "repos"  # In the data folder.
 FORMER_PATHS_FILE = "former-paths"  # In a state folder. Each path ends with a NUL.
 
 
 def config_dir() -> Path:
-    return _user_dir("XDG_CONFIG_HOME", "~/.config")
+    return Path(config_folder())
 
 
 def data_dir() -> Path:
-    return _user_dir("XDG_DATA_HOME", "~/.local/share")
-
-
-def _user_dir(variable: str, default: str) -> Path:
-    """Resolve an XDG folder. Importing platformdirs would make every hook 10% slower."""
-    if home := os.environ.get("REMIND_HOME"):
-        return Path(home).expanduser().absolute()
-    if os.path.isabs(configured := os.environ.get(variable, "")):
-        return Path(configured, "remind")
-    default = "~/Library/Application Support" if sys.platform == "darwin" else default
-    return Path(os.path.expanduser(default), "remind")
+    return Path(data_folder())
 
 
 def find_root(start: Path) -> Path:

@@ -11,7 +11,7 @@ from typing import Any, get_args
 from remind.core.actions import Ending, Outcome
 from remind.core.errors import UsageError
 from remind.core.text import one_line
-from remind.hosts import claude_code
+from remind.hosts import all_hosts
 from remind.hosts.common.results import exited, outcome_from_text, text_of
 from remind.hosts.common.tool_calls import to_actions
 from remind.hosts.common.transcript import Transcript
@@ -70,12 +70,6 @@ def _outcome(tool: str, result: dict[str, Any]) -> Outcome:
             return replace(exited(text, result["extra"].get("exit_code")), ending=ending)
         case {"exit_code": code} | {"returncode": code}:
             return exited(text, code)
-        case {"tool_result_is_error": True}:
-            return claude_code.failure_outcome(
-                tool, text.removesuffix("\n\n[error] tool reported failure")
-            )
-        case {"tool_result_metadata": {"tool_use_result": response}}:
-            return claude_code.success_outcome(response)
-        case {"tool_result_is_error": False}:
-            return claude_code.success_outcome(text)
-    return outcome_from_text(text)
+    hosts = all_hosts().values()
+    outcomes = (host.exported_outcome(tool, text, result.get("extra")) for host in hosts)
+    return next(filter(None, outcomes), None) or outcome_from_text(text)

@@ -1,54 +1,40 @@
 """`remind-hook HOST`: read one event from stdin, and print at most one reply.
 
-Hosts treat a non-zero exit status as a refusal or an error, so errors are logged and the status is
-0. The host waits for this program before every action, so it imports as little as possible.
+The host agent waits for this program before and after every action, and loading memory takes
+several times as long as starting Python. So the program passes the event to the hook server if
+that is running and idle, and loads memory only otherwise.
 """
 
 import gc
-import json
 import sys
-from typing import Any
 
-from remind.core.errors import UsageError
-from remind.hooks.error_log import log_error
+from remind.hooks import client
 
 PAYLOAD_LIMIT = 64_000_000  # Bytes.
 USAGE = "usage: remind-hook {} < EVENT\nThe host agent runs this program. See: remind install -h"
 
 
 def main() -> int:
-    """Handle one event, and return the exit status."""
+    """Handle one event, and return the exit status. It is 0 even if the event cannot be handled."""
     gc.disable()  # The process ends before garbage collection would pay off.
-    from remind.hosts import all_hosts
+    installation = " ".join(sys.argv[1:])
+    if not installation or installation.startswith("-"):
+        return _print_usage(requested=installation in ("-h", "--help"))
+    payload = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
+    if (reply := client.forward(installation, payload)) is None:
+        from remind.hooks import dispatch
 
-    hosts, installation = all_hosts(), " ".join(sys.argv[1:])
-    name = installation.removesuffix(" --user")
-    if name not in hosts:
-        wants_help = name in ("-h", "--help")
-        print(USAGE.format("|".join(hosts)), file=sys.stdout if wants_help else sys.stderr)
-        return 0 if wants_help else 1
-    root = None
-    try:
-        payload = _read_payload()
-        senders = (host for host in hosts.values() if host.recognises_payload(payload))
-        host = next(senders, hosts[name])
-        if hook_input := host.parse(payload):
-            root = hook_input.root
-            from remind.hooks.handlers import handle  # Loads memory, which is slow.
-
-            if reply := handle(host, hook_input, installation):
-                print(json.dumps(host.format_reply(payload, reply)), flush=True)
-    except Exception as error:
-        log_error(root, error)
+        if not dispatch.named_host(installation):
+            return _print_usage(requested=False)
+        reply = dispatch.reply_to(installation, payload)
+        client.start_server()
+    sys.stdout.write(reply)
     gc.freeze()  # Skips the collection at exit.
     return 0
 
 
-def _read_payload() -> dict[str, Any]:
-    data = sys.stdin.buffer.read(PAYLOAD_LIMIT + 1)
-    if len(data) > PAYLOAD_LIMIT:
-        raise UsageError(f"The hook's input is larger than the limit of {PAYLOAD_LIMIT:,} bytes.")
-    payload = json.loads(data.decode("utf-8-sig", "replace"))
-    if not isinstance(payload, dict):
-        raise UsageError("The hook's input should be a JSON object.")
-    return payload
+def _print_usage(*, requested: bool) -> int:
+    from remind.hosts import all_hosts
+
+    print(USAGE.format("|".join(all_hosts())), file=sys.stdout if requested else sys.stderr)
+    return 0 if requested else 1

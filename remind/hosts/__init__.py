@@ -12,7 +12,7 @@ from remind.hosts.common.host import Host
 
 def all_hosts() -> dict[str, Host]:
     """Return every host agent by its name, in alphabetical order."""
-    # Every hook calls this, and `pkgutil` is slow to import.
+    # Hooks call this, and `pkgutil` is slow to import.
     files = sorted(file for folder in __path__ for file in os.listdir(folder))
     modules = [file[:-3] for file in files if file.endswith(".py") and file[0].isalpha()]
     hosts: list[Host] = [import_module(f"{__name__}.{module}").HOST for module in modules]

@@ -117,6 +117,16 @@ class ClaudeCode(ClaudeStyleHost):
             for record in file.first_records
         )
 
+    def exported_outcome(self, tool: str, text: str, extra: Any) -> Outcome | None:
+        match extra:
+            case {"tool_result_is_error": True}:
+                return failure_outcome(tool, text.removesuffix("\n\n[error] tool reported failure"))
+            case {"tool_result_metadata": {"tool_use_result": response}}:
+                return success_outcome(response)
+            case {"tool_result_is_error": False}:
+                return success_outcome(text)
+        return None
+
     def read_transcript(self, file: TranscriptFile, transcript: Transcript) -> None:
         calls: OpenCalls = {}
         for record in file.records(transcript):

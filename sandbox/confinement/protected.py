@@ -9,6 +9,7 @@ from remind.core import paths
 from remind.core.errors import RemindError
 from remind.core.git import run_git
 
+# A test checks that these lists cover the hooks of every agent in `remind.hosts`.
 PROTECTED_IN_REPOSITORY = (
     *(".remind", ".mcp.json", ".claude/settings.json", ".claude/settings.local.json"),
     *(".claude/hooks", ".codex", ".cursor/hooks.json", ".cursor/mcp.json", ".gemini/settings.json"),
@@ -17,6 +18,8 @@ PROTECTED_IN_REPOSITORY = (
 PROTECTED_IN_HOME = (
     *(".gitconfig", ".config/git"),
     *(".profile", ".bashrc", ".bash_profile", ".zshrc", ".zshenv"),
+    *(".claude/settings.json", ".codex/hooks.json", ".copilot/hooks", ".cursor/hooks.json"),
+    *(".config/opencode/plugins", ".pi/agent/extensions"),
 )
 PATH_SETTINGS = r"^(core\.hookspath|include(if\..*)?\.path)$"
 

@@ -1,12 +1,15 @@
+import fcntl
 import json
 import subprocess
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from remind.core.paths import state_dir
+from remind.hooks import client
 from remind.hooks.handlers import handle
 from remind.hosts import all_hosts
 from remind.memory import activity
@@ -72,11 +75,30 @@ class FakeHost:
         return log.read_text() if log.exists() else ""
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
 def call(input, tool):
     return {
         "tool_name": tool,
         "tool_input": {"command": input} if isinstance(input, str) else input,
     }
+
+
+@pytest.fixture(autouse=True)
+def server_lock(home):
+    """No hook can start a hook server until this file is closed."""
+    folder = Path(client.server_folder())
+    folder.mkdir(parents=True)
+    with open(folder / client.SERVER_FILE, "ab") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lock
+    (folder / client.SOCKET_FILE).unlink(missing_ok=True)  # Ends the server.
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,6 +14,7 @@ from remind.config.save import save_key
 from remind.core.paths import state_dir
 from remind.hooks import reviews
 from remind.testing import Turn, bash, call
+from tests.hooks.conftest import wait_until
 
 # The host waits for the hook before every action, so the hook must not import anything slow.
 ALLOWED_PACKAGES = {"remind", "tree_sitter", "tree_sitter_bash"}
@@ -27,16 +27,7 @@ SLOW_STANDARD_MODULES = {
 }  # fmt: skip
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
-def test_the_hook_before_a_command_imports_nothing_slow(claude, home, monkeypatch):
-    monkeypatch.delenv("REMIND_HOME")
+def test_the_hook_before_a_command_imports_nothing_slow(claude):
     claude.fail_to_find("nosuch")
     script = (
         "import sys; bare = set(sys.modules); from remind.hooks.main import main; main();"

@@ -1,7 +1,5 @@
 """One new file is enough to add a host, even one that shares no format with the existing hosts."""
 
-import gc
-import io
 import json
 import sys
 
@@ -9,7 +7,7 @@ import pytest
 
 from remind import hosts
 from remind.cli import main
-from remind.hooks.main import main as hook_main
+from remind.hooks.dispatch import reply_to
 
 TOY_HOST = """
 import json
@@ -77,18 +75,8 @@ def toy_host(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def hook(repo, monkeypatch, capsys):
-    def run(name, payload):
-        monkeypatch.setattr(sys, "argv", ["remind-hook", name])
-        monkeypatch.setattr(
-            sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(payload).encode()))
-        )
-        assert hook_main() == 0
-        return json.loads(capsys.readouterr().out or "null")
-
-    yield run
-    gc.unfreeze()  # The hook turns garbage collection off for its process.
-    gc.enable()
+def hook(repo):
+    return lambda name, payload: json.loads(reply_to(name, json.dumps(payload).encode()) or "null")
 
 
 def test_its_plugin_file_is_installed_and_removed(repo, capsys):

@@ -23,7 +23,9 @@ def peer(home, server):
         except Unavailable as why:
             pytest.skip(str(why))
 
-    return peer
+    yield peer
+    for socket in home.glob("remind/hook-servers/*/socket"):
+        socket.unlink()  # Ends the hook server.
 
 
 def in_codex(tool, input):

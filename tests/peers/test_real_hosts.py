@@ -15,7 +15,7 @@ from remind.core.paths import state_dir
 from remind.memory import activity
 from remind.memory.database import FILE_NAME, Database
 from remind.memory.host_session import HostSession
-from remind.testing import call
+from remind.testing import Turn, call
 
 pytestmark = [pytest.mark.peers, pytest.mark.timeout(600)]
 
@@ -85,7 +85,7 @@ def test_a_rule_continues_the_turn_in_an_opencode_that_keeps_running(work, peer,
     with subprocess.Popen(command, cwd=repo, env=opencode.environment, stdout=pipe) as process:
         try:
             url = next(found for line in process.stdout if (found := re.search(rb"http:\S+", line)))
-            work("opencode", "touch new.py", "Done.", more=["--attach", url[0].decode()])
+            work("opencode", "touch new.py", Turn("Done."), more=["--attach", url[0].decode()])
             assert continued.wait(120)
         finally:
             process.kill()

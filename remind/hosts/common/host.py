@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from remind.core.actions import Outcome
 from remind.hosts.common.events import HookInput, HookReply
 
 if TYPE_CHECKING:  # Hooks read no transcripts.
@@ -82,6 +83,10 @@ class Host(ABC):
     def recognises_transcript(self, file: TranscriptFile) -> bool:
         """Return whether this host agent wrote `file`."""
         return False
+
+    def exported_outcome(self, tool: str, text: str, extra: Any) -> Outcome | None:
+        """Translate a result in an ATIF export, if its `extra` field has this host agent's form."""
+        return None
 
     def read_transcript(self, file: TranscriptFile, transcript: Transcript) -> None:
         """Add the actions and user messages of a recognised file to `transcript`, in order."""
