@@ -38,10 +38,11 @@ CODE_WORDS = frozenset(
     "required self this await new not if else or and lambda function async".split()
 )
 
+CALL = r"[A-Za-z_][\w.:]*[(\[<]"  # Or a subscript.
 NAME = r"(?<![\w.-])(?P<name>[\w.-]{3,100}+)"
 VALUE = (
     r"""(?:[bu]?(?P<quote>\\?["'])(?P<quoted>[^\n]{0,4000}?)(?<!\\)(?P=quote)"""
-    r"""|["']?(?P<bare>[^\s"'`$<=(\[{*&|>\\-][^\s"'`;&|,)]*+))"""
+    r"""|["']?(?P<bare>[^\s"'`$<=(\[{*&|>\\][^\s"'`;&|,)]*+))"""
 )
 # Each syntax, after a string that the text must contain. The value is matched by a lookahead, so
 # that an assignment inside a harmless value is found too.
@@ -60,7 +61,14 @@ SYNTAXES = (
         rf"""(?i:name|key)["']?\s?[:=]\s?["']?{NAME}"""
         rf"""(?=["']?,?[\s\d+-]{{1,80}}["']?[Vv]alue["']?(?P<operator>\s?[:=]\s?){VALUE})""",
     ),
-    ("</", r"<(?:\w+:)?(?P<name>[\w.-]{3,100}+)(?: [^<>]{0,200})?>\s*+(?P<quoted>[^<>\n]++)\s*+</"),
+    (
+        "</",
+        r"<(?:\w+:)?(?P<name>[\w.-]{3,100}+)(?: [^<>]{0,200})?>"
+        r"\s*+(?:<!\[CDATA\[)?(?P<quoted>[^<>\n]{1,4000}?)(?:\]\]>)?\s*+</",
+    ),
+    # A YAML block scalar, and a pair of fields with the value first.
+    (": |", rf"{NAME}: \|-?\r?\n *+(?P<quoted>[^\r\n]++)"),
+    ("- value:", rf"- value(?P<operator>: ){VALUE}\s++name: {NAME}"),
 )
 
 
@@ -103,16 +111,22 @@ def _quoted_secret(match: re.Match[str], kind: NameKind) -> tuple[int, int] | No
 
 def _bare_secret(match: re.Match[str], kind: NameKind) -> tuple[int, int] | None:
     (start, end), value, operator = match.span("bare"), match["bare"], match["operator"]
-    if _is_placeholder(value) or _is_expression(value) or operator == ", ":
+    is_flag = value.startswith("-") and operator != "="
+    if is_flag or _is_placeholder(value) or operator == ", ":
         return None
-    rest = re.compile(r"[^\r\n]{0,200}").match(match.string, end)
-    after = rest[0].partition(" #")[0].rstrip() if rest else ""
-    if kind == "password" and _is_setting(match, value + after):
+    after = re.split(r"[\r\n]| #", match.string[end : end + 200])[0].rstrip()
+    if kind != "vague" and _is_shell_argument(match) and not re.match(CALL, value):
+        return start, end + len(re.split(r"""[\s"'`;&|]|[,)]+(?!\S)""", after)[0])
+    if _is_expression(value):
+        return None
+    is_phrase = kind == "password" or match["name"].lower().endswith("secret")
+    if is_phrase and _is_setting(match, value + after):
         return start, end + len(after)
     if _looks_random(value) or _is_shell_argument(match):
         return start, end
     is_argument = after.startswith((",", ")")) or _names_a_secret(value)
-    return (start, end) if kind != "vague" and operator == "=" and not is_argument else None
+    is_likely = kind != "vague" or match["name"] == "token"
+    return (start, end) if is_likely and operator == "=" and not is_argument else None
 
 
 def _is_shell_argument(match: re.Match[str]) -> bool:
@@ -130,10 +144,12 @@ def _is_setting(match: re.Match[str], value: str) -> bool:
         return not re.search(r"[,}]", value)
     # Code is indented and config files are not, except for YAML. A line number may come first.
     margin = r"(?:\s*\d+[\t:])?[+-]?" + (r"[\s-]*" if match["operator"][0] == ":" else "")
-    if match["operator"] in ("=", " is ", " ") or not re.fullmatch(margin, before):
+    if match["operator"] != "=" and re.fullmatch(r"\w+(?: \w+)+", value):
+        margin += r"\s*"  # Several bare words are not code.
+    if match["operator"] in (" is ", " ") or not re.fullmatch(margin, before):
         return False
     is_code = re.search(r"[(\[{=|`]|[,;.:]$", value) or _names_a_secret(value)
-    return not is_code and CODE_WORDS.isdisjoint(value.lower().split()[:1])
+    return not is_code and CODE_WORDS.isdisjoint(value.lower().split()[:2])
 
 
 def _is_placeholder(value: str) -> bool:
@@ -144,11 +160,8 @@ def _is_placeholder(value: str) -> bool:
 
 def _is_expression(value: str) -> bool:
     """Return whether the value starts a call, a subscript or an attribute, or is a path."""
-    return bool(
-        re.match(
-            r"[A-Za-z_][\w.:]*[(\[<]|(?:[A-Za-z_]+\d{0,2}\.)+[A-Za-z_]+:?$|[~.]*/[a-z.]", value
-        )
-    )
+    attribute, path = r"(?:[A-Za-z_]+\d{0,2}\.)+[A-Za-z_]+:?$", r"[~.]*/[a-z._-]+(?:/|$)"
+    return bool(re.match(f"{CALL}|{attribute}|{path}", value))
 
 
 def _names_a_secret(value: str) -> bool:
@@ -160,9 +173,12 @@ def _names_a_secret(value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    """Return whether the value is one word that mixes letters and digits as names seldom do."""
+    """Return whether the value is one word of a form that names and counts seldom have."""
     if len(value) < 6 or re.search(r"[\s\\]", value):
         return False
     if value.isalpha():
-        return len(re.findall(r"[a-z][A-Z]", value)) * 4 > len(value) >= 16
+        humps = len(re.findall(r"[a-z][A-Z]", value))
+        return len(value) >= 16 and (not humps or humps * 4 > len(value))
+    if value.isdigit():
+        return len(value) >= 8
     return bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))

@@ -28,7 +28,7 @@ SECRET_PATTERNS = (
         ("private key",),
         r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z))",
     ),
-    (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/${<%][^\s/]{0,199})@"),
+    (("://",), r"://[^\s/:@]{0,200}:(?P<secret>(?!%[s(])[^\s/${<][^\s/]{0,199})@"),
     # A token in place of the user name.
     (("://",), r"://(?P<secret>(?=[\w-]{0,99}\d)[\w-]{16,200}+)(?::[\w-]{0,20}|:\[redacted\])?@"),
     # The prefix of a vendor's key. What follows must have a long part that is not a word.

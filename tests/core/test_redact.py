@@ -59,6 +59,13 @@ SECRET = "madeUp0123456789abcdefgh"
         "CREATE USER me IDENTIFIED BY '{}';",
         "the password is {}",
         "whsec_{}",
+        "AWS_SECRET_ACCESS_KEY=/k{}",
+        "PASSWORD=-{}",
+        "DB_PASSWORD=p@ss(w0rd){}",
+        "https://me:%40{}@example.invalid/",
+        "<password><![CDATA[{}]]></password>",
+        "password: |\n  {}\n",
+        "- value: {}\n  name: DB_PASSWORD",
         "SG.{0}.{0}",
         "https://discord.com/api/webhooks/1/{}",
     ],
@@ -75,6 +82,9 @@ def test_a_secret_is_masked(text):
     [
         "password = {}",
         "  password: {}",
+        "[db]\n  password = {}",
+        "db.password={}",
+        "secret = {}",
         "DB_PASS='{}'",
         '{{"password": "{}"}}',
         "<password>{}</password>",
@@ -83,6 +93,11 @@ def test_a_secret_is_masked(text):
 )
 def test_a_password_of_plain_words_is_masked_whole(text):
     assert redact(text.format("correct horse battery")) == text.format("[redacted]")
+
+
+@pytest.mark.parametrize("text", ["MY_SECRET={}.x", "token={}", '{{"token": "{}"}}', "api_key: {}"])
+def test_a_secret_without_digits_is_masked(text):
+    assert "abc" not in redact(text.format("abcdefghijklmnop"))
 
 
 @pytest.mark.parametrize("unit", ["token=", 'password="', "a", "sk-", "<key>", "name: key ", "://"])
