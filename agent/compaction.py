@@ -65,7 +65,7 @@ def kept_messages(events: Sequence[e.Event], context_tokens: int) -> tuple[tuple
         if isinstance(event, e.MessageSent):
             if turn_ended:
                 earlier, latest, turn_ended = earlier + latest, [], False
-            latest.append(event.text)
+            latest.append("\n\n".join(filter(None, (event.text, event.expansion))))
         turn_ended |= isinstance(event, e.TurnEnded)
     size = min(context_tokens // 3, MAX_KEPT_MESSAGES)
     return tuple(_shorten_longest(earlier, size)), "\n\n".join(latest)

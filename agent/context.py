@@ -78,6 +78,7 @@ class Context:
         self.system = ""
         self.tools: tuple[ToolSchema, ...] = ()
         self.preamble: dict[str, str] = {}
+        self.instruction_files: dict[str, str] = {}  # The text that was sent for each file.
         self.open_calls: dict[str, Block] = {}  # Tool calls that have no result yet, by id.
         self._messages: list[Message] = []
         # The next user message consists of the tool results, followed by the other blocks.
@@ -138,11 +139,12 @@ class Context:
 
     def _append_message(self, event: MessageEvent) -> None:
         match event:
-            case e.PreambleSent(topic, text):
-                self.preamble[topic] = text
+            case e.PreambleSent(topic, text, source):
+                (self.instruction_files if source else self.preamble)[source or topic] = text
                 self._add_text(tagged(topic, text))
-            case e.MessageSent(text, attachments):
+            case e.MessageSent(text, attachments, expansion):
                 self._add_text(escape_tags(text))
+                self._add_text(escape_tags(expansion))
                 for file in attachments:
                     self._add_text(tagged("attachment", f"{file.path}\n{file.text}"))
                     self._other_blocks += [_image_block(file.image)] if file.image else []
@@ -193,6 +195,8 @@ class Context:
         self._messages, self._results, self._other_blocks, self.open_calls = [], [], [], {}
         for topic, text in self.preamble.items():
             self._add_text(tagged(topic, text))
+        for text in self.instruction_files.values():
+            self._add_text(tagged("instructions", text))
         if event.earlier:
             self._add_text(tagged("notice", EARLIER_MESSAGES_NOTICE))
             for text in event.earlier:

@@ -35,8 +35,12 @@ class SessionStarted:
 class PreambleSent:
     """Background text for the model. It is sent again when it changes and after a compaction."""
 
-    topic: Literal["environment", "workspace", "instructions", "subagents", "role", "plan"]
+    topic: Literal[
+        "environment", "workspace", "instructions", "skills", "servers", "subagents", "role", "plan"
+    ]
     text: str
+    source: str = ""  # The file that instructions came from. Each file is tracked separately.
+    on_touch: bool = False  # They were sent because a file that they cover was used.
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class MessageSent:
 
     text: str
     attachments: tuple[Attachment, ...] = ()
+    expansion: str = ""  # The text of the custom command or skill that the message starts.
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 
 from remind.agent import events as e
+from remind.agent.conventions.delivery import Conventions
 from remind.agent.event_bus import EventBus
 from remind.agent.questions import Answer, Ask, Choice, Question
 from remind.agent.tool import ToolContext
@@ -27,6 +28,7 @@ ADVISED_OUTCOME = Outcome(ending="held")  # The advisory itself says that the ac
 REFUSED_OUTCOME = Outcome("Not run: the user said no.", ending="refused")
 NO_APPROVER_MESSAGE = "Not run: it needs approval ({}), and nobody is here to give it."
 READ_ONLY_MESSAGE = "Not run: this is not known to be read-only, and {}."
+DENIED_MESSAGE = "Not run: {} forbids it. Do not try to do the same in another way."
 SKIPPED_OUTCOME = Outcome("Not run: an earlier call of this reply was stopped.", ending="skipped")
 INTERRUPTED_OUTCOME = Outcome("Not run: the user interrupted.", ending="skipped")
 # What each choice makes of an advisory. Any other choice accepts it.
@@ -52,6 +54,8 @@ class ActionExecutor:
     context: ToolContext
     changes: ChangeTracker
     ask: Ask
+    conventions: Conventions
+    read_only_shell: bool = False  # Only commands that are known to be read-only may run.
     parent_step: int = 0  # In a sub-agent, the session's step that its actions count as part of.
 
     @property
@@ -115,10 +119,13 @@ class ActionExecutor:
 
     def _complete(self, waiting: list[Call], call: Call) -> Outcome:
         """Process a call, remove it from `waiting`, and record its outcome."""
+        cwd = self.context.shell.cwd
         action, outcome = self._process(*call)
         outcome = self._with_notes(action, outcome)
         waiting.remove(call)
         self.bus.emit(e.ActionFinished(call[0], action, outcome))
+        if outcome.ran:
+            self.conventions.send_for_action(self.bus, action, cwd)
         self.memory.record(action, outcome, step=self._session_step)
         return outcome
 
@@ -128,8 +135,8 @@ class ActionExecutor:
             return action, rejection
 
         step, verdict = self.bus.stats.steps, self._judge(action)
-        if (why := self.context.why_read_only()) and not _only_reads(action, verdict):
-            return action, Outcome(READ_ONLY_MESSAGE.format(why), ending="refused")
+        if refusal := self._refusal(action, verdict):
+            return action, Outcome(refusal, ending="refused")
         advice = self.memory.propose(action, step=step, read_only=verdict.read_only)
         if advice.stuck:
             raise Stuck(advice.stuck)
@@ -176,7 +183,21 @@ class ActionExecutor:
 
     def _judge(self, action: Action) -> Verdict:
         tool, input = self.toolbox.resolve(action)
-        return tool.judge(input, self.context)
+        verdict = tool.judge(input, self.context)
+        if rule := self.conventions.catalog.restriction(action, self.context.shell.cwd):
+            reasons = filter(None, (verdict.ask, f"it matches {rule}"))
+            return Verdict(", and ".join(reasons), read_only=verdict.read_only)
+        return verdict
+
+    def _refusal(self, action: Action, verdict: Verdict) -> str:
+        """Return why the action may not run even with approval, or ""."""
+        rule = self.conventions.catalog.restriction(action, self.context.shell.cwd)
+        if rule and rule.effect == "deny":
+            return DENIED_MESSAGE.format(rule)
+        why = self.context.why_read_only()
+        if self.read_only_shell and action.kind == "shell":
+            why = why or "this sub-agent may use the shell only to search"
+        return READ_ONLY_MESSAGE.format(why) if why and not _only_reads(action, verdict) else ""
 
     def _preview(self, action: Action) -> tuple[str, str]:
         """Return the action's diff, and the error that it is certain to fail with, if any."""

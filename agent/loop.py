@@ -39,7 +39,7 @@ class Loop:
         context = self.executor.context
         context.shell.files.refresh()
         preamble.send_workspace(self.bus, context.root, context.shell)
-        preamble.send_instructions(self.bus, context.root)
+        self.executor.conventions.send_at_start(self.bus)
         self._send_user_message(text)
         try:
             return self._run_steps()
@@ -126,10 +126,15 @@ class Loop:
     def _send_user_message(self, text: str, *, mid_turn: bool = False) -> None:
         context = self.executor.context
         mentions = read_mentions(text, (context.shell.start_dir, context.root), context.policy)
-        self.bus.emit(e.MessageSent(text, tuple(mentions.attachments.values())))
+        conventions = self.executor.conventions
+        expansion = conventions.expansion(text)
+        self.bus.emit(e.MessageSent(text, tuple(mentions.attachments.values()), expansion))
+        conventions.send_for_paths(self.bus, mentions.paths)
         if mentions.warning:
             self.bus.emit(e.Warned(mentions.warning))
-        if recall := self.memory.begin_turn(text, stop=self.stop, mid_turn=mid_turn):
+        whole = f"{text}\n\n{expansion}" if expansion else text
+        typed = "".join(text.split(maxsplit=1)[1:]) if expansion else None
+        if recall := self.memory.begin_turn(whole, stop=self.stop, typed=typed, mid_turn=mid_turn):
             self.bus.emit(e.Recalled(recall))
 
     def _remind_of_unfinished_work(self, final_message: str) -> bool:

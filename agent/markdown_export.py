@@ -20,8 +20,8 @@ def status(outcome: Outcome) -> str:
 
 def _render_event(event: e.Event, limit: int) -> str:
     match event:
-        case e.MessageSent(text):
-            return f"## User\n\n{text}"
+        case e.MessageSent(text, _, expansion):
+            return f"## User\n\n{text}" + (f"\n\n{expansion}" if expansion else "")
         case e.UserRan(action, outcome):
             return f"## User\n\n{_render_action(action, outcome, limit)}"
         case e.ModelReplied(step, reply):

@@ -5,6 +5,7 @@ import hashlib
 import json
 import logging
 import re
+import shlex
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -18,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 from remind.agent.tool import Tool, ToolContext
 from remind.config.settings import McpServer
 from remind.core.actions import Image, Outcome
-from remind.core.errors import MissingExtra, RemindError
+from remind.core.errors import RemindError
 from remind.core.files import tail
 from remind.core.text import clip, encodable, one_line, printable
 from remind.models import ToolSchema
@@ -43,6 +44,7 @@ MAX_OUTPUT = 60_000
 class McpTool(Tool[dict[str, Any]]):
     """A tool of an MCP server. The server validates the input."""
 
+    server: str
     name: str
     description: str
     input_schema: dict[str, Any]
@@ -66,25 +68,20 @@ class McpTool(Tool[dict[str, Any]]):
 class McpServers:
     """Connections to the configured servers. Their errors become warnings or failed outcomes."""
 
-    def __init__(self, servers: Mapping[str, McpServer], log_dir: Path) -> None:
+    def __init__(self, log_dir: Path) -> None:
         self.tools: list[McpTool] = []
-        self._waiting, self._log_dir = dict(servers), log_dir
+        self.guidance = ""  # What the servers say about the use of their tools.
+        self._log_dir = log_dir
         self._portal: BlockingPortal | None = None
-        self._stack = ExitStack()
+        self._stack, self._closed = ExitStack(), False
 
-    def connect(self) -> list[str]:
-        """Start all servers at once and list their tools. Only the first call does anything."""
-        servers, self._waiting = self._waiting, {}
-        if not servers:
+    def connect(self, servers: Mapping[str, McpServer]) -> list[str]:
+        """Start all servers at once, list their tools, and return warnings. Call it once."""
+        if not servers or self._closed:
             return []
-        try:
-            import mcp  # noqa: F401
-            from anyio.from_thread import start_blocking_portal
-        except ImportError:
-            return [f"MCP servers are not connected. {MissingExtra('mcp')}"]
-        # Without a handler, Python would print the client's log messages over the app.
-        for library in ("mcp", "client"):
-            logging.getLogger(library).addHandler(logging.NullHandler())
+        from anyio.from_thread import start_blocking_portal
+
+        silence_client_logs()
         portal = self._portal = self._stack.enter_context(start_blocking_portal())
         listings: dict[str, Future[Listing]] = {name: Future() for name in sorted(servers)}
         connections = {
@@ -100,7 +97,7 @@ class McpServers:
             except Exception as error:
                 connections[name].cancel()
                 why = (
-                    _error_message(error)
+                    error_message(error, name)
                     if listing.done()
                     else f"no answer in {CONNECT_SECONDS:g} s"
                 )
@@ -109,7 +106,7 @@ class McpServers:
 
     def close(self) -> None:
         """Disconnect, and end the servers that were started here."""
-        self._portal, self._waiting = None, {}
+        self._portal, self._closed = None, True
         self._stack.close()
 
     def _call(
@@ -132,7 +129,7 @@ class McpServers:
             return _outcome(pending.result())
         except Exception as error:
             return Outcome(
-                f"MCP server {server}: {_error_message(error)}{self._stderr_hint(server)}",
+                f"MCP server {server}: {error_message(error, server)}{self._stderr_hint(server)}",
                 exit_code=1,
             )
 
@@ -141,15 +138,13 @@ class McpServers:
     ) -> None:
         """Keep a connection open until cancelled. The same task must both open and close it."""
         import anyio
-        from mcp import Client, StdioServerParameters, stdio_client
+
+        from remind.agent.mcp_transport import open_client
 
         try:
             self._log_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             with self._log_path(name).open("w") as log:
-                program = StdioServerParameters(
-                    command=server.command, args=list(server.args), env=server.env
-                )
-                async with Client(server.url or stdio_client(program, errlog=log)) as client:
+                async with open_client(server, log) as client:
                     listing.set_result((client, await _list_tools(client)))
                     await anyio.sleep_forever()
         except Exception as error:
@@ -157,11 +152,15 @@ class McpServers:
                 listing.set_exception(error)
 
     def _add_tools(self, server: str, client: "Client", tools: list[ToolSchema]) -> None:
+        if text := clip(printable(client.instructions or "").strip(), MAX_DESCRIPTION):
+            self.guidance = f"{self.guidance}\n\nThe MCP server {server} says:\n{text}".strip()
         for tool in tools:
             name = _api_name(f"mcp__{server}__{tool['name']}")
             if all(name != known.name for known in self.tools):
                 call = partial(self._call, server, client, tool["name"])
-                self.tools.append(McpTool(name, tool["description"], tool["input_schema"], call))
+                self.tools.append(
+                    McpTool(server, name, tool["description"], tool["input_schema"], call)
+                )
 
     def _log_path(self, server: str) -> Path:
         return self._log_dir / f"{_api_name(server)}.log"
@@ -185,6 +184,8 @@ async def _list_tools(client: "Client") -> list[ToolSchema]:
                 "input_schema": _schema(tool.input_schema),
             }
             for tool in page.tools
+            # Such a tool must be called as a task, so an ordinary call always fails.
+            if not (tool.execution and tool.execution.task_support == "required")
         ]
         if len(tools) > MAX_TOOLS:
             raise RemindError(f"it offers more than {MAX_TOOLS} tools")
@@ -222,10 +223,19 @@ def _outcome(result: "CallToolResult") -> Outcome:
             parts.append(f"[{decoded[1]}]")
         else:
             parts.append(f"[{block.type} omitted]")
-    if not parts and result.structured_content is not None:
+    if not _is_shown(result.structured_content, "\n".join(parts)):
         parts.append(json.dumps(result.structured_content, ensure_ascii=False))
     output = printable(clip("\n".join(parts), MAX_OUTPUT))
     return Outcome(output, int(bool(result.is_error)), image=image)
+
+
+def _is_shown(value: object, text: str) -> bool:
+    """Return whether `text` has every value of a structured result. Most servers send both."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return all(_is_shown(item, text) for item in items)
+    spellings = (str(value), json.dumps(value), json.dumps(value, ensure_ascii=False))
+    return value is None or any(spelling in text for spelling in spellings)
 
 
 def _decode_image(encoded: str) -> tuple[Image, str] | None:
@@ -235,7 +245,17 @@ def _decode_image(encoded: str) -> tuple[Image, str] | None:
         return None
 
 
-def _error_message(error: BaseException) -> str:
+def silence_client_logs() -> None:
+    """Without a handler, Python would print the client's log messages over the app."""
+    for library in ("mcp", "client"):
+        logging.getLogger(library).addHandler(logging.NullHandler())
+
+
+def error_message(error: BaseException, server: str = "NAME") -> str:
+    from mcp.client.oauth import AuthorizationRequiredError
+
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    if isinstance(error, AuthorizationRequiredError):
+        return f"it needs a login. Run `remind mcp login {shlex.quote(server)}`"
     return one_line(str(error) or type(error).__name__, 300).rstrip(".")

@@ -23,6 +23,7 @@ class Mentions:
     """What a message's mentions attached, and why the others attached nothing."""
 
     attachments: dict[str, Attachment] = field(default_factory=dict)
+    paths: list[Path] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -39,7 +40,9 @@ def read_mentions(text: str, folders: tuple[Path, ...], policy: Policy) -> Menti
     mentions = Mentions()
     for mention in MENTION.finditer(text):
         try:
-            attachment = _attach(*_resolve(mention, folders), policy)
+            name, path, suffix = _resolve(mention, folders)
+            attachment = _attach(name, path, suffix, policy)
+            mentions.paths.append(Path(os.path.normpath(path)))
             mentions.attachments[attachment.path] = attachment
         except RemindError as error:
             mentions.problems[mention[0].rstrip(TRAILING_PUNCTUATION)] = str(error)

@@ -9,16 +9,18 @@ from threading import Event, Lock
 from typing import TYPE_CHECKING
 
 from remind.agent import events as e
-from remind.agent.context import UNFINISHED_CALL_OUTCOME
+from remind.agent.context import UNFINISHED_CALL_OUTCOME, Context
+from remind.agent.conventions.delivery import Conventions
 from remind.agent.conversation import user_messages
 from remind.agent.event_bus import EventBus
 from remind.agent.executor import ActionExecutor
 from remind.agent.loop import Loop
 from remind.agent.mcp import McpServers
 from remind.agent.plan import PlanMode, was_planning
+from remind.agent.preamble import send_if_changed
 from remind.agent.questions import Ask
 from remind.agent.replies import ReplyFetcher
-from remind.agent.subagents import Subagents, subagent_events, with_progress
+from remind.agent.subagents import SubagentKind, Subagents, subagent_events, with_progress
 from remind.agent.tool import ToolContext
 from remind.agent.toolbox import Toolbox, built_in_tools
 from remind.agent.undo.tracking import ChangeTracker
@@ -71,12 +73,13 @@ class Session:
         shell: Shell,
         snapshots: Snapshots,
         servers: McpServers,
+        conventions: Conventions,
         ask: Ask,
     ) -> None:
         self.id, self.root, self.settings = id, root, settings
         self._configured = settings  # Before any change of model.
         self.memory, self.shell, self.ask = memory, shell, ask
-        self.grants = shell.grants
+        self.grants, self.conventions = shell.grants, conventions
         self.policy = Policy(root, settings.sandbox, shell)
         self.history = list(bus.events)
         self.stats = bus.stats
@@ -99,7 +102,9 @@ class Session:
             self._run_subagent,
             self._plan.why_read_only,
         )
-        self._executor = ActionExecutor(bus, memory, self._toolbox, context, self._changes, ask)
+        self._executor = ActionExecutor(
+            bus, memory, self._toolbox, context, self._changes, ask, conventions
+        )
         model = acting_model(settings)
         self._replies = ReplyFetcher(model, settings.agent.effort, bus, memory, self._stop)
         self._loop = Loop(
@@ -115,11 +120,23 @@ class Session:
     def model(self, model: Model) -> None:
         self._replies.model = model
 
+    @property
+    def tools(self) -> Toolbox:
+        return self._toolbox
+
+    def prepare_context(self) -> Context:
+        """Load what the next turn would begin with, and return the model's context."""
+        with self._exclusive():
+            self._reload_conventions()
+            self.conventions.send_at_start(self._bus)
+            return self._bus.context
+
     def turn(self, text: str) -> e.TurnEnded:
         """Work on the user's request until the model is done or something stops it."""
         with self._exclusive():
             first = len(self._bus.events)
             try:
+                self._reload_conventions()
                 ended = self._loop.turn(text)
             except (RemindError, OSError) as error:
                 ended = e.TurnEnded("failed", str(error))
@@ -234,6 +251,12 @@ class Session:
             self._bus.emit(e.Warned(f"Changed for this session only. {error}"))
         self._bus.emit(e.NetworkChanged(allowed, save))
 
+    def allow(self, grants: list[Grant]) -> None:
+        """Record the user's decision to allow `grants` in this repository."""
+        self.policy.allow(grant.value for grant in grants if grant.kind == "approval")
+        self.grants.add(grants, "repository")
+        self._bus.emit(e.GrantDecided(tuple(grants), "repository"))
+
     def withdraw(self, grant: Grant) -> None:
         if grant.kind == "approval":
             self.policy.disallow(grant.value)
@@ -272,6 +295,23 @@ class Session:
     def _run_subagent(self, call: str, prompt: str, kind: str, read_only: bool) -> Outcome:
         return self.subagents.run(call, prompt, kind, read_only)
 
+    def _reload_conventions(self) -> None:
+        self.conventions.reload()
+        tools, agent = [tool.name for tool in self._toolbox], self.settings.agent
+        self.subagents.define(
+            SubagentKind(
+                it.name,
+                it.description,
+                it.prompt,
+                it.tools(tools),
+                it.model(agent),
+                it.read_only_shell,
+            )
+            for it in self.conventions.catalog.subagents.values()
+        )
+        if guidance := self._servers.guidance:
+            send_if_changed(self._bus, e.PreambleSent("servers", guidance))
+
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
         with self._busy:
@@ -295,7 +335,8 @@ class Session:
             action = self._toolbox.annotate(Action(block["name"], block["input"]))
             nested = subagent_events(self.history, call_id)
             emit(e.ActionFinished(call_id, action, with_progress(UNFINISHED_CALL_OUTCOME, nested)))
-        warnings = [*trust.warnings(self.root), *self._servers.connect()]
+        servers = {name: server for name, (server, _) in self.conventions.catalog.servers.items()}
+        warnings = [*trust.warnings(self.root), *self._servers.connect(servers)]
         system = files("remind.agent").joinpath("system.md").read_text("utf-8")
         self._toolbox.add(self._servers.tools)
         tools = self._toolbox.schemas()
@@ -305,6 +346,7 @@ class Session:
             emit(e.Informed(RESUMED_NOTICE))
         for warning in warnings:
             emit(e.Warned(warning))
+        self.conventions.report_problems()
 
 
 def _is_refusal(event: e.Event) -> bool:

@@ -43,6 +43,7 @@ class SubagentKind:
     prompt: str = ""  # Sent to the sub-agent before its task.
     tools: frozenset[str] | None = None  # The names of the tools that it may use; None for all.
     model: str = ""  # A model id on the session's server; empty for the session's model.
+    read_only_shell: bool = False  # It may run only commands that are known to be read-only.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,6 +123,7 @@ class Subagents:
             toolbox=self._toolbox(kind, read_only),
             context=context,
             ask=partial(_ask_as_subagent, parent.executor.ask, title),
+            read_only_shell=kind.read_only_shell,
             parent_step=parent.bus.stats.steps,
         )
         replies = ReplyFetcher(self._model(kind), parent.replies.effort, bus, memory, parent.stop)

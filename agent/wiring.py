@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from remind.agent import session_log
+from remind.agent.conventions.delivery import Conventions
 from remind.agent.event_bus import EventBus
 from remind.agent.events import Emit, Warned
 from remind.agent.mcp import McpServers
@@ -78,6 +79,9 @@ def open_session(
         ),
         shell=shell,
         snapshots=Snapshots(root, state / SNAPSHOTS_FOLDER),
-        servers=McpServers(settings.mcp, state / "mcp"),
+        servers=McpServers(state / "mcp"),
+        conventions=Conventions(
+            root, shell.start_dir, settings, warn=lambda text: bus.emit(Warned(text))
+        ),
         ask=ask,
     )

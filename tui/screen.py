@@ -134,7 +134,7 @@ class MainScreen(Screen[None]):
             return []
         from remind.tui.commands.table import command_completions
 
-        return command_completions(word)
+        return command_completions(self.chat, word)
 
     @property
     def _in_notes(self) -> bool:

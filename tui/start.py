@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from remind.agent.commands.allow_import import first_offer
+from remind.agent.conventions.trust_requests import trust_requests
 from remind.agent.relay import Relay
 from remind.agent.session import Session
 from remind.agent.session_log import sessions
 from remind.agent.wiring import open_session
-from remind.config import trust
-from remind.core.errors import RemindError
+from remind.core.errors import RemindError, UsageError
 from remind.core.text import ago, plural
 from remind.sandbox.confinement.remedies import unconfined_warning
 from remind.tui.chat import Chat
@@ -25,25 +28,24 @@ from remind.tui.transcript.welcome import WelcomeEntry
 if TYPE_CHECKING:
     from remind.tui.screen import MainScreen
 
-UNTRUSTED_TEXT = "This file came with the repository. Until you trust it, remind ignores {} in it."
+UNTRUSTED_TEXT = "This came with the repository. Until you trust it, remind ignores {}."
 TRUST_OPTIONS = (
     DialogOption(value="", label="Not now", hint="continue without it"),
-    DialogOption("trust", "Trust it", "until the file changes"),
+    DialogOption("trust", "Trust it", "until it changes"),
 )
 
 
 async def ask_trust(screen: MainScreen) -> None:
-    """Show each untrusted file in the repository's `.remind/`, and ask whether to trust it."""
+    """Show each thing in the repository that needs trust, and ask whether to trust it."""
     root = screen.root
-    for path in await run_in_thread(lambda: trust.pending(root)):
-        text = trust.content(path)
+    for request in await run_in_thread(lambda: trust_requests(root, Path.cwd())):
         entries = [
-            TextEntry(plain(UNTRUSTED_TEXT.format(trust.describe_restricted(path)))),
-            CodeEntry(escape_invisible(text.strip())),
+            TextEntry(plain(UNTRUSTED_TEXT.format(request.what))),
+            CodeEntry(escape_invisible(request.text.strip())),
         ]
-        dialog = Dialog(f"Trust {path.relative_to(root)}?", entries, TRUST_OPTIONS)
+        dialog = Dialog(f"Trust {request.name}?", entries, TRUST_OPTIONS)
         if await screen.app.push_screen_wait(dialog):
-            trust.trust(root, path, text)
+            request.accept(root)
 
 
 async def pick_session(screen: MainScreen) -> str:
@@ -74,6 +76,7 @@ async def open_chat(screen: MainScreen, resume: str | None) -> None:
     def open_() -> Session:
         session = open_session(screen.root, settings, emit=relay.emit, ask=relay.ask, resume=resume)
         _ = session.shell.confined  # The first access tests the sandbox, which is slow.
+        session.conventions.commands()  # Read them here, so that the menu does not wait.
         return session
 
     session = await run_in_thread(open_)
@@ -92,3 +95,6 @@ async def open_chat(screen: MainScreen, resume: str | None) -> None:
     if settings.sandbox.confine and not session.shell.confined:
         warning = unconfined_warning(session.shell.why_unconfined)
         screen.transcript.add(NoticeEntry("!", warning, "$warning"))
+    with suppress(UsageError):  # The state folder cannot be written, which is reported elsewhere.
+        if offer := first_offer(session):
+            screen.show_notice(offer)

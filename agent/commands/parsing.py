@@ -54,19 +54,25 @@ class CommandLine(Generic[Spec]):
     argument: str
 
 
-def parse_line(line: str, commands: Iterable[Spec]) -> MessageLine | ShellLine | CommandLine[Spec]:
+def parse_line(
+    line: str, commands: Iterable[Spec], custom: Iterable[CommandSpec] = ()
+) -> MessageLine | ShellLine | CommandLine[Spec]:
     """Classify a typed line. A leading space makes any line a message.
 
+    One of the `custom` commands is a message too, which the session expands.
     Raises UsageError for an unknown command, or for a missing or unexpected argument.
     """
     if line.startswith("!"):
         if not (shell_command := line[1:].strip()):
             raise UsageError("Type a shell command after the !")
         return ShellLine(shell_command)
+    custom_names = [command.name for command in custom]
+    word, *rest = line.split(maxsplit=1) or [""]
+    if word.startswith("/") and word[1:] in custom_names:
+        return MessageLine(line.rstrip())  # A leading space also prevents the expansion.
     if not line.startswith("/"):
         return MessageLine(line.strip())
 
-    word, *rest = line.split(maxsplit=1)
     name, argument = word[1:], "".join(rest).strip()
     if not name.isalpha():
         return MessageLine(line.strip())
@@ -75,7 +81,7 @@ def parse_line(line: str, commands: Iterable[Spec]) -> MessageLine | ShellLine |
         _validate_argument(command, argument)
         return CommandLine(command, argument)
 
-    similar = get_close_matches(name, by_name, 1, TYPO_SIMILARITY)
+    similar = get_close_matches(name, [*by_name, *custom_names], 1, TYPO_SIMILARITY)
     if argument and not similar:
         return MessageLine(line.strip())  # A sentence that begins with a path, such as /tmp.
     hint = f"Did you mean /{similar[0]}?" if similar else "/help lists them."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from remind.agent.commands import choices, reports, undoing
+from remind.agent.commands.context import context
 from remind.agent.commands.parsing import CommandSpec
 from remind.agent.commands.permissions import permissions
 from remind.agent.commands.results import CommandResult, TextResult
@@ -53,6 +54,7 @@ COMMANDS = (
     SessionCommand("wrong", "WHY", "Remember the last edit as a mistake", _wrong),
     SessionCommand("remember", "TEXT", "Add a note for this repository", _remember),
     SessionCommand("model", "[[PROVIDER] ID]", "Change the acting model", choices.model),
+    SessionCommand("context", "", "Show what is loaded, and its cost", context, "Loading"),
     SessionCommand("cost", "", "Show tokens and spend", reports.cost),
     SessionCommand("stats", "", "Count advisories, reminders and their outcomes", reports.stats),
     SessionCommand("jobs", "[stop] [ID]", "List, read or stop background commands", reports.jobs),

@@ -14,6 +14,7 @@ from acp import schema
 from remind.acp import commands, permissions, updates
 from remind.acp.prompts import prompt_text
 from remind.agent import events as e
+from remind.agent.commands.custom import custom_commands
 from remind.agent.commands.parsing import CommandLine, MessageLine, ShellLine, parse_line
 from remind.agent.commands.results import CommandResult
 from remind.agent.conversation import conversation
@@ -95,7 +96,8 @@ class ClientSession:
         self._images.cleanup()
 
     def _work_for(self, line: str) -> Callable[[], e.TurnEnded | CommandResult]:
-        match parse_line(line, commands.COMMANDS):
+        custom = custom_commands(self._session, commands.COMMANDS)
+        match parse_line(line, commands.COMMANDS, custom):
             case MessageLine(text):
                 return partial(self._session.turn, text)
             case ShellLine(shell_command):
@@ -153,4 +155,4 @@ class ClientSession:
 
     async def _list_commands(self) -> None:
         await asyncio.sleep(COMMANDS_DELAY_SECONDS)
-        self._post([commands.available_commands()])
+        self._post([commands.available_commands(self._session)])

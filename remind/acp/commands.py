@@ -6,19 +6,21 @@ from acp import schema
 
 from remind.acp.updates import escape_markdown
 from remind.agent.commands import results, table
+from remind.agent.commands.custom import custom_commands
 from remind.agent.commands.notes import NOTES_COMMAND
 from remind.agent.markdown_export import code_block
+from remind.agent.session import Session
 
 COMMANDS = (*table.COMMANDS, NOTES_COMMAND)
 
 
-def available_commands() -> schema.AvailableCommandsUpdate:
+def available_commands(session: Session) -> schema.AvailableCommandsUpdate:
     return schema.AvailableCommandsUpdate(
         available_commands=[
             schema.AvailableCommand(
                 name=command.name, description=command.summary, input=_hint(command.argument)
             )
-            for command in COMMANDS
+            for command in (*COMMANDS, *custom_commands(session, COMMANDS))
         ]
     )
 

@@ -62,7 +62,7 @@ class AcpServer:
             agent_capabilities=schema.AgentCapabilities(
                 load_session=True,
                 prompt_capabilities=schema.PromptCapabilities(image=True, embedded_context=True),
-                mcp_capabilities=schema.McpCapabilities(http=True),
+                mcp_capabilities=schema.McpCapabilities(http=True, sse=True),
                 session_capabilities=schema.SessionCapabilities(
                     list=schema.SessionListCapabilities()
                 ),
@@ -164,8 +164,10 @@ def _mcp_settings(servers: Sequence[object]) -> Iterator[tuple[str, McpServer]]:
             case schema.McpServerStdio():
                 env = {variable.name: variable.value for variable in server.env}
                 yield server.name, McpServer(server.command, tuple(server.args), env)
-            case schema.HttpMcpServer():
-                yield server.name, McpServer(url=server.url)
+            case schema.HttpMcpServer() | schema.SseMcpServer():
+                headers = {header.name: header.value for header in server.headers}
+                sse = isinstance(server, schema.SseMcpServer)
+                yield server.name, McpServer(url=server.url, headers=headers, sse=sse)
 
 
 @contextmanager

@@ -16,6 +16,7 @@ class AgentSettings:
     max_steps: int = 200
     max_cost: float = 0.0
     plan: bool = False
+    home_files: bool = True
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,9 @@ class McpServer:
     args: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     url: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    sse: bool = False
+    cwd: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,18 @@
-"""Track which of a repository's config and notes files the user has trusted.
+"""Track which of a repository's config, notes and MCP files the user has trusted.
 
-An untrusted file cannot change security-related settings or add notes. Trust applies to a file's
-exact content, so any change to the file revokes it.
+An untrusted file cannot change security-related settings, add notes or start a server. Trust
+applies to a file's exact content, so any change to the file revokes it.
 """
 
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from remind.config import files
 from remind.config.validate import flatten
+from remind.core.errors import UsageError
 from remind.core.files import read_text, write_atomically
 from remind.core.paths import state_dir
 from remind.core.text import one_line
@@ -29,7 +31,10 @@ SAFE_WITHOUT_TRUST = frozenset(
         "app.bell",
     }
 )
-SIZE_LIMITS = {"config.toml": 1_000_000, "notes.toml": 20_000_000}
+PLACE = Path("place")  # Keeps the digest of a path apart from the digest of any file's text.
+MCP_FILE = ".mcp.json"
+TRUSTABLE_FILES = (".remind/config.toml", ".remind/notes.toml", MCP_FILE)
+SIZE_LIMITS = {"config.toml": 1_000_000, "notes.toml": 20_000_000, MCP_FILE: 500_000}
 
 
 def keys_needing_trust(keys: Iterable[str]) -> list[str]:
@@ -63,9 +68,19 @@ def trust(root: Path, path: Path, text: str | None = None) -> None:
     write_atomically(record_file(root), tomli_w.dumps(record).encode(), private=True)
 
 
+def trust_place(root: Path, place: Path) -> None:
+    """Let the repository's links and imports lead to a file or a folder outside it."""
+    trust(root, PLACE, ascii(str(place)))
+
+
+def is_trusted_place(root: Path, path: Path) -> bool:
+    digests = trusted_digests(root)
+    return any(digest(PLACE, ascii(str(place))) in digests for place in (path, *path.parents))
+
+
 def pending(root: Path) -> list[Path]:
     """Return the repository's files that are wholly or partly ignored until they are trusted."""
-    paths = [root / ".remind" / name for name in SIZE_LIMITS]
+    paths = [root / name for name in TRUSTABLE_FILES]
     return [path for path in paths if describe_restricted(path) and not is_trusted(root, path)]
 
 
@@ -80,11 +95,23 @@ def warnings(root: Path) -> list[str]:
 
 def describe_restricted(path: Path) -> str:
     """Describe the parts of the file that require trust, or return "" if there are none."""
+    if path.name == MCP_FILE:
+        return _describe_servers(path)
     text = content(path)
     if path.name == "notes.toml":
         return "the notes" if text.strip() else ""
     keys = keys_needing_trust(key for key, _ in flatten(files.parse(text, path)))
     return one_line(", ".join(keys), 200)
+
+
+def _describe_servers(path: Path) -> str:
+    """A malformed file defines no server. The session that reads it reports the problem."""
+    import json
+
+    with suppress(UsageError, ValueError, RecursionError, LookupError, TypeError):
+        if names := ", ".join(json.loads(content(path))["mcpServers"]):
+            return one_line(f"the MCP servers ({names})", 200)
+    return ""
 
 
 def digest(path: Path, text: str | None) -> str:

@@ -100,6 +100,7 @@ def _validate_server(key: str, table: Any, source: object) -> McpServer:
     server = convert(table, McpServer, f"{source}: {one_line(key, MESSAGE_LIMIT)}")
     values = {name: _check_value(f"{key}.{name}", getattr(server, name)) for name in table}
     server = replace(server, **values)
+    server = replace(server, headers=_validate_header_values(f"{key}.headers", server.headers))
     if bool(server.command) == bool(server.url):
         raise ValueError(f"{key} needs either a command or a url")
     return server
@@ -118,10 +119,14 @@ def _validate_model(key: str, table: Any, source: object) -> ModelSettings:
 
 
 def _validate_headers(key: str, table: Any, source: object) -> dict[str, str]:
-    """A header may hold a secret, so no message quotes its value."""
     has_text_values = isinstance(table, dict) and all(isinstance(v, str) for v in table.values())
     if not has_text_values or "/" in key:
         raise ValueError(f'{key} should be a section of texts, written [headers."example.com"]')
+    return _validate_header_values(key, table)
+
+
+def _validate_header_values(key: str, table: dict[str, str]) -> dict[str, str]:
+    """A header may hold a secret, so no message quotes its value."""
     for name, value in table.items():
         if not (
             re.fullmatch(r"[\w-]+", name, re.ASCII) and value.isascii() and value.isprintable()

@@ -10,7 +10,7 @@ from remind.core.paths import git_dirs
 from remind.sandbox.confinement.layers import original_of
 from remind.sandbox.confinement.patterns import PathPatterns, expand
 from remind.sandbox.confinement.protected import protected_paths
-from remind.sandbox.confinement.rules import hidden_paths, real_path
+from remind.sandbox.confinement.rules import hidden_paths, real_path, skill_folders
 
 
 def any_within(paths: Iterable[Path], folders: Iterable[Path]) -> bool:
@@ -43,8 +43,13 @@ class PathRules:
         paths = [original_of(path) for path in paths]
         # A repository inside a hidden folder remains visible.
         outside = [path for path in paths if not path.is_relative_to(self.root)]
-        for hidden in (*self._hidden, *self._hidden_patterns.paths()):
+        hidden_by_user = self._hidden_patterns.paths()
+        skills = skill_folders(hidden_by_user)
+        not_skills = [path for path in outside if not any(map(path.is_relative_to, skills))]
+        for hidden in (*self._hidden, *hidden_by_user):
             candidates = outside if any_within([self.root], [hidden]) else paths
+            if any(folder.parent == hidden for folder in skills):
+                candidates = not_skills
             if any_within(candidates, [hidden]):
                 return hidden
             if recursive and any_within([hidden], paths) and os.path.exists(hidden):

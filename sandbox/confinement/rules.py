@@ -62,6 +62,16 @@ def hidden_paths() -> tuple[Path, ...]:
     return tuple(dict.fromkeys(map(real_path, locations)))
 
 
+def skill_folders(hidden_by_user: Collection[Path]) -> list[Path]:
+    """Return the user's skills that are inside hidden folders. The agent must read and run them."""
+    folders = (real_path(Path.home() / name) / "skills" for name in (".claude", ".codex"))
+    return [
+        folder
+        for folder in folders
+        if not os.path.islink(folder) and not any(map(folder.is_relative_to, hidden_by_user))
+    ]
+
+
 class Confinement:
     """The access rules for one repository. The rule on a path's nearest ancestor applies.
 
@@ -97,6 +107,7 @@ class Confinement:
             # Create it now, so that a confined command cannot.
             paths.config_dir().mkdir(0o700, parents=True, exist_ok=True)
         self._add("hide", *hidden)
+        self._add("read", *skill_folders(self._matches))
         self.git_dirs = own_git_dirs(root)
         user_writable = (expand(root, name) for name in settings.writable)
         self._add("write", root, tmp, self._cache, *self.git_dirs, *user_writable)

@@ -13,8 +13,6 @@ from remind.agent import mcp
 from remind.agent.mcp import McpServers
 from remind.config.settings import McpServer
 
-pytest.importorskip("mcp")
-
 PROGRAM = str(Path(__file__).with_name("mcp_server.py"))
 LOCAL = McpServer(sys.executable, (PROGRAM,), {"GIVEN": "yes"})
 GIF = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
@@ -24,8 +22,8 @@ GIF = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"
 def shared(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ANTHROPIC_API_KEY", "dummy")
-        servers = McpServers({"t": LOCAL}, tmp_path_factory.mktemp("logs"))
-        assert servers.connect() == []
+        servers = McpServers(tmp_path_factory.mktemp("logs"))
+        assert servers.connect({"t": LOCAL}) == []
     with closing(servers):
         yield servers
 
@@ -86,8 +84,8 @@ def test_failing_servers_are_warnings_and_never_reach_the_terminal(tmp_path, cap
             "down": McpServer(url=f"http://127.0.0.1:{unused.getsockname()[1]}/mcp"),
             "t": LOCAL,
         }
-        with closing(McpServers(configured, tmp_path)) as servers:
-            absent, dies, down = servers.connect()
+        with closing(McpServers(tmp_path)) as servers:
+            absent, dies, down = servers.connect(configured)
             assert "no-such-program" in absent and "TOKEN is not set" in dies and "down" in down
             assert call(servers, "add", a=1, b=2).output == "3"
             assert "out of cheese" in call(servers, "crash").output
@@ -99,8 +97,10 @@ def test_failing_servers_are_warnings_and_never_reach_the_terminal(tmp_path, cap
 def test_a_silent_server_times_out_and_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr(mcp, "CONNECT_SECONDS", 0.5)
     others = psutil.Process().children()
-    with closing(McpServers({"mute": McpServer("sleep", ("600",))}, tmp_path)) as servers:
-        assert servers.connect() == ["MCP server mute is unavailable: no answer in 0.5 s"]
+    with closing(McpServers(tmp_path)) as servers:
+        assert servers.connect({"mute": McpServer("sleep", ("600",))}) == [
+            "MCP server mute is unavailable: no answer in 0.5 s"
+        ]
     assert psutil.Process().children() == others
 
 
@@ -108,8 +108,8 @@ def test_a_server_over_http(tmp_path):
     with subprocess.Popen([sys.executable, PROGRAM, "http"], stdout=subprocess.PIPE) as process:
         try:
             url = f"http://127.0.0.1:{int(process.stdout.readline())}/mcp"
-            with closing(McpServers({"t": McpServer(url=url)}, tmp_path)) as servers:
-                assert servers.connect() == []
+            with closing(McpServers(tmp_path)) as servers:
+                assert servers.connect({"t": McpServer(url=url)}) == []
                 assert call(servers, "pid").output == str(process.pid)
                 process.kill()
                 assert call(servers, "pid").exit_code == 1

@@ -6,7 +6,6 @@ import pytest
 from remind.agent import events as e
 from remind.agent import session_log
 from remind.agent.questions import Answer
-from remind.agent.subagents import SubagentKind
 from remind.models import Usage
 from remind.testing import ErrorReply, Turn, bash, call
 
@@ -147,13 +146,15 @@ def test_after_a_crash_the_model_learns_what_it_did_and_undo_works(midway, drive
     assert not (repo / "new.txt").exists()
 
 
-def test_a_kind_sets_the_prompt_the_tools_and_the_model(drive, server):
+def test_a_kind_sets_the_prompt_the_tools_and_the_model(drive, repo, server):
+    (repo / ".claude/agents").mkdir(parents=True)
+    (repo / ".claude/agents/critic.md").write_text(
+        "---\ndescription: Finds faults\ntools: Read\nmodel: haiku\n---\nBe harsh."
+    )
     agent = drive()
-    kind = SubagentKind("critic", "Finds faults", "Be harsh.", frozenset({"read_file"}), "small")
-    agent.session.subagents.define([kind])
     agent.turn(subagent(kind="poet"), subagent(kind="critic"), "Bad.", "Done.")
     assert "critic: Finds faults" in agent.sent(0)
     assert "Choose one of: critic" in agent.results(1)[0]
     request = server.requests[2]
-    assert (request["model"], tool_names(request)) == ("small", {"read_file"})
+    assert (request["model"], tool_names(request)) == ("claude-haiku-5-5", {"read_file"})
     assert "Be harsh." in json.dumps(request["messages"])

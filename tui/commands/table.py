@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import assert_never
 
+from remind.agent.commands.custom import custom_commands
 from remind.agent.commands.parsing import (
     CommandLine,
     CommandSpec,
@@ -94,11 +95,15 @@ COMMANDS: tuple[ScreenCommand | SessionCommand, ...] = (
 )
 
 
-def command_completions(query: str) -> list[Completion]:
+def _all_commands(chat: Chat) -> list[CommandSpec]:
+    return [*COMMANDS, *custom_commands(chat.session, COMMANDS)]
+
+
+def command_completions(chat: Chat, query: str) -> list[Completion]:
     """Return the commands whose names contain `query`. Names that start with it come first."""
     query = query.lower()
-    found = [command for command in COMMANDS if query in command.name]
-    found.sort(key=lambda command: not command.name.startswith(query))
+    found = [command for command in _all_commands(chat) if query in command.name.lower()]
+    found.sort(key=lambda command: (command.name != query, not command.name.startswith(query)))
     return [
         Completion(f"/{each.name} ", each.usage, each.summary, submits=not each.needs_argument)
         for each in found
@@ -107,8 +112,8 @@ def command_completions(query: str) -> list[Completion]:
 
 async def show_palette(chat: Chat) -> None:
     """Let the user pick a command. One that needs an argument goes into the prompt."""
-    screen, by_name = chat.screen, {command.name: command for command in COMMANDS}
-    options = [DialogOption(each.name, each.usage, each.summary) for each in COMMANDS]
+    screen, by_name = chat.screen, {command.name: command for command in _all_commands(chat)}
+    options = [DialogOption(each.name, each.usage, each.summary) for each in by_name.values()]
     if name := await screen.app.push_screen_wait(Dialog("Commands", (), options, search=True)):
         if by_name[name].needs_argument:
             screen.prompt.focus().put(f"/{name} {screen.prompt.draft}")
@@ -118,7 +123,7 @@ async def show_palette(chat: Chat) -> None:
 
 async def run_line(chat: Chat, line: str) -> None:
     """Send a submitted line as a message, or run it as a shell command or a slash command."""
-    match parsed := parse_line(line, COMMANDS):
+    match parsed := parse_line(line, COMMANDS, custom_commands(chat.session, COMMANDS)):
         case MessageLine(text):
             chat.send(text)
         case ShellLine(shell_command):

@@ -33,7 +33,6 @@ NoticeEvent = (
 )
 HiddenEvent = (
     e.SessionStarted
-    | e.PreambleSent
     | e.Informed
     | e.SnapshotTaken
     | e.BackedUp
@@ -138,8 +137,8 @@ class TranscriptPresenter:
             self._apply_reply_event(event)
         elif isinstance(event, ActionEvent):
             self._apply_action_event(event)
-        elif isinstance(event, NoticeEvent):
-            self._view.add(notice_for(event))
+        elif isinstance(event, NoticeEvent | e.PreambleSent):
+            self._show_notice(event)
         elif isinstance(event, e.FilesChanged):
             self._show_changes(event)
         elif isinstance(event, e.MessageSent):
@@ -212,6 +211,12 @@ class TranscriptPresenter:
     def _show_attached(self, text: str) -> None:
         if text:
             self._view.add(CalloutEntry("Attached", "to the read", text, "$secondary", keep=4))
+
+    def _show_notice(self, event: NoticeEvent | e.PreambleSent) -> None:
+        if not isinstance(event, e.PreambleSent):
+            self._view.add(notice_for(event))
+        elif event.on_touch:
+            self._view.add(NoticeEntry("•", f"Loaded the instructions in {event.source}"))
 
     def _show_changes(self, event: e.FilesChanged) -> None:
         if self._running:

@@ -1,10 +1,12 @@
-"""Show this repository's .remind/config.toml and .remind/notes.toml, and trust them if you agree.
+"""Show what in this repository needs your trust, and trust it if you agree.
 
-Until then, the repository's notes are ignored, as are its settings for servers, approval, the
-sandbox and spending limits. A file that changes must be trusted again.
+Until then, remind ignores the repository's notes, its MCP servers, its settings for approval, the
+sandbox and spending limits, and its links and imports that lead outside it. A file that changes
+must be trusted again.
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from remind.cli.commands.flags import current_root
 
@@ -14,22 +16,25 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    from remind.agent.conventions.trust_requests import trust_requests
     from remind.config import trust
     from remind.core.files import read_decoded
     from remind.core.text import printable
 
     root = current_root()
-    paths = trust.pending(root)
-    if not paths:
+    requests = trust_requests(root, Path.cwd(), search=True)
+    if not requests:
         print("This repository has no files that need to be trusted.")
     refused = False
-    for path in paths:
-        name, text = path.relative_to(root), trust.content(path)
-        print(f"── {name} ──\n{printable(text).rstrip()}\n")
-        if notice := read_decoded(path, trust.SIZE_LIMITS[path.name]).encoding_notice(name):
+    for request in requests:
+        name, path = request.name, request.file
+        print(f"── {name} ──\n{printable(request.text).rstrip()}\n")
+        if path and (
+            notice := read_decoded(path, trust.SIZE_LIMITS[path.name]).encoding_notice(name)
+        ):
             print(notice)
-        if args.yes or confirm(f"Trust {trust.describe_restricted(path)} in {name}? [y/N] "):
-            trust.trust(root, path, text)
+        if args.yes or confirm(f"Trust {request.what}? [y/N] "):
+            request.accept(root)
             print(f"Trusted {name}.")
         else:
             print(f"Did not trust {name}.")

@@ -58,7 +58,7 @@ def run_episode(
     hidden = (*settings.sandbox.hidden, *map(str, HIDDEN_PATHS))
     settings = replace(
         settings,
-        agent=task.agent_settings(settings.agent),
+        agent=replace(task.agent_settings(settings.agent), home_files=False),
         memory=arm.settings(settings.memory),
         sandbox=replace(settings.sandbox, hidden=hidden),
     )
