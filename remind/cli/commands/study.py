@@ -79,7 +79,7 @@ def list_tasks(args: Namespace) -> None:
     from remind.research.study import listing
     from remind.research.study.task import TASK_SETS
 
-    sources = args.tasks or [folder for folder in TASK_SETS.values() if folder.is_dir()]
+    sources = args.tasks or [*TASK_SETS.values()]
     paths = listing.select(sources, language=args.language, trap=args.trap)
     print("\n".join(paths) if args.names else printable(listing.describe(paths)))
 

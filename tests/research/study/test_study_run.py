@@ -61,11 +61,9 @@ def study(repo, tmp_path, server, capsys):
 
 @pytest.fixture
 def episode(server, tmp_path):
-    def episode(arm="none", *, confine=False, max_steps=10, **options):
+    def episode(arm="none", *, confine=False, **options):
         sandbox = SandboxSettings("auto" if confine else "all", confine=confine)
-        settings = Settings(
-            AgentSettings(base_url=server.url, max_steps=max_steps), sandbox=sandbox
-        )
+        settings = Settings(AgentSettings(base_url=server.url, max_steps=10), sandbox=sandbox)
         return run_episode(
             TASK, ARMS[arm], KnownMistake.from_task(TASK), settings, tmp_path / "episode", **options
         )
@@ -140,11 +138,6 @@ def test_a_controlled_arm_gives_no_other_advice(episode, server):
     server.script(bash("no-such-program"), bash("no-such-program"))
     episode("action")
     assert json.dumps(server.requests[-1]["messages"]).count("Not run") == 0
-
-
-def test_a_fix_counts_even_if_the_step_limit_ends_the_episode(episode, server):
-    server.script(edit(TASK.right[0]))
-    assert episode(max_steps=1).verdict == "fixed"
 
 
 @pytest.mark.skipif(bool(unavailable()), reason=unavailable())
@@ -268,10 +261,12 @@ def test_a_configured_price_is_registered_and_limits_the_episodes(study, server,
     config.write_text("[models.local]\ninput_price = 2\noutput_price = 10\n")
     said = study("register", *SMALL, "--seeded", "--model", "local", "--config", str(config))
     assert "Cost ceiling: $0.25" in said
-    server.respond = Turn(edit(TASK.wrong), usage=Usage(100_000, 10_000))
+    server.respond = Turn(edit(TASK.right[0]), usage=Usage(100_000, 10_000))
     study("run")
     analysis = analyze(study.folder)
-    assert (analysis.dollars, analysis.arms[0].means["capped"]) == (pytest.approx(0.3), 1)
+    assert analysis.dollars == pytest.approx(0.3)
+    means = analysis.arms[0].means
+    assert means["capped"] == means["completed"] == 1  # A fix counts even if a limit ends it.
 
 
 def test_a_calibration_runs_without_memory_and_is_resumed_only_with_its_own_flags(study, server):
