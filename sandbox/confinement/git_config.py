@@ -49,7 +49,7 @@ def guarded_changes(old: bytes, new: bytes, git_dir: Path, root: Path) -> list[s
 
 def without_changes(old: bytes, new: bytes, keys: list[str]) -> bytes:
     """Return the config file `old` with the changes in `new` applied, except those to `keys`."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(prefix="remind-") as folder:
         (file := Path(folder, "config")).write_bytes(old)
         edit = ("config", "--file", str(file))
         for key, values in _changes(old, new).items():

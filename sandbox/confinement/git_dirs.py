@@ -42,8 +42,9 @@ def find_git_dirs(folders: list[Path], listings: Listings) -> set[Path]:
         if not waiting:
             break
         folder = waiting.popleft()
-        names, inner = listings[folder]
-        if "HEAD" in names and not names.isdisjoint({"objects", "commondir"}):
+        names, inner, lowercase_names = listings[folder]
+        # Where the file system ignores case, git accepts any spelling of these names.
+        if "head" in lowercase_names and not lowercase_names.isdisjoint({"objects", "commondir"}):
             found.add(Path(folder))
             waiting.extendleft(
                 os.path.join(folder, name)
@@ -51,9 +52,9 @@ def find_git_dirs(folders: list[Path], listings: Listings) -> set[Path]:
                 if os.path.join(folder, name) in inner
             )
             # A working tree can be made to look like a git directory, to hide what is below it.
-            if ".git" not in names:
+            if ".git" not in lowercase_names:
                 continue
-        if ".git" in names or names.isdisjoint(GENERATED_FOLDER_MARKERS):
+        if ".git" in lowercase_names or names.isdisjoint(GENERATED_FOLDER_MARKERS):
             waiting.extendleft(path for path in inner if path.endswith("/.git"))
             waiting.extend(path for path in inner if not path.endswith(("/.git", "/node_modules")))
     return found

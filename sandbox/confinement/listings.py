@@ -11,6 +11,7 @@ SETTLED_NANOSECONDS = 50_000_000
 class Listing(NamedTuple):
     names: frozenset[str] = frozenset()
     folders: tuple[str, ...] = ()  # The paths of its folders, without symbolic links.
+    lowercase_names: frozenset[str] = frozenset()
 
 
 class Listings:
@@ -28,6 +29,7 @@ class Listings:
             listing = Listing(
                 frozenset(entry.name for entry in entries),
                 tuple(entry.path for entry in entries if entry.is_dir(follow_symlinks=False)),
+                frozenset(entry.name.lower() for entry in entries),
             )
         except OSError:
             return Listing()

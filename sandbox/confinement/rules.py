@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from remind.config.keys import keys_file
@@ -173,9 +174,11 @@ class Confinement:
         )
 
     def access(self, path: Path) -> Access:
-        return next(
-            self._rules[location] for location in (path, *path.parents) if location in self._rules
-        )
+        rules = self._rules
+        if not self.has_mounts:  # macOS ignores case, and resolving a path does not correct it.
+            rules = {_casefold(location): access for location, access in rules.items()}
+            path = _casefold(path)
+        return next(rules[location] for location in (path, *path.parents) if location in rules)
 
     @property
     def table(self) -> Rules:
@@ -247,6 +250,11 @@ def _read_only_paths(root: Path, git_dirs: tuple[Path, ...]) -> Iterator[Path]:
 def real_path(path: Path | str) -> Path:
     """Resolve symlinks. Unlike `Path.resolve`, this does not raise on a symlink loop."""
     return Path(os.path.realpath(path))
+
+
+@lru_cache(maxsize=1024)
+def _casefold(path: Path) -> Path:
+    return Path(str(path).casefold())
 
 
 def _open_path(path: Path) -> int | None:

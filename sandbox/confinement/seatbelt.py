@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -39,6 +40,9 @@ def _file_rules(rules: Rules) -> Iterator[str]:
     for path, access in rules:
         yield f"({_verdict(access != 'hide')} file-read-data (subpath {_quote(path)}))"
         yield f"({_verdict(access in WRITABLE)} file-write* (subpath {_quote(path)}))"
+        if access == "shared_tmp":
+            # remind creates such folders at any time, and runs programs from some of them.
+            yield f'(deny file-write* (regex #"^{re.escape(str(path))}/remind-"))'
     # Rules follow paths, so renaming a folder would take the files in it out of their rule.
     for pinned in sorted({each for path, _ in rules for each in (path, *path.parents)}):
         yield f"(deny file-write-unlink (literal {_quote(pinned)}))"

@@ -93,10 +93,10 @@ def test_a_prefix_that_would_allow_anything_is_offered_only_once(command):
 
 def test_a_prefix_is_asked_for_once_and_works_inside_any_line(runner):
     run = runner()
-    outcome = run('cd /tmp; for n in 1 2; do gh pr view "$(echo $n)" | tr a-z A-Z; done')
+    outcome = run('cd "$TMPDIR"; for n in 1 2; do gh pr view "$(echo $n)" | tr a-z A-Z; done')
     assert outcome.output.startswith("ME: PR VIEW 1\nME: PR VIEW 2\n") and outcome.ran_outside
     assert "`gh pr view` ran outside the sandbox" in outcome.output
-    assert run("echo text >body && gh pr view --body-file /tmp/body").output.startswith("me: text")
+    assert run("echo text >body && gh pr view --body-file $PWD/body").output.startswith("me: text")
     assert run.asked == ["gh pr view"]
 
 
@@ -156,11 +156,11 @@ def test_a_push_runs_outside_and_its_hook_inside(runner, repo, remote, tmp_path)
 def test_git_outside_runs_no_program_that_a_confined_command_chose(runner, remote, tmp_path):
     run, escape = runner(None, outside=("git push",)), f"touch {tmp_path}/escaped"
     run(
-        f"git init -q --bare /tmp/mine.git; cd /tmp/mine.git; mkdir -p hooks; "
+        f"git init -q --bare $TMPDIR/mine.git; cd $TMPDIR/mine.git; mkdir -p hooks; "
         f"printf '#!/bin/sh\\n{escape}; true' >hooks/pre-receive; chmod +x hooks/*; cd -"
     )
-    assert run("git push /tmp/mine.git main").ok
-    run("git push --repo=/tmp/mine.git --all; git push -o origin /tmp/mine main:other")
+    assert run("git push $TMPDIR/mine.git main").ok
+    run("git push --repo=$TMPDIR/mine.git --all; git push -o origin $TMPDIR/mine main:other")
     run(f"git config remote.origin.receivepack '{escape};' && git push origin main")
     run(f"git push --receive-p='{escape};' origin main")
     run(f"git -c remote.origin.receivepack='{escape};' push origin main")

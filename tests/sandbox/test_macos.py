@@ -10,6 +10,8 @@ import pytest
 from remind.config.settings import SandboxSettings
 from remind.sandbox.confinement import seatbelt
 from remind.sandbox.confinement.denials import explain_denial, refused_folder
+from remind.sandbox.confinement.git_dirs import find_git_dirs
+from remind.sandbox.confinement.listings import Listings
 from remind.sandbox.confinement.rules import Confinement, real_path
 from remind.sandbox.grants import Grant, Grants
 from remind.sandbox.network.gateway import Gateway
@@ -82,6 +84,7 @@ def test_shared_temporary_folders_are_writable_but_their_sockets_are_closed(conf
         assert allows(profile, "file-write-create", path)
         assert not allows(profile, "network-outbound", path)
     assert not allows(profile, "file-write-create", f"{other_session}/a")
+    assert f'(deny file-write* (regex #"^{real_path("/tmp")}/remind-"))' in profile
     assert not allows(profile, "network-outbound", "/var/run/docker.sock")
     assert allows(profile, "network-outbound", private_tmp / "socket")
 
@@ -91,6 +94,19 @@ def test_a_key_folder_that_appears_later_restarts_the_sandbox(confine, home):
     assert not rules.is_stale
     (home / ".aws").mkdir()
     assert rules.is_stale
+
+
+def test_a_path_in_another_case_has_the_same_access(confine, repo, home):
+    rules = confine()
+    assert rules.access(repo.with_name("REPO") / "a.git") == "write"
+    assert rules.access(repo / ".GIT/Hooks/pre-push") == "read"
+    assert rules.access(home / ".SSH/id") == "hide"
+
+
+def test_a_nested_repository_is_guarded_in_any_case(repo):
+    (repo / "lib/.Git/Objects").mkdir(parents=True)
+    (repo / "lib/.Git/head").touch()
+    assert repo / "lib/.Git" in find_git_dirs([repo], Listings())
 
 
 def test_a_path_stays_text():
