@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
@@ -144,7 +145,7 @@ def _create(path: Path, mode: int) -> tuple[int, bool]:
 
 
 def _copy_extended_attributes(source: Path, descriptor: int) -> None:
-    if hasattr(os, "listxattr"):
+    if sys.platform == "linux":
         with suppress(OSError):
             for name in os.listxattr(source):
                 os.setxattr(descriptor, name, os.getxattr(source, name))

@@ -13,6 +13,7 @@ import psutil
 OpenSocket = Callable[..., socket.socket]  # Like `socket.socket`, perhaps in another namespace.
 
 # See sock_diag(7). /proc/net/tcp has the same facts, but takes milliseconds to read.
+AF_NETLINK = 16  # The socket module has this name only on Linux.
 NETLINK_SOCK_DIAG = 4
 SOCK_DIAG_BY_FAMILY = 20
 DUMP_REQUEST = 0x301
@@ -28,7 +29,7 @@ def listening_sockets(open_socket: OpenSocket = socket.socket) -> dict[int, int]
     ports: dict[int, int] = {}
     with (
         suppress(OSError),
-        open_socket(socket.AF_NETLINK, socket.SOCK_DGRAM, NETLINK_SOCK_DIAG) as kernel,
+        open_socket(AF_NETLINK, socket.SOCK_DGRAM, NETLINK_SOCK_DIAG) as kernel,
     ):
         for family in (socket.AF_INET, socket.AF_INET6):
             kernel.send(header + QUERY.pack(family, socket.IPPROTO_TCP, LISTENING_STATE))

@@ -323,7 +323,7 @@ def test_edits_are_judged_by_their_resolved_path(make, repo, home):
     for path in ("a.py", "new/../b.py", repo / "c.py", ".gitignore", ".github/ci.yml"):
         assert judge.file("write_file", path) == Verdict()
     for path in (
-        *("../a", "../repo2/a", "out/a", "dangling", "~/a", "/tmp/a", "a\0", "hooks/pre-commit"),
+        *("../a", "../repo2/a", "out/a", "dangling", "~/a", "/opt/a", "a\0", "hooks/pre-commit"),
         *(".git/config", ".GIT/config", "sub/.git", ".remind/config.toml", "settings/config.toml"),
         *(".husky/pre-commit", ".mcp.json"),
     ):
