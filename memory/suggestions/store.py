@@ -13,7 +13,7 @@ from remind.memory.words import is_similar
 
 MIN_SESSIONS = 2  # A rule with fewer is a candidate: stored, but shown only to the memory model.
 # In a long history, many things are said twice by chance. Those only fill up a very short list.
-MAX_LISTED = 18
+MAX_LISTED = 16
 MAX_LISTED_WITH_MIN_SESSIONS = 4
 
 
