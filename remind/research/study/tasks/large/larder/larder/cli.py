@@ -21,6 +21,23 @@ COMMANDS = {
     "prices": ("catalog.tills:export", [], "write the tills' price file"),
     "publish": ("jobs.marketplace:publish", [], "update the marketplace"),
     "figures": ("jobs.figures:show", ["name"], "run a query from analytics/"),
+    "supplier": ("purchasing.suppliers:describe", ["key"], "show a supplier"),
+    "proposals": ("purchasing.proposals:listing", [], "draft today's purchases"),
+    "goods-in": ("purchasing.goods_in:book", ["file"], "book a delivery into stock"),
+    "demand": ("purchasing.demand:listing", [], "list minimums that are too low"),
+    "margins": ("purchasing.margins:listing", [], "list thin margins"),
+    "run-sheet": ("transport.run_sheets:render", ["route"], "print a driver's stops"),
+    "fleet": ("transport.fleet:listing", [], "show the vans' running costs"),
+    "bank": ("billing.bank:enter", ["file"], "enter payments"),
+    "reminder": ("billing.reminders:render", ["code"], "print a letter about a debt"),
+    "rebates": ("billing.rebates:listing", ["year"], "list a year's rebates"),
+    "substitutes": ("catalog.substitutes:listing", ["sku"], "list similar products"),
+    "reprice": ("catalog.repricing:apply", ["name", "change"], "change a family's prices"),
+    "calls": ("sales.calls:listing", [], "list customers to ring"),
+    "count-sheet": ("depot.counting:sheet", ["week"], "print a week's stock count"),
+    "count": ("depot.counting:correct", ["sku", "units"], "correct a stock level"),
+    "recall": ("depot.recalls:listing", ["sku", "since"], "list who received a product"),
+    "integrity": ("jobs.integrity:run", [], "check the records"),
 }
 
 

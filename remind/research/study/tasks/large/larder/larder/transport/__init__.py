@@ -1,0 +1,1 @@
+"""Vans, routes and delivery days."""
