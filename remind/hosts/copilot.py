@@ -31,6 +31,7 @@ from remind.hosts.common.tool_calls import renamed, to_actions, with_relative_pa
 
 # Copilot's own names for the fields that it sends to Claude Code's hooks.
 PAYLOAD_NAMES = {
+    "parent_agent_id": "parentAgentId",
     "session_id": "sessionId",
     "stop_reason": "stopReason",
     "tool_name": "toolName",
@@ -47,6 +48,7 @@ INPUT_NAMES = {
 IGNORED_TOOLS = frozenset({"ask_user", "report_intent", "skill", "task_complete", "update_todo"})
 # A command's result is a success whatever its exit status, which only the last line gives.
 EXIT_STATUS_FOOTER = r"\n?<[^<>\n]*with exit code (-?\d{1,9})>\s*\Z"
+STILL_RUNNING = r"<[^<>]*(?:started in background|still running)[^<>]*>\s*\Z"
 
 
 class Copilot(SettingsHost):
@@ -78,7 +80,8 @@ class Copilot(SettingsHost):
         if (event := _parse_event(payload)) is None:
             return None
         cwd = os.path.realpath(payload["cwd"])
-        return HookInput(event, payload["sessionId"], find_root(Path(cwd)), cwd)
+        session_id = text_of(payload.get("parentAgentId")) or payload["sessionId"]
+        return HookInput(event, session_id, find_root(Path(cwd)), cwd)
 
     def format_reply(self, payload: JsonObject, reply: HookReply) -> JsonObject:
         match reply:
@@ -94,13 +97,16 @@ HOST = Copilot()
 
 def _parse_event(payload: JsonObject) -> HookEvent | None:
     """Tell events apart by their fields, because Copilot's own payloads do not name them."""
+    from_subagent = bool(payload.get("parentAgentId"))
     match payload:
         case {"toolName": str(tool)}:
             if not (actions := _actions(tool, payload)):
                 return None
             if "toolResult" in payload or "error" in payload:
-                return CallFinished(actions, _outcome(actions[0], payload))
-            return CallProposed(actions)
+                return CallFinished(actions, _outcome(actions[0], payload), not from_subagent)
+            return CallProposed(actions, from_subagent=from_subagent)
+        case _ if from_subagent:
+            return None
         case {"prompt": str(text)}:
             return PromptSubmitted(text)
         case {"stopReason": _} | {"stop_hook_active": _}:
@@ -119,9 +125,9 @@ def _actions(tool: str, payload: JsonObject) -> list[Action]:
     if isinstance(input, str) and input.startswith("*** Begin Patch"):
         tool = "apply_patch"
     elif isinstance(input, dict):
-        input = renamed(input, **INPUT_NAMES) | (
-            {"run_in_background": True} if input.get("mode") == "async" else {}
-        )
+        input = renamed(input, **INPUT_NAMES)
+        if "command" in input:
+            input["run_in_background"] = input.get("mode") == "async"
     return with_relative_paths(to_actions(TOOL_NAMES.get(tool, tool), input), payload["cwd"])
 
 
@@ -136,4 +142,6 @@ def _outcome(action: Action, payload: JsonObject) -> Outcome:
         return exited(output, 0)
     if footer := re.search(EXIT_STATUS_FOOTER, output):
         return exited(output[: footer.start()], int(footer[1]))
-    return Outcome(ending="background") if "still running" in output else exited(output, None)
+    return (
+        Outcome(ending="background") if re.search(STILL_RUNNING, output) else exited(output, None)
+    )

@@ -152,7 +152,7 @@ def test_a_held_call_that_comes_back_as_an_error_is_not_a_step(send, recorded, r
         ("copilot", {"error": "Permission denied by the user"}, "refused"),
         (
             "copilot",
-            {"toolResult": {"textResultForLlm": "<shellId: 0 is still running>"}},
+            {"toolResult": {"textResultForLlm": "<command started in background with shellId: 2>"}},
             "background",
         ),
         (
@@ -192,4 +192,5 @@ def test_notes_are_sent_again_with_the_prompt_after_a_compaction(send, repo):
 
 def test_a_subagents_prompt_is_not_the_users(send, recorded):
     send("opencode", FORMS["opencode"][1], {"subagent": True})
+    send("copilot", FORMS["copilot"][1], {"parentAgentId": "parent"})
     assert recorded("user") == []

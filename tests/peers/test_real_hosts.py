@@ -93,22 +93,44 @@ def test_a_rule_continues_the_turn_in_an_opencode_that_keeps_running(work, peer,
     assert len(recorded(repo, "user")) == 1
 
 
-def test_a_lesson_from_each_host_speaks_in_the_next(work, home, repo):
+@pytest.mark.parametrize(
+    ("name", "host"), [("copilot", "copilot"), ("copilot", "claude-code"), ("opencode", "opencode")]
+)
+def test_a_subagent_gets_advisories_and_its_task_is_not_the_users(work, runs, repo, name, host):
+    main(["install", host])
+    kind = {
+        "copilot": {"name": "helper", "agent_type": "general-purpose", "mode": "sync"},
+        "opencode": {"subagent_type": "general"},
+    }
+    task = call("task", description="Try it", prompt="Try again.", **kind[name])
+    requests = work(name, "./ship.sh", task, "./ship.sh")
+    assert "Try again." in requests[2] and "Error: not today" in requests[3] and runs() == 1
+    assert len(recorded(repo, "user")) == 1
+
+
+def test_a_lesson_from_each_host_speaks_in_the_next(work, repo):
     with Memory(repo) as memory:
         memory.result({"tool": "bash", "command": "nosuch0"}, 127, "nosuch0: command not found")
     for n, name in enumerate([*HOSTS, "claude"]):
         main(["install", name.replace("claude", "claude-code")])
-        requests = work(name, f"nosuch{n} -v; touch {home}/ran", f"nosuch{n + 1} -q")
-        assert f"nosuch{n} is still not on PATH" in requests[1] and not (home / "ran").exists()
+        requests = work(name, f"nosuch{n} -v; touch ran", f"nosuch{n + 1} -q")
+        assert f"nosuch{n} is still not on PATH" in requests[1] and not (repo / "ran").exists()
 
 
 @pytest.mark.parametrize("name", HOSTS)
-def test_commands_run_after_the_hook_program_is_gone(work, home, monkeypatch, name):
-    (program := home / "remind-hook").touch(0o755)
+@pytest.mark.parametrize(
+    "script",
+    [None, "echo nonsense; exit 2", "grep -q touch && [ ! -e ran ] && exec sleep 60; exit 0"],
+    ids=["gone", "broken", "slow"],
+)
+def test_a_faulty_hook_program_blocks_no_command(work, home, repo, monkeypatch, name, script):
+    (program := home / "remind-hook").write_text(f"#!/bin/sh\n{script}")
+    program.chmod(0o755)
     with monkeypatch.context() as patch:
         patch.setattr(sys, "executable", str(home / "python"))
         main(["install", name])
         main(["install", "claude-code"])
-    program.unlink()
-    work(name, f"touch {home}/ran")
-    assert (home / "ran").exists()
+    if not script:
+        program.unlink()
+    work(name, "touch ran")
+    assert (repo / "ran").exists()
