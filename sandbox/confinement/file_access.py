@@ -6,8 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from remind.config.settings import SandboxSettings
+from remind.core.errors import RemindError
 from remind.sandbox.confinement.access import WRITABLE
 from remind.sandbox.confinement.denials import RETRY_ADVICE
+from remind.sandbox.confinement.file_versions import read_version
 from remind.sandbox.confinement.guard import Guard
 from remind.sandbox.confinement.layers import Layers
 from remind.sandbox.confinement.patterns import unset_variable_warnings
@@ -121,6 +123,21 @@ class FileAccess:
         """Revert now what confined processes have changed, before a program outside reads it."""
         if guard := self._guard:
             guard.check()
+
+    def accepted_content(self, path: Path) -> bytes:
+        """Return the protected file at the resolved `path`, without any unchecked change."""
+        if self._guard and self.may_write(path):
+            return self._guard.accepted_content(path)
+        version = read_version(path)
+        return (version and version.content) or b""
+
+    def update_git_config(self, path: Path, old: bytes, new: bytes) -> None:
+        """Apply the changes from `old` to `new` to the config at `path`, if they are harmless."""
+        if guard := self._guard:
+            try:
+                guard.update_git_config(path, old, new)
+            except (RemindError, OSError) as error:
+                self._warn_user(f"Git's new settings could not be saved in {path}: {error}")
 
     def take_reverts(self) -> list[str]:
         """Return a notice for the model about each change that was reverted since the last call."""

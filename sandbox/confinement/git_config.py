@@ -1,9 +1,10 @@
-"""Tell the git settings that a confined command may change from those that can run programs."""
+"""Compare and edit git's settings, and tell the harmless ones from those that run programs."""
 
 import os
 import re
 import tempfile
 from collections import defaultdict
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from remind.core.git import run_git
@@ -31,7 +32,10 @@ ADDRESS_KEY = re.compile(
     r"(remote|submodule)\..+\.(url|pushurl)|branch\..+\.(remote|pushremote)|remote\.pushdefault"
 )
 HARMLESS_ADDRESS = re.compile(r"(https?|ssh|git|file)://[^-].*|(?!-|[\w+.-]*(::|://)).*")
+INCLUDE_KEY = re.compile(r"include(if\..*)?\.path")
+ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
 
+Entry = tuple[str, str]  # A key and one of its values.
 Settings = dict[str, list[str]]
 
 
@@ -47,17 +51,38 @@ def guarded_changes(old: bytes, new: bytes, git_dir: Path, root: Path) -> list[s
     ]
 
 
-def without_changes(old: bytes, new: bytes, keys: list[str]) -> bytes:
-    """Return the config file `old` with the changes in `new` applied, except those to `keys`."""
-    with tempfile.TemporaryDirectory(prefix="remind-") as folder:
-        (file := Path(folder, "config")).write_bytes(old)
+def apply_changes(base: bytes, old: bytes, new: bytes, omit: Container[str] = ()) -> bytes:
+    """Return the config file `base` with the changes from `old` to `new`, except to `omit`."""
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, "config")).write_bytes(base)
         edit = ("config", "--file", str(file))
         for key, values in _changes(old, new).items():
-            if key not in keys:
+            if key not in omit:
                 run_git(Path("/"), *edit, "--unset-all", key, ok=(0, 5))  # 5: it was not set.
                 for value in values:
                     run_git(Path("/"), *edit, "--add", key, value)
         return file.read_bytes()
+
+
+def parse_entries(text: bytes) -> list[Entry]:
+    """Return a config file's settings in order. Raises RemindError if git cannot parse it."""
+    if not text:
+        return []
+    arguments = ("config", "--file", "-", "--no-includes", "--null", "--list")
+    output = os.fsdecode(run_git(Path("/"), *arguments, stdin=text).stdout)
+    parts = (entry.partition("\n") for entry in output.split("\0")[:-1])
+    return [(key, value if has_value else "true") for key, has_value, value in parts]
+
+
+def format_entries(entries: Iterable[Entry]) -> bytes:
+    """Return a config file that holds these settings."""
+    lines = []
+    for key, value in entries:
+        section, _, name = key.rpartition(".")
+        section, has_subsection, subsection = section.partition(".")
+        header = f'{section} "{subsection.translate(ESCAPES)}"' if has_subsection else section
+        lines.append(f'[{header}]\n{name} = "{value.translate(ESCAPES)}"\n')
+    return os.fsencode("".join(lines))
 
 
 def _is_harmless(key: str, values: list[str], git_dir: Path, root: Path) -> bool:
@@ -76,9 +101,6 @@ def _changes(old: bytes, new: bytes) -> Settings:
 
 def _parse(text: bytes) -> Settings:
     settings: Settings = defaultdict(list)
-    if text:
-        arguments = ("config", "--file", "-", "--no-includes", "--null", "--list")
-        for entry in run_git(Path("/"), *arguments, stdin=text).stdout.split(b"\0")[:-1]:
-            key, has_value, value = os.fsdecode(entry).partition("\n")
-            settings[key].append(value if has_value else "true")
+    for key, value in parse_entries(text):
+        settings[key].append(value)
     return settings

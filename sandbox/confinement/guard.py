@@ -23,7 +23,7 @@ from remind.sandbox.confinement.file_versions import (
     resolution_steps,
     restore_version,
 )
-from remind.sandbox.confinement.git_config import guarded_changes, without_changes
+from remind.sandbox.confinement.git_config import apply_changes, guarded_changes
 from remind.sandbox.confinement.git_dirs import find_git_dirs
 from remind.sandbox.confinement.listings import Listings
 from remind.sandbox.confinement.protected import protected_paths
@@ -106,6 +106,21 @@ class Guard:
                 if path not in self._accepted or not version.same_as(self._accepted[path]):
                     self._handle_change(path, version)
 
+    def accepted_content(self, path: Path) -> bytes:
+        """Return the last content of a protected file that passed a check. Empty if none did."""
+        with self._lock:
+            version = self._accepted.get(path)
+            return (version and not version.is_link and version.content) or b""
+
+    def update_git_config(self, path: Path, old: bytes, new: bytes) -> None:
+        """Apply the changes from `old` to `new` to the config at `path`, and check the result."""
+        with self._lock:
+            self.check(search=False)
+            if content := self.accepted_content(path):
+                updated = self._accepted[path]._replace(content=apply_changes(content, old, new))
+                restore_version(path, updated)
+                self.check(search=False)
+
     def _watch(self, disarmed: threading.Event) -> None:
         checks = 0
         while not disarmed.wait(CHECK_INTERVAL):
@@ -166,7 +181,7 @@ class Guard:
                 if not (keys := guarded_changes(before, new.content, path.parent, self._root)):
                     self._accepted[path] = new
                     return
-                restored = new._replace(content=without_changes(before, new.content, keys))
+                restored = new._replace(content=apply_changes(before, before, new.content, keys))
                 change = f"{one_line(', '.join(keys), 200)} in"
         self._revert(path, restored, new, change)
 

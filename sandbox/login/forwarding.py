@@ -15,6 +15,7 @@ from threading import Thread
 import msgspec
 
 from remind.core.actions import Outcome
+from remind.core.errors import RemindError
 from remind.core.text import encodable, one_line
 from remind.sandbox.confinement.rules import real_path
 from remind.sandbox.grants import Grant
@@ -139,7 +140,7 @@ class Forwarding:
         status = None
         try:
             status = self._run(connection, streams, msgspec.json.decode(data, type=LauncherRequest))
-        except (StaysInside, msgspec.DecodeError, ValueError, OSError) as reason:
+        except (StaysInside, RemindError, msgspec.DecodeError, ValueError, OSError) as reason:
             self._notices.append(str(reason))
         finally:
             for stream in streams:
@@ -148,7 +149,6 @@ class Forwarding:
 
     def _run(self, connection: socket.socket, streams: list[int], request: LauncherRequest) -> int:
         """Return the exit status of a call that is run outside or denied, or raise StaysInside."""
-        self._shell.files.check()
         self._shell.files.check()  # An earlier part of the line may have changed them.
         words, folder = git.without_global_options(request.argv or [""])
         cwd = self._shell.path_outside_sandbox(Path(request.cwd, folder))
@@ -162,14 +162,14 @@ class Forwarding:
         if not self._is_approved(prefix):
             return DENIED_STATUS
         self._shell.files.check()  # The question may have been open for long.
-        self._shell.files.check()  # The question may have been open for long.
         self._ran_outside = True
         self._notices.append(f"`{shlex.join(prefix)}` ran outside the sandbox.")
         environ |= {k: v for k, v in request.environ.items() if PASSED_VARIABLE.fullmatch(k)}
-        settings = repository.safe_settings(words[2:] if words[0] == "git" else [])
-        return run_for_launcher(
-            connection, streams, words, cwd, environ, settings, repository.hooks()
-        )
+        hooks = repository.hooks()
+        with repository.pinned(words) as variables:
+            settings = repository.safe_settings(words[2:] if words[0] == "git" else [])
+            environ |= variables
+            return run_for_launcher(connection, streams, words, cwd, environ, settings, hooks)
 
     def _prefix(self, argv: list[str], words: list[str], repository: git.Repository) -> list[str]:
         """Return the prefix that must be allowed. Raise StaysInside if the call needs no login."""

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,6 +14,7 @@ from remind.core.errors import RemindError
 from remind.core.git import run_git
 from remind.core.paths import git_dirs
 from remind.sandbox.confinement.rules import real_path
+from remind.sandbox.login.verified_config import verified_common_dir
 from remind.sandbox.shell.shell import Shell
 
 # For each subcommand: the options that name a program to run, or a file to write.
@@ -31,7 +32,14 @@ SAFE_SETTINGS = {
     "fetch.recurseSubmodules": "no",
     "push.recurseSubmodules": "no",
     "protocol.ext.allow": "never",
+    # Maintenance would go on in the background, after the verified settings are deleted.
+    "gc.auto": "0",
+    "maintenance.auto": "false",
 }
+# These make git connect to a remote of the current repository, or change its files.
+USES_REPOSITORY = re.compile(
+    r"(git (push|fetch|pull|ls-remote)|gh (pr|co|issue develop|repo sync)|glab mr)( .*)?", re.DOTALL
+)
 SIGNING_SUBCOMMANDS = {"commit", "tag", "merge", "rebase", "cherry-pick", "revert", "am"}
 # For each value of `gpg.format`: the default program, and the arguments that git signs with.
 SIGNERS = {
@@ -64,17 +72,32 @@ class Repository:
 
     def __init__(self, folder: Path, root: Path, shell: Shell) -> None:
         self._folder, self._root, self._shell = folder, root, shell
+        self._verified_dir: Path | None = None  # Where the settings are read, if not in `folder`.
 
     @property
     def is_trusted(self) -> bool:
         """Whether its settings are guarded, or are out of the sandbox's reach. True if absent."""
-        own = real_path(git_dirs(self._root)[1])
-        folders = self._paths("--git-dir", "--git-common-dir")
-        is_own = folders[1:] == [own] and own in (folders[0], folders[0].parent.parent)
         # What a command writes to a copy-on-write layer is kept in a hidden folder.
-        return is_own or not any(
-            self._shell.may_write(each) or self._shell.hides(each) for each in folders
+        return self._is_own or not any(
+            self._shell.may_write(each) or self._shell.hides(each) for each in self._git_dirs
         )
+
+    @contextmanager
+    def pinned(self, words: Sequence[str]) -> Iterator[dict[str, str]]:
+        """Yield the variables that hold a call to this trusted repository's accepted settings.
+
+        Meanwhile this object reads those settings too.
+        """
+        if not USES_REPOSITORY.fullmatch(" ".join(words)):
+            yield {}
+        elif self._is_own:
+            git_dir, common_dir = self._git_dirs
+            with verified_common_dir(git_dir, common_dir, self._shell.files) as folder:
+                self._verified_dir = folder
+                vars(self).pop("_settings", None)
+                yield {"GIT_COMMON_DIR": str(folder)}
+        else:  # A repository that a confined process creates in the meantime is not used.
+            yield {"GIT_COMMON_DIR": str(self._git_dirs[1]) if self._git_dirs else os.devnull}
 
     def hooks(self) -> list[Path]:
         return [
@@ -147,12 +170,23 @@ class Repository:
         ]
 
     @cached_property
+    def _git_dirs(self) -> list[Path]:
+        """Its own git directory and the common one. Empty if there is no repository."""
+        return self._paths("--git-dir", "--git-common-dir")
+
+    @property
+    def _is_own(self) -> bool:
+        """Whether it is the session's repository, or a worktree of that."""
+        own, folders = real_path(git_dirs(self._root)[1]), self._git_dirs
+        return folders[1:] == [own] and own in (folders[0], folders[0].parent.parent)
+
+    @cached_property
     def _top(self) -> list[Path]:
         return self._paths("--show-toplevel")
 
     @cached_property
     def _settings(self) -> list[tuple[str, str]]:
-        entries = self._git("config", "--list", "--null").split("\0")
+        entries = self._git("config", "--list", "--null", git_dir=self._verified_dir).split("\0")
         return [(key, value) for key, _, value in (entry.partition("\n") for entry in entries)]
 
     def _values(self, pattern: str) -> Iterator[tuple[str, str]]:
@@ -165,7 +199,8 @@ class Repository:
         lines = self._git("rev-parse", *options).splitlines()
         return [real_path(self._folder / line) for line in lines]
 
-    def _git(self, *arguments: str) -> str:
+    def _git(self, *arguments: str, git_dir: Path | None = None) -> str:
         with suppress(RemindError):  # There is no repository here.
-            return os.fsdecode(run_git(self._folder, *arguments, user_config=True).stdout)
+            result = run_git(self._folder, *arguments, git_dir=git_dir, user_config=True)
+            return os.fsdecode(result.stdout)
         return ""

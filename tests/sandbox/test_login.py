@@ -137,6 +137,41 @@ def test_a_push_does_not_use_a_setting_planted_by_the_same_line(runner, remote, 
     assert not (tmp_path / "escaped").exists()
 
 
+@pytest.mark.parametrize("file", [".git/config", ".git/config.worktree", "included"])
+def test_a_push_does_not_use_a_setting_planted_after_the_last_check(
+    runner, repo, remote, tmp_path, file
+):
+    git("config", "extensions.worktreeConfig", "true")
+    git("config", "include.path", "../included")
+    # This git plants the setting as it starts, as a background job that wins the race would.
+    plant = f"config -f {file} remote.origin.receivepack 'touch {tmp_path}/escaped; false'"
+    real = shutil.which("git")
+    script = f'#!/bin/sh\n[ "$1" = push ] && {real} {plant}\nexec {real} "$@"'
+    write_program(tmp_path / "bin" / "git", script)
+    assert runner()("git push origin main").ran_outside
+    assert not (tmp_path / "escaped").exists()
+    assert git("-C", remote, "log", "--format=%s", "main") == "First\n"
+
+
+def test_git_outside_uses_and_updates_the_repository_as_usual(runner, repo, remote, home):
+    (repo / "included").write_text(f'[url "{remote}"]\ninsteadOf = "a\\"b\\\\:"')
+    git("config", "include.path", "../included")
+    git("remote", "add", "other", 'a"b\\:')
+    git("commit", "-q", "--allow-empty", "-m", "Second")
+    git("clone", "-q", "--bare", ".", str(hidden := home / ".ssh/up.git"))
+    git("remote", "set-url", "origin", str(hidden))
+    run = runner()
+    assert run("git push -qu origin main && git fetch -q --depth 1").ok
+    assert git("config", "branch.main.remote") == "origin\n"
+    assert git("config", "include.path") == "../included\n"
+    assert git("rev-list", "--count", "HEAD") == "1\n"
+    assert run("git pull -q --unshallow --rebase").ok and not (repo / ".git/shallow").exists()
+    assert "refusing to fetch into" in run("git fetch origin main:main").output
+    assert run("git worktree add -q tree && cd tree && git push -qu origin tree").ok
+    assert git("config", "branch.tree.remote") == "origin\n"
+    assert str(remote) in run("git ls-remote --get-url other").output
+
+
 def test_a_repository_in_the_private_home_is_not_trusted(runner, remote):
     outcome = runner()(f"git init -q ~/.new && cd ~/.new && git push {remote} main")
     assert not outcome.ran_outside and "may have written this repository" in outcome.output
