@@ -1,7 +1,7 @@
 """Run the whole training pipeline on one CPU thread, and measure whether GRPO learns.
 
-The episodes are real, but both models in them are the rules below, and the student is a very small
-model with random weights. The figures show that the pipeline works, and say nothing about whether a
+The episodes are real, but the acting model is the rule below, and the student is a very small model
+with random weights. The figures show that the pipeline works, and say nothing about whether a
 trained model helps. Needs the `train` extra.
 
     python benchmarks/training.py DIR
@@ -11,12 +11,13 @@ import json
 import os
 import sys
 import time
-from itertools import count
+from dataclasses import replace
 from pathlib import Path
 
 from remind import cli
 from remind.research.study.task import TrapTask, load_tasks
 from remind.research.train import dataset, review_format
+from remind.research.train.dataset import TrainingRow
 from remind.testing import ScriptedServer, call
 from remind.testing.script import Body, Entry
 
@@ -24,13 +25,12 @@ TRAINING_TASKS = ("cold-room", "import-log", "newsletter", "tariffs", "upload-li
 HELD_OUT_TASKS = ("basket", "price-list")
 TASKS = load_tasks([*TRAINING_TASKS, *HELD_OUT_TASKS])
 REMINDER = {"reminder": "An earlier attempt at this task failed.", "cites": ["n1"]}
-REVIEW_NUMBERS = count(1)
 CHAT_TEMPLATE = (
     "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>{% endfor %}<s>assistant\n"
 )
 OPTIONS = {
-    "sft": "--base base --steps 150 --batch 4 --learning-rate 3e-3 --max-tokens 24",
-    "grpo": "--base sft --steps 45 --samples 8 --learning-rate 3e-4 --max-tokens 24",
+    "sft": "demonstrations.jsonl sft --base base --steps 150 --batch 4 --learning-rate 3e-3",
+    "grpo": "rows.jsonl grpo --base sft --steps 45 --samples 8 --learning-rate 5e-4",
 }
 
 
@@ -51,9 +51,13 @@ def acting_model(body: Body) -> Entry:
     return "Done."
 
 
-def teacher(_: Body) -> Entry:
-    """Gives a reminder in every fourth review, so imitation teaches the format, not the timing."""
-    return "silent" if next(REVIEW_NUMBERS) % 4 else call("update_notes", **REMINDER)
+def write_demonstrations(rows: list[TrainingRow], path: Path) -> None:
+    """Save each row twice with silence and once with a reminder.
+
+    Imitation then teaches the format but not the timing, and leaves the student's samples varied.
+    """
+    outputs = ({}, {}, REMINDER)
+    dataset.write(path, [replace(row, output=output) for row in rows for output in outputs])
 
 
 def make_student(rows: Path, folder: str) -> None:
@@ -112,15 +116,16 @@ def main(folder: str) -> None:
     os.chdir(folder)
     os.environ |= {"REMIND_HOME": "home", "ANTHROPIC_API_KEY": "dummy", "OMP_NUM_THREADS": "1"}
     with ScriptedServer() as server:
-        server.respond, server.respond_review = acting_model, teacher
+        server.respond, server.respond_review = acting_model, "silent"
         models = f"--base-url {server.url} --model rule-based-actor"
-        design = f"{models} --memory-model rule-based-teacher --arms selective --seeds 1"
+        design = f"{models} --memory-model always-silent --arms selective --seeds 1"
         remind("study", "register", "study", "--seeded", *design.split(), "--tasks", *TASKS)
         remind("study", "run", "study", "--jobs", 1)
         remind("train", "export", "rows.jsonl", "study")
-        make_student(Path("rows.jsonl"), "base")
+        write_demonstrations(dataset.read(Path("rows.jsonl")), Path("demonstrations.jsonl"))
+        make_student(Path("demonstrations.jsonl"), "base")
         for trainer, options in OPTIONS.items():
-            remind("train", trainer, "rows.jsonl", trainer, *options.split())
+            remind("train", trainer, *options.split(), "--max-tokens", 24)
     print(f"GRPO: {describe_change('sft', 'grpo')}")
 
 
