@@ -8,7 +8,7 @@ format. tests/compatibility checks the keys against stored values.
 import zlib
 from hashlib import blake2b
 
-from remind.core.redact import redact
+from remind.memory.gate.key_redaction import redact_for_key
 
 
 def digest(*parts: object, secret: bool = True) -> str:
@@ -18,7 +18,7 @@ def digest(*parts: object, secret: bool = True) -> str:
     checksum is kept, so that commands with different secrets usually have different keys.
     """
     text = serialise(parts)
-    if secret and (safe := redact(text)) != text:
+    if secret and (safe := redact_for_key(text)) != text:
         text = f"{safe} {zlib.crc32(text.encode()) & 255}"
     return blake2b(text.encode(), digest_size=12).hexdigest()
 

@@ -8,7 +8,6 @@ from itertools import pairwise
 from remind.bash import effects as fx
 from remind.bash.commands import Expansion, ParsedCommand, ShellContext, SimpleCommand
 from remind.core.actions import Action
-from remind.core.redact import redact
 from remind.memory.gate import causes
 from remind.memory.gate.dependencies import (
     MAIN_COMMAND,
@@ -18,6 +17,7 @@ from remind.memory.gate.dependencies import (
     Reader,
     script_of,
 )
+from remind.memory.gate.key_redaction import redact_for_key
 from remind.memory.gate.keys import digest
 from remind.memory.gate.tool_names import looks_read_only
 
@@ -50,7 +50,7 @@ class ParsedAction:
         self.commands = self.command_line.commands
         self.all_commands = self.commands + self.command_line.nested  # Includes those in `$(...)`.
         self._read = read
-        self._has_secret = redact(action.command) != action.command
+        self._has_secret = redact_for_key(action.command) != action.command
 
     @cached_property
     def key(self) -> str:

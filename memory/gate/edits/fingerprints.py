@@ -15,6 +15,7 @@ from remind.core.redact import redact
 from remind.core.text import encodable, one_line
 from remind.memory.gate.dependencies import Reader
 from remind.memory.gate.edits.tokens import DEDENT, SPACE, definitions, tokens
+from remind.memory.gate.key_redaction import redact_for_key
 from remind.memory.gate.parsed_action import ParsedAction
 
 MAX_TEXT = 30_000  # Characters. Comparing more would delay the action noticeably.
@@ -209,7 +210,8 @@ def _only_imports(hunk: Hunk) -> bool:
 
 
 def _redacted_tokens(path: str, text: str) -> str:
-    return tokens(path, redact(encodable(text)).replace("\r\n", "\n"))
+    # Unlike a key, the tokens can be read, so the current rules apply as well.
+    return tokens(path, redact(redact_for_key(encodable(text))).replace("\r\n", "\n"))
 
 
 def _excerpt(stream: str) -> str:
