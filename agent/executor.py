@@ -112,7 +112,8 @@ class ActionExecutor:
         try:
             tool, input = self.toolbox.resolve(action)
             # An approved edit of a protected file must not be taken for a background job's.
-            with context.shell.files.unguarded() if action.is_edit else nullcontext():
+            files = context.shell.files
+            with files.editing(context.locate(action.path)) if action.is_edit else nullcontext():
                 return tool.run(input, context)
         except (RemindError, OSError) as error:
             return Outcome(str(error), exit_code=1)

@@ -1,7 +1,7 @@
 """Keep the path rules, the layers and the guard of one shell up to date as its sandbox restarts."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +10,10 @@ from remind.core.errors import RemindError
 from remind.sandbox.confinement.access import WRITABLE
 from remind.sandbox.confinement.denials import RETRY_ADVICE
 from remind.sandbox.confinement.file_versions import read_version
-from remind.sandbox.confinement.guard import Guard
+from remind.sandbox.confinement.guard import Guard, Permit
 from remind.sandbox.confinement.layers import Layers
 from remind.sandbox.confinement.patterns import unset_variable_warnings
-from remind.sandbox.confinement.rules import Confinement
+from remind.sandbox.confinement.rules import Confinement, real_path
 from remind.sandbox.grants import Grants
 
 
@@ -63,8 +63,15 @@ class FileAccess:
         rules.add_layers(self.layers)
         self._may_be_outdated = False
         rejected = self._state_dir / "rejected"
-        self._guard = Guard(self._root, rules.git_dirs, self.may_write, rejected, self._on_revert)
+        self._guard = Guard(
+            self._root, rules.git_dirs, self.may_write, rejected, self._on_revert, self._warn_user
+        )
         return rules.wrapper_argv(network, closed_ports)
+
+    def attach(self, pid: int) -> None:
+        """Call this once the sandbox runs, with the pid of its first process."""
+        if self._guard and self.rules.has_mounts:
+            self._guard.activity.attach(pid)
 
     def stop(self) -> None:
         """Call this after the sandbox's processes have ended."""
@@ -109,15 +116,17 @@ class FileAccess:
             else:
                 guard.disarm()
 
-    @contextmanager
-    def unguarded(self) -> Iterator[None]:
-        """Accept the changes of an approved action that does not run in the sandbox."""
-        was_armed = self._guard and self._guard.disarm()
-        try:
-            yield
-        finally:
-            if self._guard and was_armed:
-                self._guard.arm()
+    def permitting(self, permit: Permit) -> AbstractContextManager[None]:
+        """Keep the changes that `permit` allows, during an action that is not confined."""
+        return self._guard.permitting(permit) if self._guard else nullcontext()
+
+    def editing(self, path: Path) -> AbstractContextManager[None]:
+        """Keep the changes to one file, during an approved edit of it."""
+        return self.permitting(lambda changed, _: changed == real_path(path))
+
+    def unguarded(self) -> AbstractContextManager[None]:
+        """Keep every change, during a command that has the user's rights."""
+        return self.permitting(lambda path, version: True)
 
     def check(self) -> None:
         """Revert now what confined processes have changed, before a program outside reads it."""
@@ -146,4 +155,4 @@ class FileAccess:
 
     def _on_revert(self, description: str, saved: Path | None) -> None:
         self._reverts.append(f"{description} {RETRY_ADVICE}")
-        self._warn_user(description + (f" The rejected version is in {saved}" if saved else ""))
+        self._warn_user(description + (f" If it was yours, its copy is {saved}" if saved else ""))

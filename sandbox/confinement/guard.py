@@ -2,7 +2,8 @@
 
 A mount covers only what exists, does not stop a symbolic link from being replaced, and would stop
 git from saving harmless settings. So while confined processes run, these files are compared with
-their earlier contents several times a second, and again when each command ends.
+their earlier contents several times a second, and again when each command ends. A change is kept
+if no confined process can have made it, or if an approved action is permitted to make it.
 """
 
 import os
@@ -10,11 +11,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from remind.core.errors import RemindError
 from remind.core.text import one_line
+from remind.sandbox.confinement.activity import Activity
 from remind.sandbox.confinement.file_versions import (
     TIMESTAMP_LAG,
     Version,
@@ -33,13 +35,16 @@ CHECKS_PER_SEARCH = 10  # Searching for nested repositories costs more than a ch
 GIT_CONFIG_FILES = ("config", "config.worktree")
 PROTECTED_IN_GIT_DIR = (*GIT_CONFIG_FILES, "hooks", "commondir")
 
+# Says whether a path may have this version. None stands for its deletion.
+Permit = Callable[[Path, Version | None], bool]
+
 
 class Guard:
     """Watches one repository from `arm` until `disarm`. Any thread may call it.
 
     `is_writable` says whether confined commands can write to a path. Rejected versions are saved
     in `rejected_folder`. `on_revert` receives a description of each reverted change, and its
-    saved version.
+    saved version. `on_keep` receives a description of each change that a permit let stay.
     """
 
     def __init__(
@@ -49,11 +54,14 @@ class Guard:
         is_writable: Callable[[Path], bool],
         rejected_folder: Path,
         on_revert: Callable[[str, Path | None], None],
+        on_keep: Callable[[str], None],
     ) -> None:
+        self.activity = Activity()
         self._root, self._own_git_dirs = root, git_dirs
         self._is_writable = is_writable
         self._rejected_folder = rejected_folder
-        self._on_revert = on_revert
+        self._on_revert, self._on_keep = on_revert, on_keep
+        self._permits: list[Permit] = []
         self._listings = Listings()
         self._git_dirs: set[Path] = set()
         self._configs: dict[Path, Version | None] | None = None  # They can name more paths.
@@ -65,9 +73,10 @@ class Guard:
         self._lock = threading.RLock()
 
     def arm(self) -> None:
-        """Start watching, and accept the files as they are. Does nothing while already armed."""
+        """Start watching, and accept the files as they are. If already armed, check them."""
         with self._lock:
             if not self._disarmed.is_set():
+                self.check(search=False)  # The next command would be blamed for the user's change.
                 return
             configs = {path: read_version(path / "config") for path in self._own_git_dirs}
             present = dict(self._scan(self._locations))
@@ -79,13 +88,24 @@ class Guard:
             self._disarmed = threading.Event()
             threading.Thread(target=self._watch, args=[self._disarmed], daemon=True).start()
 
-    def disarm(self) -> bool:
-        """Check once more, and stop watching. Return whether the guard was armed."""
+    def disarm(self) -> None:
+        """Check once more, and stop watching."""
         with self._lock:
             self.check()
-            was_armed = not self._disarmed.is_set()
             self._disarmed.set()
-            return was_armed
+
+    @contextmanager
+    def permitting(self, permit: Permit) -> Iterator[None]:
+        """Keep the changes that `permit` allows, and no others, during an action of the agent's."""
+        with self._lock:
+            self.check()
+            self._permits.append(permit)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self.check()
+                self._permits.remove(permit)
 
     def check(self, search: bool = True) -> None:
         """Revert each protected change. With `search`, also look for new nested repositories."""
@@ -100,10 +120,16 @@ class Guard:
                     if version.changed_at < self._armed_at - TIMESTAMP_LAG
                 }
             present = dict(self._scan(self._locations))
+            # The upper bound matters on a file server whose clock is ahead.
+            scanned_at, idle_since = time.time_ns(), self.activity.idle_since()
             for path in self._accepted.keys() - present.keys():
                 self._handle_deletion(path)
             for path, version in present.items():
-                if path not in self._accepted or not version.same_as(self._accepted[path]):
+                if path in self._accepted and version.same_as(self._accepted[path]):
+                    continue
+                if idle_since < version.changed_at <= scanned_at and not self._permits:
+                    self._accept(path, version)
+                else:
                     self._handle_change(path, version)
 
     def accepted_content(self, path: Path) -> bytes:
@@ -159,6 +185,7 @@ class Guard:
             path.parent in self._own_git_dirs
             and path.name != "config.worktree"
             and not first_link(path)
+            and not self._is_permitted(path, None)
         ):
             self._revert(path, old, None, "the deletion of")
 
@@ -170,7 +197,7 @@ class Guard:
         elif in_git_dir and path.name in GIT_CONFIG_FILES:
             self._handle_config_change(path, old, new)
         else:
-            self._revert(path, old, new, "a change to")
+            self._revert_unless_permitted(path, old, new, "a change to")
 
     def _handle_config_change(self, path: Path, old: Version | None, new: Version) -> None:
         """Keep the harmless settings that changed, and revert the others."""
@@ -183,11 +210,33 @@ class Guard:
                     return
                 restored = new._replace(content=apply_changes(before, before, new.content, keys))
                 change = f"{one_line(', '.join(keys), 200)} in"
-        self._revert(path, restored, new, change)
+        self._revert_unless_permitted(path, restored, new, change)
+
+    def _revert_unless_permitted(
+        self, path: Path, old: Version | None, new: Version, change: str
+    ) -> None:
+        if not self._is_permitted(path, new):
+            self._revert(path, old, new, change)
+            return
+        self._accept(path, new)
+        self._on_keep(
+            f"The sandbox kept {change} {self._name(path)}, which can make programs run outside "
+            "it. Check that file if you did not expect this."
+        )
+
+    def _is_permitted(self, path: Path, version: Version | None) -> bool:
+        return any(permit(path, version) for permit in self._permits)
+
+    def _accept(self, path: Path, version: Version) -> None:
+        """Keep a guarded change, and watch whatever it names or links to."""
+        self._accepted[path] = version
+        self._accepted |= self._add_locations([path, *protected_paths(self._root)])
+
+    def _name(self, path: Path) -> Path:
+        return path.relative_to(self._root) if path.is_relative_to(self._root) else path
 
     def _revert(self, path: Path, old: Version | None, new: Version | None, change: str) -> None:
-        name = path.relative_to(self._root) if path.is_relative_to(self._root) else path
-        saved = self._save_rejected(path, new)
+        name, saved = self._name(path), self._save_rejected(path, new)
         try:
             restore_version(path, old)
             result = f"The sandbox reverted {change} {name}, which"

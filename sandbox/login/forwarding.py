@@ -161,15 +161,13 @@ class Forwarding:
             raise StaysInside(f"`{shlex.join(prefix)}` ran inside the sandbox: {objection}.")
         if not self._is_approved(prefix):
             return DENIED_STATUS
-        self._shell.files.check()  # The question may have been open for long.
         self._ran_outside = True
         self._notices.append(f"`{shlex.join(prefix)}` ran outside the sandbox.")
         environ |= {k: v for k, v in request.environ.items() if PASSED_VARIABLE.fullmatch(k)}
-        hooks = repository.hooks()
-        with repository.pinned(words) as variables:
+        with self._shell.files.permitting(repository.was_fetched), repository.pinned(words) as pin:
+            hooks = repository.hooks()
             settings = repository.safe_settings(words[2:] if words[0] == "git" else [])
-            environ |= variables
-            return run_for_launcher(connection, streams, words, cwd, environ, settings, hooks)
+            return run_for_launcher(connection, streams, words, cwd, environ | pin, settings, hooks)
 
     def _prefix(self, argv: list[str], words: list[str], repository: git.Repository) -> list[str]:
         """Return the prefix that must be allowed. Raise StaysInside if the call needs no login."""

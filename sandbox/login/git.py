@@ -13,6 +13,7 @@ from remind.bash.read_only_forms import has_flag
 from remind.core.errors import RemindError
 from remind.core.git import run_git
 from remind.core.paths import git_dirs
+from remind.sandbox.confinement.file_versions import Version
 from remind.sandbox.confinement.rules import real_path
 from remind.sandbox.login.verified_config import verified_common_dir
 from remind.sandbox.shell.shell import Shell
@@ -98,6 +99,14 @@ class Repository:
                 yield {"GIT_COMMON_DIR": str(folder)}
         else:  # A repository that a confined process creates in the meantime is not used.
             yield {"GIT_COMMON_DIR": str(self._git_dirs[1]) if self._git_dirs else os.devnull}
+
+    def was_fetched(self, path: Path, version: Version | None) -> bool:
+        """Return whether this version of a file is the one in the commit that was last fetched."""
+        if version and self._top and path.is_relative_to(self._top[0]):
+            with suppress(RemindError):
+                name = f"FETCH_HEAD:{path.relative_to(self._top[0])}"
+                return run_git(self._folder, "cat-file", "blob", name).stdout == version.content
+        return False
 
     def hooks(self) -> list[Path]:
         return [

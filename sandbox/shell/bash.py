@@ -102,6 +102,11 @@ class Bash:
         assert self._shell
         return self._shell.pid
 
+    @property
+    def supervisor_pid(self) -> int:
+        """The process that outlives each shell, as seen from outside. Call `start` first."""
+        return self._group_and_parent[1]
+
     def run(
         self, command: str, sink: Sink, timeout: float, should_stop: Callable[[], bool]
     ) -> CommandResult:

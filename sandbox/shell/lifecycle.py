@@ -75,12 +75,15 @@ class ShellLifecycle:
         self._has_network = network
         wrapper = self._prepare_sandbox(network) if confined else []
         self._bash = bash = Bash(self.state, wrapper, [self._tmp.path()], self._grants.clock)
-        if self.gateway:
+        if confined:
             try:
-                self.gateway.attach(bash.start())
+                pid = bash.start()
             except RemindError:
                 self.stop("the shell did not start")
                 raise
+            self._files.attach(bash.supervisor_pid)
+            if self.gateway:
+                self.gateway.attach(pid)
         return bash
 
     def _prepare_sandbox(self, network: bool) -> list[str]:

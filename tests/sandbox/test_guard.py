@@ -106,3 +106,29 @@ def test_the_users_own_changes_stay(open_shell):
     shell.start_job("sleep 600")
     shell.run_outside("git config alias.two '!true'", timeout=60)
     assert shell("git one && git two").ok and shell.jobs()[0].running
+    assert "kept alias.two in .git/config" in shell.warnings[0]
+
+
+def test_the_users_change_stays_while_a_job_is_idle(open_shell, repo, until):
+    shell = open_shell()
+    shell.start_job("sleep 600")
+
+    def is_kept():  # The first tries may come while the job is still starting.
+        git("config", "core.hooksPath", "mine")
+        shell.files.check()
+        return git("config", "core.hooksPath")
+
+    until(is_kept)
+    assert shell("git config core.hooksPath").output == "mine\n"
+    assert shell("mkdir mine; echo planted >mine/pre-commit").ending == "blocked"
+
+
+def test_an_approved_edit_lets_no_other_change_through(open_shell, repo):
+    shell = open_shell()
+    shell("mkfifo go done")
+    shell.start_job("read <go; git config core.fsmonitor planted; echo >done; sleep 600")
+    with shell.files.editing(repo / ".mcp.json"):
+        (repo / ".mcp.json").write_text("approved")
+        (repo / "go").write_text("\n")
+        (repo / "done").read_text()
+    assert (repo / ".mcp.json").read_text() == "approved" and not git("config", "core.fsmonitor")

@@ -172,6 +172,17 @@ def test_git_outside_uses_and_updates_the_repository_as_usual(runner, repo, remo
     assert str(remote) in run("git ls-remote --get-url other").output
 
 
+def test_a_pull_keeps_the_protected_files_that_it_fetched_and_no_others(runner, repo, home):
+    git("commit", "-q", "--allow-empty", "-m", "First")
+    git("clone", "-q", ".", str(upstream := home / ".ssh/up"))
+    (upstream / ".mcp.json").write_text("the team's")
+    git("-C", upstream, "add", ".")
+    git("-C", upstream, "commit", "-qm", "Second")
+    write_program(repo / ".git/hooks/post-merge", "echo planted >opencode.json")
+    assert runner()(f"git remote add up {upstream} && git pull -q up main").ran_outside
+    assert (repo / ".mcp.json").read_text() == "the team's" and git("status", "-s") == ""
+
+
 def test_a_repository_in_the_private_home_is_not_trusted(runner, remote):
     outcome = runner()(f"git init -q ~/.new && cd ~/.new && git push {remote} main")
     assert not outcome.ran_outside and "may have written this repository" in outcome.output
