@@ -35,8 +35,10 @@ def learn_from_history(args: Namespace) -> int:
         suggestions = Suggestions(notes)
         for source, text in memories:
             suggestions.add_from_memory_file(text, source)
-        _look_for_rules(notes, args, root)
-        if sys.stdin.isatty() and sys.stdout.isatty() and not args.yes:
+        on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+        # A script that names the files expects no question, and may need its input for itself.
+        _look_for_rules(notes, args, root, can_ask=on_terminal or not args.files)
+        if on_terminal and not args.yes:
             answer_one_by_one(suggestions, suggestions.shortlist())
             _review_lessons(notes, lessons)
         elif suggestions.waiting():
@@ -67,14 +69,16 @@ def _import_transcripts(timeline: Timeline, notes: Notes, root: Path) -> list[No
     return added
 
 
-def _look_for_rules(notes: Notes, args: Namespace, root: Path) -> None:
+def _look_for_rules(notes: Notes, args: Namespace, root: Path, *, can_ask: bool) -> None:
     """Have the model read the messages if the user agrees. An error does not fail the command."""
     try:
         reading = ReadingPass(notes, settings_from(args, root))
         if not reading.batches:
             return
         print(f"\n{reading.describe_cost()}", flush=True)
-        answer = "y" if args.yes else read_answer("Go ahead? [y/N] ")
+        answer = "y" if args.yes else None
+        if can_ask and not args.yes:
+            answer = read_answer("Go ahead? [y/N] ")
         if answer is None:
             print("Nothing was spent. Use --yes, or run: remind notes suggest")
         elif answer.lower() in ("y", "yes"):

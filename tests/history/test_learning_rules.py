@@ -108,9 +108,15 @@ def test_a_model_error_loses_nothing(learn, memory, server):
 
 
 def test_the_cost_is_stated_and_a_refusal_also_stops_background_requests(learn, memory, server):
-    assert re.search(r"3 messages in 1 request: about [\d,]+ tokens, .?\$", learn(typed="n\n"))
+    printed = learn(typed="n\n", terminal=True)
+    assert re.search(r"3 messages in 1 request: about [\d,]+ tokens, .?\$", printed)
     assert server.suggestion_requests == []
     assert Messages(memory.notes.db).unread(deferred=False) == []
+
+
+def test_a_script_that_names_the_files_keeps_its_input_and_spends_nothing(learn, server):
+    assert "Nothing was spent" in learn(typed="yes\n")
+    assert sys.stdin.read() == "yes\n" and server.suggestion_requests == []
 
 
 def test_yes_lists_the_suggestions_and_accepts_none(learn, memory, server):
