@@ -56,7 +56,7 @@ def options(question: AnyQuestion) -> dict[str, AnswerOption]:
         ("r", advisory and advisory.fix, AnswerOption("fix", "fix", "run what worked")),
         ("e", advisory and command, edit),
         ("f", advisory, AnswerOption("forget", "forget", "and run it")),
-        ("s", advisory, AnswerOption("always_accept", "stop asking", "accept")),
+        ("s", advisory, AnswerOption("always_accept", "always accept", "")),
         ("y", not advisory, AnswerOption("once", "yes", "run it once")),
         ("p", not advisory and always, AnswerOption("always", "always", always_effect)),
         ("n", question.approval, AnswerOption("no", "no", "don't run", reason, "enter refuses")),
@@ -88,12 +88,12 @@ def _explain_action(question: Question) -> list[PagerEntry]:
             pairs.append(("Earlier", plain(one_line(advisory.earlier, 200)) + when))
         error = plain(advisory.error or advisory.text, "$error" if advisory.earlier else "")
         pairs.append(("Error" if advisory.earlier else "Note", error))
-        if advisory.why:
-            pairs.append(("Why", plain(advisory.why)))
         if advisory.fix:
             pairs.append(
                 ("Worked", Content.styled("$ ", "$success") + highlight_command(advisory.fix))
             )
+        if advisory.why:
+            pairs.append(("Why", plain(advisory.why)))
         if advisory.binding:
             pairs.append(("Binding", plain(BINDING_TEXT, "$warning")))
         entries.append(KeyValueEntry(pairs))

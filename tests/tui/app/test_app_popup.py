@@ -54,8 +54,8 @@ async def test_the_command_can_be_edited_before_it_runs(advised, tries):
 async def test_the_known_fix_is_shown_and_run(start, server, repo):
     (repo / "hello.py").write_text("print('hello', 6 * 7)\n")
     server.script(bash("hello.py"), bash("python hello.py"), bash("hello.py"))
-    async with start("greet") as user:
-        await user.sees("Worked   $ python hello.py", "fix: run what worked")
+    async with start("greet", size=(80, 24)) as user:
+        await user.sees("Worked   $ python hello.py", "fix: run what worked", "Why")
         user.press("r")
         await user.finishes("the fix was run instead", "What worked: python hello.py", "Done.")
         assert user.screen.count("│ hello 42") == 2
