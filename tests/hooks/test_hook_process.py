@@ -13,6 +13,9 @@ from remind.config.load import load
 from remind.config.save import save_key
 from remind.core.paths import state_dir
 from remind.hooks import reviews
+from remind.memory.suggestions.background import DUE_AT_SESSIONS
+from remind.memory.suggestions.messages import Messages
+from remind.memory.suggestions.store import Suggestions
 from remind.testing import Turn, bash, call
 from tests.hooks.conftest import wait_until
 
@@ -132,6 +135,25 @@ def test_the_hosts_key_and_endpoint_are_never_used(claude, server, configure):
     wait_until(lambda: claude.errors)
     claude.send("Stop", last_assistant_message="Released.")  # Its review runs in the hook itself.
     assert claude.errors.count("keys.toml") == 2 and not server.keys
+
+
+def test_rules_are_suggested_in_the_background_and_bind_once_accepted(
+    claude, server, configure, memory
+):
+    for number in range(DUE_AT_SESSIONS - 1):
+        claude.in_session(str(number)).send("UserPromptSubmit", prompt="Fix it on a new branch")
+    configure(f"hooks.memory_agent = true\nmemory.model = 'tiny'\nagent.base_url = '{server.url}'")
+    save_key("anthropic", "remind-own")
+    rule = {"text": "Work on a branch", "quotes": ["on a new branch"], "on_command": "git commit"}
+    server.respond_suggestions = Turn(call("suggest_rules", rules=[rule]))
+    claude.send("UserPromptSubmit", prompt="Do this on a new branch too")
+    suggestions = Suggestions(memory.notes)
+    [suggestion] = wait_until(suggestions.waiting)
+    assert suggestion.sessions == DUE_AT_SESSIONS and Messages(memory.notes.db).unread() == []
+    assert claude.propose("git commit -m one") is None
+    suggestions.accept(suggestion.id)
+    assert "Work on a branch" in claude.propose("git commit -m two")
+    assert server.keys == {"remind-own"} and claude.errors == ""
 
 
 def test_reviews_run_detached_and_their_reminders_hold_an_action_or_the_end(
