@@ -16,7 +16,8 @@ from remind.agent.session import Session
 from remind.config.settings import Settings
 from remind.core.paths import state_dir
 from remind.memory.database import FILE_NAME
-from remind.memory.host_session import HostSession, MemoryOptions
+from remind.memory.host_session import HostSession
+from remind.memory.options import MemoryOptions
 from remind.models.connect import memory_model
 from remind.sandbox.grants import Grants
 from remind.sandbox.shell.shell import Shell

@@ -8,8 +8,6 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -23,7 +21,9 @@ from remind.memory.database import FILE_NAME, Database, StoreError
 from remind.memory.deliveries import Deliveries
 from remind.memory.fail_open import ErrorReporter
 from remind.memory.gate.gate import Gate
+from remind.memory.memory_agent import MemoryAgent
 from remind.memory.notes import Notes
+from remind.memory.options import MemoryOptions
 from remind.memory.reminders import Reminders
 from remind.memory.suggestions.messages import Messages
 from remind.memory.user_store import user_store_path
@@ -34,32 +34,7 @@ if TYPE_CHECKING:  # Hooks import this module before every action, and these are
 
     from remind.memory.events import MemoryEvent
     from remind.memory.note import Note, NoteAuthor, NoteStatus
-    from remind.memory.review.schedule import Schedule
-    from remind.memory.suggestions.background import BackgroundFinder
     from remind.models import Model, Usage
-
-
-@dataclass(frozen=True)
-class MemoryOptions:
-    """Variations that code can choose and users cannot, for benchmarks and experiments."""
-
-    # Appended to the memory agent's system prompt.
-    extra_review_prompt: str = ""
-    # Whether to drop a reminder that says the same as one that was already delivered.
-    drop_repeats: bool = True
-    # Seconds after which a review is reported as slow, and is no longer waited for.
-    slow_after: float = 30.0
-    # Seconds that `finish` waits for the last review of a turn.
-    last_review_wait: float = 10.0
-    # Whether the memory model looks for suggested rules, which only a person can accept.
-    suggest: bool = True
-    # Replaces all recall. It is returned with the session's first message, and never again.
-    fixed_recall: str | None = None
-    # Receives each result of `propose`, and returns what the host agent gets instead.
-    advice_filter: Callable[[Advice], Advice] | None = None
-    # Replaces the memory agent's reminders. It receives the session's notes before each model
-    # request. With it, no reminder holds an action or continues a turn.
-    reminder_source: Callable[[Sequence[Note]], str] | None = None
 
 
 class Pending(NamedTuple):
@@ -122,15 +97,12 @@ class HostSession:
         self.root = folder.resolve() if store else find_root(folder)
         self.settings = settings
         self._options = options
-        self._model = model
         self._emit = on_event or _ignore_event
         self._db = Database(store or state_dir(self.root) / FILE_NAME, fall_back=True)
         user_db = None if store else Database(user_store_path())
         self.notes = Notes(self._db, None if detached else self.root, user_db)
         self._workspace = None if detached else Workspace(self.root, shell)
-        self._scheduler: Schedule | None = None
-        self._finder: BackgroundFinder | None = None
-        self._attach(session or _new_session_id())
+        self._attach(session or _new_session_id(), model)
 
     def __enter__(self) -> Self:
         return self
@@ -164,16 +136,15 @@ class HostSession:
         self._refresh_user_notes()
         if not mid_turn:
             with self._errors.caught():
-                reviewed = self._model is not None and self.settings.agent
-                self._gate.conditions.begin_turn(reviewed=reviewed)
+                self._gate.conditions.begin_turn(reviewed=self._agent.is_active)
         recalled = ""
         with self._errors.caught():
             recalled = self._recall_for_message(text)
         with self._errors.caught():
             Messages(self._db).add(self.id, text if typed is None else typed)
-            if self._model and (finder := self._rule_finder()):
-                finder.start(self._model)
-        self._request_review(stop)
+            self._agent.look_for_rules()
+        with self._errors.caught():
+            self._agent.request_review(stop)
         return recalled or None
 
     def before_model(self) -> Pending:
@@ -277,7 +248,8 @@ class HostSession:
 
     def end_step(self, stop: Event | None = None) -> None:
         """Request a review of the step. Only the blocking schedule waits for the review."""
-        self._request_review(stop)
+        with self._errors.caught():
+            self._agent.request_review(stop)
 
     def finish(self, text: str, *, stop: Event | None = None) -> str | None:
         """Check the agent's final message, and return a reminder if work is left undone.
@@ -289,7 +261,7 @@ class HostSession:
             if self._activity.state().continued or self._options.reminder_source:
                 return None
             with self._errors.caught():  # Notes that code checks speak even if the review fails.
-                self._review_final_message(text, stop)
+                self._agent.review_final_message(text, stop)
             if stop is not None and stop.is_set():
                 return None
             if reminder := _join_paragraphs(self._notes_for_finish(), self._reminders.take() or ""):
@@ -300,7 +272,7 @@ class HostSession:
     def close(self) -> None:
         """Abandon any review in progress and close the store."""
         with self._errors.caught():
-            self._abandon_reviews()
+            self._agent.abandon()
         self.notes.close()
 
     def recall_after_compaction(self, request: str | None = None) -> str:
@@ -352,8 +324,8 @@ class HostSession:
         """Call `begin_turn` in a new session. `id` changes if the current session has been used."""
         with self._errors.caught():
             if self._activity.state().updated:
-                self._abandon_reviews()
-                self._attach(_new_session_id())
+                self._agent.abandon()
+                self._attach(_new_session_id(), self._agent.model)
         return self.begin_turn(task)
 
     def begin_later_turn(self, text: str) -> str | None:
@@ -415,32 +387,25 @@ class HostSession:
 
     def set_model(self, model: Model | None) -> None:
         """Use this model for later reviews. `None` turns reviews off."""
-        self._model = model
+        self._agent.model = model
 
     def review_due(self) -> bool:
         """Return whether `review_now` has anything to do. This does not need a model."""
         with self._errors.caught():
-            if (finder := self._rule_finder()) and finder.due():
-                return True
-            return self.settings.agent and self._reviews().reviewer.due()
+            return self._agent.due()
         return False
 
     def review_now(self) -> None:
         """Run the reviews and the request for suggestions that are due, on the calling thread."""
         with self._errors.caught():
-            if self._model and self.settings.agent:
-                self._reviews().run(self._model)
-            if self._model and (finder := self._rule_finder()):
-                finder.run(self._model)
+            self._agent.run_due()
 
     def wait_for_reviews(self, seconds: float) -> None:
         """Wait at most this long for the requested reviews, and again for suggestions."""
         with self._errors.caught():
-            self._reviews().wait(seconds)
-            if self._finder:
-                self._finder.wait(seconds)
+            self._agent.wait(seconds)
 
-    def _attach(self, session: str) -> None:
+    def _attach(self, session: str, model: Model | None) -> None:
         """Create the parts that belong to one session id. The store stays open."""
         self.id = session
         self._activity = ActivityLog(self._db, session)
@@ -453,6 +418,15 @@ class HostSession:
             gate_on=self.settings.gate,
             drop_repeats=self._options.drop_repeats,
         )
+        self._agent = MemoryAgent(
+            model,
+            self.settings,
+            self._options,
+            gate=self._gate,
+            reminders=self._reminders,
+            errors=self._errors,
+            emit=self._emit,
+        )
 
     def _refresh_user_notes(self) -> None:
         with self._errors.caught():
@@ -460,14 +434,6 @@ class HostSession:
 
     def _take_reminder(self) -> str | None:
         return self._reminders.take()
-
-    def _abandon_reviews(self) -> None:
-        scheduler, self._scheduler = self._scheduler, None
-        if scheduler:
-            scheduler.close()
-        finder, self._finder = self._finder, None
-        if finder:
-            finder.close()
 
     def _recall_for_message(self, text: str) -> str:
         self.notes.check_files()
@@ -523,57 +489,6 @@ class HostSession:
         """Do not report this note as a change: the host agent has already sent its text."""
         if note:
             self.notes.update(note.id, by="gate", touched=0)
-
-    def _request_review(self, stop: Event | None) -> None:
-        if not (self._model and self.settings.agent):
-            return
-        with self._errors.caught():
-            reviews, slow_after = self._reviews(), self._options.slow_after
-            reviews.request(self._model)
-            if self.settings.schedule != "blocking":
-                reviews.wait(0, stop, slow_after)  # Only reports a review that has become slow.
-            elif not reviews.wait(slow_after, stop, slow_after):
-                reviews.report_slow()
-
-    def _review_final_message(self, text: str, stop: Event | None) -> None:
-        """Have the memory agent read the final message, if a rule or a to-do is open."""
-        if not self.settings.agent:
-            return
-        reviews, slow_after = self._reviews(), self._options.slow_after
-        reviews.await_message(stop, slow_after)
-        if not self.notes.has_open_work(self.id):
-            return
-        self._activity.add("finish", text)
-        if self._model and self.settings.agent:
-            reviews.request(self._model)
-        if not reviews.wait(self._options.last_review_wait, stop, slow_after):
-            reviews.report_slow()
-
-    def _reviews(self) -> Schedule:
-        """Return the review scheduler. It is built at first use, because its imports are slow."""
-        if self._scheduler is None:
-            from remind.memory.review.reviewer import Reviewer
-            from remind.memory.review.schedule import Schedule
-
-            reviewer = Reviewer(
-                self._reminders,
-                self.settings,
-                partial(self._gate.mark_mistake, author="memory"),
-                self._emit,
-                self._options.extra_review_prompt,
-            )
-            self._scheduler = Schedule(reviewer, self._errors)
-        return self._scheduler
-
-    def _rule_finder(self) -> BackgroundFinder | None:
-        """Return what looks for suggested rules, or None if that is off. Its imports are slow."""
-        if self._finder is None and self.settings.agent and self._options.suggest:
-            from remind.memory.suggestions.background import BackgroundFinder
-
-            self._finder = BackgroundFinder(
-                self.notes, self._activity, self.settings, self._errors, self._emit
-            )
-        return self._finder
 
 
 def _new_session_id() -> str:

@@ -15,7 +15,8 @@ from remind.config.load import load
 from remind.core.actions import Action, Outcome
 from remind.core.errors import UsageError
 from remind.memory.events import MemoryEvent, MemoryFailed, Reviewed
-from remind.memory.host_session import HostSession, MemoryOptions
+from remind.memory.host_session import HostSession
+from remind.memory.options import MemoryOptions
 from remind.models import Usage
 from remind.models.connect import memory_model
 

@@ -20,7 +20,7 @@ from remind.agent.session import LAST_NOTES_WAIT, Session
 from remind.agent.session_log import SESSIONS_FOLDER
 from remind.agent.wiring import open_session
 from remind.config.load import load
-from remind.memory.host_session import MemoryOptions
+from remind.memory.options import MemoryOptions
 
 
 def main(run: Path, state: Path, logs: Path) -> None:

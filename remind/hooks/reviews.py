@@ -15,7 +15,8 @@ from remind.config.load import load
 from remind.config.settings import Settings
 from remind.core.errors import RemindError
 from remind.hooks.error_log import log_error
-from remind.memory.host_session import HostSession, MemoryOptions
+from remind.memory.host_session import HostSession
+from remind.memory.options import MemoryOptions
 
 if TYPE_CHECKING:  # These are slow to import, and most hooks do not need them.
     from remind.memory.events import MemoryEvent

@@ -11,7 +11,8 @@ from remind.config.load import load
 from remind.core.actions import Action, Outcome
 from remind.memory import activity, notes_toml
 from remind.memory.events import BudgetChanged, MemoryFailed, ReminderSettled, Reviewed
-from remind.memory.host_session import HostSession, MemoryOptions
+from remind.memory.host_session import HostSession
+from remind.memory.options import MemoryOptions
 from remind.models import Usage
 from remind.models.connect import memory_model
 from remind.testing import ErrorReply, Turn, call

@@ -5,7 +5,8 @@ import pytest
 from remind.config.load import load
 from remind.core.actions import Action, Outcome
 from remind.memory.events import Reviewed
-from remind.memory.host_session import HostSession, MemoryOptions
+from remind.memory.host_session import HostSession
+from remind.memory.options import MemoryOptions
 from remind.models.connect import memory_model
 from remind.testing import call
 

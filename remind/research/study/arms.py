@@ -13,8 +13,9 @@ from typing import Literal
 from remind.config.settings import MemorySettings
 from remind.memory import recall
 from remind.memory.advice import Advice, Advisory
-from remind.memory.host_session import HostSession, MemoryOptions
+from remind.memory.host_session import HostSession
 from remind.memory.note import Note
+from remind.memory.options import MemoryOptions
 from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.task import TrapTask
 
