@@ -89,10 +89,13 @@ def describe_size(design: Design, tasks: Iterable[TrapTask]) -> str:
         )
     if not limits.max_cost:
         return f"{count}\nNo cost ceiling: --max-cost is 0."
-    return (
+    ceiling = (
         f"{count}\nCost ceiling: ${episodes * limits.max_cost:,.2f}, plus the step that exceeds an "
         f"episode's limit of ${limits.max_cost:g}, and retries after infrastructure errors."
     )
+    if steps > limits.max_steps:
+        return f"{ceiling}\nThe long tasks raise --max-steps but not --max-cost: allow for them."
+    return ceiling
 
 
 def episode_settings(design: Design, user_settings: Settings, sandbox: SandboxSettings) -> Settings:

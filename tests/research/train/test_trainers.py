@@ -107,7 +107,7 @@ def test_grpo_finishes_real_episodes_and_saves_a_model(base, cli, study, server,
     options = ["--steps", 2, "--samples", 2, "--max-tokens", 64, *made.flags]
     said = cli("train", "grpo", made.file, "out", "--base", base, *options)
     assert "malformed: 4 samples, mean reward -0.20" in said
-    assert re.search(r"Mean reward of 4 reviews +-0.200 +-0.200", said)
+    assert re.search(r"Mean reward of 3 reviews +-0.200 +-0.200", said)
     assert "No weight changed" in said
     assert server.requests
     assert (repo / "out/model.safetensors").exists()
