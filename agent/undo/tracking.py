@@ -83,7 +83,7 @@ class ChangeTracker:
             with suppress(RemindError):  # The first snapshot may have expired or been deleted.
                 changed = self._compare(changed, Span(start.snapshot, after, path))
                 reason = self._snapshots.why_uncopied(after, path) if path else None
-        if reason:  # For an edit, this names the file and not the ignored folder that it is in.
+        if reason:
             is_new = stamp == MISSING_FILE_STAMP
             uncopied = UncopiedChange(path, "created" if is_new else "changed", reason)
             changed = replace(changed, uncopied=(uncopied,))

@@ -19,6 +19,7 @@ from remind.sandbox.snapshots.object_store import (
     TreeEntry,
 )
 from remind.sandbox.snapshots.revert import Plan
+from remind.sandbox.snapshots.single_file import copy_single_file
 from remind.sandbox.snapshots.uncopied import (
     REASON_BY_DIGIT,
     Reason,
@@ -63,8 +64,13 @@ class Snapshots:
     def take(self, path: str = "", stop: Event | None = None) -> str:
         """Take a snapshot and return its id. Raises ScanInterrupted once `stop` is set.
 
-        With a `path`, which is relative to the root, the snapshot is up to date only for that file.
+        With a `path`, which is relative to the root, the snapshot holds only that file.
         """
+        if path:
+            with _translate_os_errors():
+                self._store.open()
+                self._store.add_snapshot(tree := copy_single_file(self.root, path, self._store))
+            return tree
         if self._too_large:
             raise TooLarge(self._too_large)
         worktree, self._worktree = self._worktree, None
@@ -75,7 +81,7 @@ class Snapshots:
                 if not (worktree and self._store.renew(self._latest)):
                     self._store.open()
                     worktree, self._latest = Worktree(self.root, self._store), ""
-                tree = worktree.copy(path, stop or Event())
+                tree = worktree.copy(stop or Event())
                 if tree != self._latest:
                     self._store.add_snapshot(tree)
         except TooLarge as error:

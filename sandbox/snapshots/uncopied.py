@@ -17,7 +17,9 @@ from remind.sandbox.snapshots.object_store import EXCLUDED_ENTRY, TreeEntry
 from remind.sandbox.snapshots.stamps import stamp_of
 
 MAX_FILE_BYTES = 10_000_000
-MAX_FINGERPRINT_ENTRIES = 2_000  # In a larger folder, a change to the deepest files is missed.
+# A fingerprint covers the entries nearest the top of a folder. A name costs less than a `stat`.
+MAX_STAT_ENTRIES = 2_000
+MAX_NAMED_ENTRIES = 50_000
 
 Reason = Literal["ignored", "large", "git", "unreadable", "outside", "no_snapshot"]
 REASON_TEXTS: dict[Reason, str] = {
@@ -70,12 +72,13 @@ def fingerprint(location: str, reason: Reason) -> TreeEntry:
     else:
         paths = iter([location]) if is_generated(name) else _walk(location)
     digest = hashlib.sha1(usedforsecurity=False)
-    for path in islice(paths, MAX_FINGERPRINT_ENTRIES):
+    for path in islice(paths, MAX_STAT_ENTRIES):
         mode, size, inode, mtime, _ = stamp_of(path)
         # A lock file or a cache changes its folder's time, so that time counts only at the top.
         is_inner_folder = stat.S_ISDIR(mode) and path != location
         state = (path, mode) if is_inner_folder else (path, mode, size, inode, mtime)
         digest.update(repr(state).encode())
+    digest.update(os.fsencode("\0".join(islice(paths, MAX_NAMED_ENTRIES - MAX_STAT_ENTRIES))))
     return TreeEntry(EXCLUDED_ENTRY.mode, DIGIT_BY_REASON[reason] + digest.hexdigest()[1:])
 
 

@@ -26,7 +26,7 @@ from remind.sandbox.snapshots.stamps import (
     save_stat_cache,
     stamp_of,
 )
-from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES, Reason, fingerprint, is_uncopied
+from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES, Reason, fingerprint
 
 MAX_DEPTH = 100
 # The maximum number of entries and of bytes. A large folder without git is seldom a project.
@@ -87,12 +87,12 @@ class Worktree:
         self._root_folder = FolderState("")
         self._rules: StatSignature | None = None
         self._started = self._entries_left = 0
-        self._only, self._stop = "", Event()
+        self._stop = Event()
 
-    def copy(self, only: str, stop: Event) -> str:
-        """Store the tree and return its id. Given `only` one file, skip unrelated folders."""
+    def copy(self, stop: Event) -> str:
+        """Store the tree and return its id."""
         self._started, self._entries_left = time.time_ns(), self._max_entries
-        self._only, self._stop = only, stop
+        self._stop = stop
         visited, changed_files = self._scan()
         if sum(signature[1] for _, _, signature in changed_files) > self._max_bytes:
             raise TooLarge(self._too_large_message(f"{self._max_bytes // 1_000_000:,} MB"))
@@ -110,8 +110,7 @@ class Worktree:
         for folder in reversed(visited):
             self._check_stop()
             for name, child in folder.folders.items():
-                tree = child.tree or self._store.add_tree({})  # It has never been scanned.
-                folder.put(name, TreeEntry(folder.entries[name].mode, tree))
+                folder.put(name, TreeEntry(folder.entries[name].mode, child.tree))
             folder.tree = folder.tree or self._store.add_tree(folder.entries)
         if len(unknown) > STAT_CACHE_THRESHOLD:
             stat_cache = {
@@ -125,10 +124,6 @@ class Worktree:
     def _check_stop(self) -> None:
         if self._stop.is_set():
             raise ScanInterrupted
-
-    def _is_wanted(self, path: str) -> bool:
-        """Return whether this scan must bring the file or folder at `path` up to date."""
-        return not self._only or f"{self._only}/".startswith(path.removesuffix("/") + "/")
 
     def _scan(self) -> tuple[list[FolderState], list[ChangedFile]]:
         """Return the folders visited, parents first, and the files that need copying.
@@ -148,18 +143,12 @@ class Worktree:
                 self._fingerprint_ignored(folder)
                 visited.append(folder)
                 changed_files += self._find_changed_files(folder)
-            level = self._folders_below(level)
+            level = [
+                (child, rules_changed)
+                for folder, rules_changed in level
+                for child in folder.folders.values()
+            ]
         return visited, changed_files
-
-    def _folders_below(self, level: Level) -> Level:
-        below = []
-        for folder, rules_changed in level:
-            for child in folder.folders.values():
-                if self._is_wanted(child.path):
-                    below.append((child, rules_changed))
-                elif rules_changed:
-                    child.rules = None  # Its next scan checks its names again.
-        return below
 
     def _refresh_names(self, level: Level) -> Level:
         """Update each folder's names, and which of them are ignored."""
@@ -195,9 +184,7 @@ class Worktree:
 
     def _fingerprint_ignored(self, folder: FolderState) -> None:
         for name in folder.ignored:
-            has_fingerprint = is_uncopied(folder.entries.get(name))
-            if not has_fingerprint or self._is_wanted(folder.path + name):
-                self._exclude(folder, name, "git" if name == ".git" else "ignored")
+            self._exclude(folder, name, "git" if name == ".git" else "ignored")
 
     def _list_folder(self, location: str) -> dict[str, bool]:
         is_folder_by_name = {}

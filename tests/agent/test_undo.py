@@ -64,9 +64,9 @@ def test_a_read_only_step_takes_no_snapshot(drive, home):
     assert not list(home.glob("remind/repos/*/snapshots/*"))
 
 
-def test_undo_reports_an_edit_that_it_cannot_revert(drive, repo):
+def test_undo_reports_a_change_that_it_cannot_revert(drive, repo):
     (repo / ".gitignore").write_text(".env\n")
     agent = drive()
-    agent.turn(call("write_file", path=".env", content="A=1\n"))
+    agent.turn(bash("echo A=1 > .env"))
     with pytest.raises(RemindError, match=r"no copy is kept of \.env \(created; ignored by git"):
         agent.undo()

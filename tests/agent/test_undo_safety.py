@@ -12,7 +12,7 @@ from remind.agent.commands import undoing
 from remind.agent.commands.results import DraftResult
 from remind.agent.questions import Answer
 from remind.core.errors import RemindError, UsageError
-from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES
+from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES, MAX_STAT_ENTRIES
 from remind.testing import bash, call
 
 LINES = "".join(f"line{n} = {n}\n" for n in range(1, 10))
@@ -64,7 +64,6 @@ def test_new_files_are_removed_on_request_and_can_be_recovered(drive, repo):
         (bash("echo 2 >> .env"), ".env (changed; ignored by git)"),
         (bash("rm -rf lib/.git"), "lib/.git (deleted; git's commits and branches)"),
         (bash("git commit -q --allow-empty -m x"), ".git (changed; git's commits and branches)"),
-        (write("build/deep/new"), "build/deep/new (created; ignored by git)"),
         (write("../outside"), "outside (created; outside the repository)"),
     ],
 )
@@ -80,6 +79,25 @@ def test_a_step_that_cannot_be_undone_is_never_skipped_silently(drive, repo, act
     assert agent.undo().paths == ("good.py",)
     with pytest.raises(RemindError, match="There is nothing to undo"):
         agent.undo()
+
+
+def test_edits_of_ignored_files_are_undone(drive, repo):
+    sh("printf '.env\nbuild' > .gitignore; echo KEY=1 > .env; chmod 600 .env")
+    agent = drive()
+    agent.turn(call("read_file", path=".env"), write(".env"), write("build/deep/new"))
+    assert agent.undo().paths == ("build/deep/new",) and not (repo / "build").exists()
+    assert agent.undo().paths == (".env",) and not agent.questions
+    assert (repo / ".env").read_text() == "KEY=1\n"
+    assert (repo / ".env").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_deletion_deep_in_a_large_ignored_folder_is_noticed(drive, repo):
+    sh(f"echo /data > .gitignore; mkdir -p data/deep; cd data; touch {{0..{MAX_STAT_ENTRIES}}}")
+    sh("echo 1 > data/deep/a.csv")
+    agent = drive()
+    agent.turn(bash("mv data/deep/a.csv ."))
+    assert "data (changed; ignored by git)" in agent.undo().left
+    assert (repo / "a.csv").exists()
 
 
 def test_caches_are_not_changes(drive, repo):
@@ -187,7 +205,8 @@ def test_rewind_takes_back_files_conversation_or_both(drive, repo, key, files, c
     resumed.turn(say="Fourth request")
     assert (repo / "a").read_text() == ("1\n" if files else "3\n")
     assert (repo / "b").exists() != files
-    assert ("First request" in resumed.sent()) == conversation
+    assert "First request" in resumed.sent()
+    assert ("<remind-summary>" not in resumed.sent()) == conversation
     assert ("Third request" not in resumed.sent()) == conversation
     assert len(resumed.session.messages()) == (2 if conversation else 4)
     assert log.read_bytes().startswith(logged)

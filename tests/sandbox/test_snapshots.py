@@ -247,15 +247,11 @@ def test_diff(snapshots, step):
     )
 
 
-def test_a_snapshot_for_one_file_leaves_the_other_folders_for_later(repo, directory, snapshots):
+def test_a_snapshot_for_one_file_holds_no_other(repo, snapshots):
     sh("mkdir a b; touch a/x b/x b/y")
     before = snapshots.take("a/x")
     sh("echo 1 | tee a/x b/x")
     assert changed(snapshots, before, snapshots.take("a/x")) == ("a/x",)
-    assert snapshots.take() == Snapshots(repo, directory).take()
-    sh("echo y > .gitignore")
-    snapshots.take(".gitignore")
-    assert snapshots.take() == Snapshots(repo, directory).take()
 
 
 def test_edits_to_known_files_need_no_git_process(repo, snapshots, monkeypatch):
