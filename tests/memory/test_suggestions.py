@@ -182,7 +182,7 @@ def test_the_list_stays_short_and_refills(suggestions):
 
     add(8, sessions=2)
     assert len(suggestions.shortlist()) == MAX_LISTED_WITH_MIN_SESSIONS
-    add(14, sessions=3)
+    add(MAX_LISTED + 2, sessions=3)
     suggestions.dismiss(suggestions.shortlist()[0].id)
     assert [each.sessions for each in suggestions.shortlist()] == [3] * MAX_LISTED
 
