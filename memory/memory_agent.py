@@ -107,10 +107,12 @@ class MemoryAgent:
 
     def abandon(self) -> None:
         """Abandon the requests in progress."""
-        started = (self._schedule, self._finder)
-        self._schedule = self._finder = None
-        for each in filter(None, started):
-            each.close()
+        schedule, self._schedule = self._schedule, None
+        if schedule:
+            schedule.close()
+        finder, self._finder = self._finder, None
+        if finder:
+            finder.close()
 
     def _reviews(self) -> Schedule:
         """Return the review schedule. It is built at first use, because its imports are slow."""
