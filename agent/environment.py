@@ -46,6 +46,7 @@ LOGIN_BY_APPROVAL = (
 )
 GIT_STATUS_TIMEOUT = 2  # Seconds.
 MAX_CHANGED_FILES = 5
+MAX_GRANT_CHARS = 500
 
 
 def describe_environment(root: Path, shell: Shell) -> str:
@@ -58,14 +59,22 @@ def describe_environment(root: Path, shell: Shell) -> str:
 
 
 def describe_workspace(root: Path, shell: Shell) -> str:
-    """Return the state of git and the programs on the PATH, as they are now."""
+    """Return the state of git, the programs on the PATH and the grants, as they are now."""
     wanted = [name for name, file in PROJECT_PROGRAMS.items() if (root / file).exists()]
     present = [name for name in (*COMMON_PROGRAMS, *PROJECT_PROGRAMS) if shell.knows(name)]
     absent = [name for name in (*COMMON_PROGRAMS, *wanted) if name not in present]
-    return (
+    state = (
         f"Git, when this was written: {_describe_git(root)}\n"
         f"Installed: {', '.join(present) or 'none'}. Not installed: {', '.join(absent) or 'none'}."
     )
+    return state + _describe_grants(shell)
+
+
+def _describe_grants(shell: Shell) -> str:
+    grants = sorted(str(grant) for grant in shell.grants.lasting if grant.kind != "approval")
+    if not grants or not shell.confined:
+        return ""
+    return f"\nThe user allows the shell to: {one_line('; '.join(grants), MAX_GRANT_CHARS)}"
 
 
 def _describe_sandbox(shell: Shell) -> str:

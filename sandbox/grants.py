@@ -138,6 +138,7 @@ class Grants:
             for value in getattr(settings, name)
         )
         self._once: frozenset[Grant] = frozenset()
+        self._kept: frozenset[Grant] = frozenset()
         self._denied: frozenset[Grant] = frozenset()
         self._question_lock, self._change_lock = Lock(), Lock()
         self._paused: tuple[float, float | None] = (0, None)  # Seconds so far; paused since.
@@ -209,7 +210,11 @@ class Grants:
 
     def end_action(self) -> None:
         """End the grants that were given once."""
-        self._once = frozenset()
+        self._once, self._kept = self._once & self._kept, frozenset()
+
+    def keep_for_next_action(self, grant: Grant) -> None:
+        """If `grant` was given once, let it last until the next action has ended."""
+        self._kept |= {grant}
 
     def forget_denials(self) -> None:
         """Let denied grants be asked for again. Until then, a program's retries ask nothing."""

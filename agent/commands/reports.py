@@ -70,7 +70,7 @@ def _list_jobs(shell: Shell) -> MenuResult:
 
 
 def _show_job(shell: Shell, job_id: int) -> MenuResult:
-    output = shell.read_job(job_id)
+    output = shell.peek_job(job_id)
     running = any(job.running and job.id == job_id for job in shell.jobs())
     items = (
         MenuItem(line="", label="Leave it running"),

@@ -96,6 +96,14 @@ def is_read_only_command(text: str) -> bool:
     return all(is_read_only(command) and not written_paths(command) for command in commands)
 
 
+def has_one_effect(text: str) -> bool:
+    """Return whether at most one command in the line changes anything, and it runs only once."""
+    parsed = ParsedCommand(text, ShellContext())
+    commands = parsed.commands + parsed.nested
+    changing = [each for each in commands if written_paths(each) or not is_read_only(each)]
+    return parsed.is_straight_line and len(changing) <= 1
+
+
 def is_install(command: SimpleCommand) -> bool:
     """Return whether `command` installs packages or creates a virtual environment."""
     return _matches(

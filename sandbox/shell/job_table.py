@@ -47,13 +47,16 @@ class JobTable:
         ports = find_ports(job.processes()) if job.running else []
         return [f"http://localhost:{port}" for port in ports]
 
+    def running_inside(self) -> list[Job]:
+        """Return the jobs that would end with the persistent shell."""
+        return [job for job in self.all if job.running and job not in self._outside_shells]
+
     def stop_inside(self, reason: str) -> None:
         """Stop the jobs of the persistent shell, which is about to end for `reason`."""
-        for job in self.all:
-            if job.running and job not in self._outside_shells:
-                job.stop(f"was ended because {reason}")
-                job.exit_reported = True
-                self._stop_notices.append(f"Job {job.id} was ended because {reason}.")
+        for job in self.running_inside():
+            job.stop(f"was ended because {reason}")
+            job.exit_reported = True
+            self._stop_notices.append(f"Job {job.id} was ended because {reason}.")
 
     def stop_outside(self) -> None:
         while self._outside_shells:

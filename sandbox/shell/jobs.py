@@ -13,6 +13,8 @@ from remind.sandbox.shell.output import BoundedOutput, CreateLog, append_notices
 if TYPE_CHECKING:
     from psutil import Process
 
+RECENT_BYTES = 16_000
+
 
 class Job:
     """A background command. Its output arrives through a named pipe and is kept in memory.
@@ -39,6 +41,7 @@ class Job:
         self._on_exit = on_exit
         self._unread = BoundedOutput(create_log)
         self._unread_lock = threading.Lock()
+        self._recent = b""
         self._group: int | None = None
         self._stop_status = ""
         self._reader = threading.Thread(target=self._read, name=f"job-{id}", daemon=True)
@@ -70,6 +73,13 @@ class Job:
             unread.finish(), *dict.fromkeys(self.notices), f"Job {self.id} {status}."
         )
 
+    def peek(self) -> str:
+        """Return the latest output and the job's status, without affecting the next report."""
+        output = BoundedOutput()
+        output.write(self._recent)
+        status = "is running" if self.running else self._ending
+        return append_notices(output.finish(), f"Job {self.id} {status}.")
+
     def describe_exit(self) -> str:
         return f"Job {self.id} ({one_line(self.command, 80)}) {self._ending}."
 
@@ -98,6 +108,7 @@ class Job:
         while data := os.read(self._output, 1 << 16):
             with self._unread_lock:
                 self._unread.write(data)
+                self._recent = (self._recent + data)[-RECENT_BYTES:]
         try:
             self.exit_code = int(os.read(self._status, 16))
         except (OSError, ValueError):

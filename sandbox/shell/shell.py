@@ -14,10 +14,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from remind.bash.effects import has_one_effect
 from remind.config.settings import SandboxSettings
 from remind.core.actions import Outcome
+from remind.core.text import one_line
 from remind.sandbox.confinement.backends import HAS_SEPARATE_TMP, TMP, unavailable
-from remind.sandbox.confinement.denials import explain_denial, refused_folder
+from remind.sandbox.confinement.denials import RETRY_ADVICE, explain_denial, refused_folder
 from remind.sandbox.confinement.file_access import FileAccess
 from remind.sandbox.confinement.path_rules import PathRules
 from remind.sandbox.grants import Grant, Grants
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     from remind.sandbox.shell.user_command import LendTerminal
 
 MAX_FOLDER_QUESTIONS = 3  # For one command.
+RUN_THE_REST = "Run the part that failed again, in the sandbox."
 
 
 class Shell:
@@ -179,7 +182,8 @@ class Shell:
     ) -> Outcome:
         """Run `command` as `bash -c` would, but keep its directory, variables and functions.
 
-        If it fails for want of a folder, the user is asked for that folder, and it runs again.
+        If it fails for want of a folder, the user is asked for that folder. It then runs again,
+        unless that could repeat a part of it that succeeded.
         """
         if rejection := reject_command(command) or self._reject_if_cwd_deleted():
             return rejection
@@ -192,12 +196,20 @@ class Shell:
             for _ in range(MAX_FOLDER_QUESTIONS):
                 if not (grant := self._missing_folder(command, outcome)):
                     break
-                reason = f"$ {command}\n\nIt failed. It will run again, in a restarted sandbox."
+                will_repeat = has_one_effect(command)
+                reason = self._folder_reason(command, will_repeat)
                 if (decision := self.grants.request(grant, reason=reason)) != "allowed":
                     notices.append(grant.refusal(decision))
                     break
                 with suppress(OSError):
                     os.makedirs(grant.value, exist_ok=True)
+                if not will_repeat:
+                    notices.append(f"The user has now given permission to {grant}. {RUN_THE_REST}")
+                    self.grants.keep_for_next_action(grant)
+                    outcome = replace(
+                        outcome, output=outcome.output.replace(f" {RETRY_ADVICE}", "")
+                    )
+                    break
                 notices.append(
                     f"The command was refused permission to {grant}, got it, and ran again."
                 )
@@ -248,6 +260,12 @@ class Shell:
         folder = refused_folder(command, outcome.output, self.files.rules, self.cwd)
         grant = Grant("folder", str(folder))
         return grant if folder and not self.grants.allows(grant) else None
+
+    def _folder_reason(self, command: str, will_repeat: bool) -> str:
+        jobs = ", ".join(one_line(job.command, 40) for job in self._jobs.running_inside())
+        effects = ["It failed.", "It will run again." if will_repeat else ""]
+        effects.append(f"The sandbox will restart, which ends: {jobs}" if jobs else "")
+        return f"$ {command}\n\n{' '.join(filter(None, effects))}"
 
     def run_outside(
         self,
@@ -331,6 +349,10 @@ class Shell:
     def read_job(self, id: int) -> str:
         notices = self._take_network_notices()[0]
         return append_notices(self._jobs.get(id).report(), *notices)
+
+    def peek_job(self, id: int) -> str:
+        """Return a job's latest output for the user. The model still gets all that is new to it."""
+        return self._jobs.get(id).peek()
 
     def job_urls(self, job: Job) -> list[str]:
         """Return the addresses at which the user can open the job's servers."""

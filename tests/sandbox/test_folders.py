@@ -105,6 +105,21 @@ def test_a_folder_that_was_granted_once_is_read_only_again(open_shell, repo, tmp
     assert refused.ending == "blocked" and "sandbox.writable" in refused.output
 
 
+def test_a_folder_grant_does_not_repeat_what_the_line_has_done(open_shell, repo, tmp_path):
+    (tmp_path / "other").mkdir()
+    asked = []
+    grants = Grants(repo, SandboxSettings(), lambda request: asked.append(request) or "once")
+    shell = open_shell(grants=grants)
+    shell.start_job("sleep 600")
+    outcome = shell("echo entry >>log; touch ../other/a")
+    assert "part that failed" in outcome.output and "outside: true" not in outcome.output
+    assert (repo / "log").read_text() == "entry\n" and "ends: sleep 600" in asked[0].reason
+    grants.end_action()
+    assert shell("touch ../other/a").ok and len(asked) == 1
+    grants.end_action()
+    assert not grants.values("folder")
+
+
 @pytest.mark.parametrize(
     ("pattern", "name"),
     [

@@ -71,3 +71,12 @@ def test_a_job_is_read_from_where_the_last_read_ended(open_shell, repo, until):
 def test_an_unknown_job_is_named(open_shell):
     with pytest.raises(RemindError, match="no job 7"):
         open_shell().stop_job(7)
+
+
+def test_the_user_looking_at_a_job_takes_nothing_from_the_model(open_shell):
+    shell = open_shell(confine=False)
+    shell.start_job("echo crashed; exit 3")
+    shell.jobs()[0].wait(60)
+    report = "crashed\n[Job 1 exited with status 3.]"
+    assert shell.peek_job(1) == report and "status 3" in shell.take_notices()[0]
+    assert shell.read_job(1) == shell.peek_job(1) == report

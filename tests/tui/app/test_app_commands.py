@@ -116,7 +116,7 @@ async def test_a_background_command_is_listed_read_and_stopped(start, server):
     server.script(bash("echo up-$((6*7)); sleep 60", background=True))
     async with start("serve") as user:
         await user.finishes("in the background", "Done.")
-        await user.until(lambda: "up-42" in user.session.shell.read_job(1))
+        await user.until(lambda: "up-42" in user.session.shell.peek_job(1))
         user.enter("/jobs")
         await user.sees("Background commands", "running")
         user.press("enter")
