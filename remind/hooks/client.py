@@ -2,7 +2,7 @@
 
 A request is one byte that carries a file descriptor, and then the hook's arguments, directory,
 environment and input. The descriptor holds the lock on the turn file. That lock admits one request
-at a time, and lasts until the server has finished too, so no hook waits behind a slow request.
+at a time, and lasts until the server has finished too, so no hook is stuck behind a slow one.
 The response is `ACCEPTED` and then the reply.
 
 This module is all that most hooks load, so it imports nothing slow.
@@ -13,6 +13,7 @@ import fcntl
 import marshal
 import os
 import sys
+import time
 import zlib
 
 from remind.core.user_folders import data_folder
@@ -21,6 +22,7 @@ SOCKET_FILE = "socket"
 TURN_FILE = "turn.lock"
 SERVER_FILE = "server.lock"  # Locked for as long as a server runs, and holds its process id.
 ACCEPTED = b"+"
+TURN_WAIT = 0.1  # Seconds. Parallel calls wait for each other, unless loading memory is quicker.
 
 
 def server_folder() -> str:
@@ -37,7 +39,7 @@ def forward(installation: str, payload: bytes) -> str | None:
     try:
         folder, cwd = server_folder(), os.getcwd()
         with open(os.path.join(folder, TURN_FILE), "ab") as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _take_turn(turn.fileno())
             os.chdir(folder)  # A socket's address is too short for some absolute paths.
             try:
                 connection.connect(SOCKET_FILE)
@@ -78,3 +80,15 @@ def start_server() -> None:
             )
     except OSError:
         pass  # Hooks work without a server.
+
+
+def _take_turn(descriptor: int) -> None:
+    """Lock the turn file, or raise BlockingIOError after `TURN_WAIT`."""
+    deadline = time.monotonic() + TURN_WAIT
+    while True:
+        try:
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)
