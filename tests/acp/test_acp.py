@@ -171,9 +171,13 @@ async def test_modes_approvals_questions_and_the_clients_mcp_server(repo, server
 
 
 async def test_commands_cancelling_and_errors_leave_the_session_usable(repo, server):
+    (repo / ".claude/commands").mkdir(parents=True)
+    (repo / ".claude/commands/fix-bug.md").write_text("Fix bug $ARGUMENTS.")
     async with open_session(repo) as editor:
         listed = editor.seen(schema.AvailableCommandsUpdate)[0].available_commands
-        assert {"notes", "undo"} <= {command.name for command in listed}
+        assert {"notes", "undo", "fix-bug"} <= {command.name for command in listed}
+        await editor.say("/fix-bug 7")
+        assert "Fix bug 7." in str(server.requests[-1]["messages"])
         await editor.say("/remember Use tabs")
         await editor.say("/notes edit n1 Use <b>*spaces*")
         await editor.say("/notes")
