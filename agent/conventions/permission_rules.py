@@ -119,7 +119,10 @@ def _listed(
 def _spellings(command_line: str) -> Iterator[str]:
     """Yield the whole line, and each of its commands with and without its wrappers."""
     yield " ".join(command_line.split())
-    for command in simple_commands(command_line, Path("/")):
+    commands = simple_commands(command_line, Path("/"))
+    if not commands:  # The line is too large to parse, which must not exempt it.
+        yield from (" ".join(part.split()) for part in re.split(r"[;&|()`\n]", command_line))
+    for command in commands:
         launched_at = len(command.argv) - len(command.words)
         for start in range(min(launched_at + 1, len(command.argv))):
             program, *arguments = command.argv[start:]

@@ -185,6 +185,7 @@ def test_a_subagent_that_may_only_search_cannot_write_with_the_shell(drive, repo
     [
         ("Bash(git push:*)", "ls && timeout 5 /usr/bin/git push", "git pushy"),
         ("Bash(curl *)", "echo $(sh -c 'A=1 curl x')", "echo curl x"),
+        pytest.param("Bash(curl *)", "true; " * 200 + "curl x", "true; " * 200, id="long"),
         ("Bash(npm test)", "npm  'test'", "npm test x"),
         ("Read(./.env)", "cd a; cat ../.env", "ls .env"),
         ("Read(*.pem)", {"tool": "read_file", "path": "a/b.pem"}, "cat b.pem.txt"),
