@@ -80,7 +80,6 @@ class Session:
         self._configured = settings  # Before any change of model.
         self.memory, self.shell, self.ask = memory, shell, ask
         self.grants, self.conventions = shell.grants, conventions
-        self.policy = Policy(root, settings.sandbox, shell)
         self.history = list(bus.events)
         self.stats = bus.stats
         self._bus, self._servers = bus, servers
@@ -88,6 +87,7 @@ class Session:
         self._started = self._closed = False
         self._snapshots, self._undo = snapshots, Undo(snapshots, bus, ask)
         self._changes = ChangeTracker(snapshots, bus, self._stop)
+        self.policy = Policy(root, settings.sandbox, shell, self._changes.can_snapshot)
         self._toolbox = Toolbox()
         planning = settings.agent.plan or was_planning(self.history)
         self._plan = PlanMode(bus, memory, self.policy, ask, planning)

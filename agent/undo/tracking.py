@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 
 from remind.agent import events as e
 from remind.agent.event_bus import EventBus
@@ -24,6 +24,7 @@ class ChangeTracker:
         self._snapshots, self._bus, self._stop = snapshots, bus, stop
         self._last_error = ""
         self._has_snapshot = False
+        self._trial_lock = Lock()  # Parallel sub-agents have their commands judged at once.
 
     @contextmanager
     def tracking(self, step: int, file: Path | None) -> Iterator[None]:
@@ -47,6 +48,14 @@ class ChangeTracker:
             yield
         finally:
             self._finish(start, stamp)
+
+    def can_snapshot(self) -> bool:
+        """Try a snapshot of the whole tree. Return whether undo would cover a command now."""
+        try:
+            with self._trial_lock:
+                return bool(self._take("", self._stop))
+        except ScanInterrupted:
+            return True  # The command will not run, so there is nothing to ask.
 
     def resume(self) -> None:
         """Log the changes of an action that was running when the previous process was killed."""

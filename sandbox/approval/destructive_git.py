@@ -2,14 +2,14 @@
 
 import os
 import re
-import shlex
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from remind.bash.commands import Expansion, SimpleCommand
+from remind.bash.commands import SimpleCommand
 from remind.bash.read_only_forms import has_flag
 from remind.core.git import run_git
+from remind.sandbox.approval.destructive_words import unquote
 
 OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree")
 # For each subcommand: a pattern that its arguments contain, and what it then does. A rebase and
@@ -21,6 +21,8 @@ LOST_HISTORY = {
     ),
     "stash": (r"^ (drop|clear) ", "deletes stashed changes"),
     "branch": (r" (-\w*[DMf]\w*|--force) ", "may discard a branch's commits"),
+    "checkout": (r" -B \S+ (?!-)\S", "may discard a branch's commits"),
+    "switch": (r" (-C|--force-create) \S+ (?!-)\S", "may discard a branch's commits"),
     "reset": (r"^(?=.* --hard ).* (?!-|HEAD |@ )\S", "may discard commits"),
     "reflog": (r"^ (expire|delete|drop) ", "deletes the record of earlier commits"),
     "gc": (r" --prune=(now|all) ", "deletes unreferenced commits"),
@@ -58,9 +60,7 @@ class GitCommand(NamedTuple):
         """Return what the command deletes if it is `git clean`. Raises RemindError."""
         if self.subcommand != "clean" or self._is_dry_run:
             return []
-        words = [
-            "".join(shlex.split(it)) if isinstance(it, Expansion) else it for it in self.arguments
-        ]
+        words = list(map(unquote, self.arguments))
         pairs = list(pairwise(["", *words]))
         excluded = [f"--exclude={word}" for flag, word in pairs if flag in ("-e", "--exclude")]
         excluded += [word for word in words if word.startswith("--exclude=")]

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -36,7 +36,14 @@ class Verdict:
 class Policy:
     """Applies the approval mode and the user's allowed prefixes to proposed actions."""
 
-    def __init__(self, root: Path, settings: SandboxSettings, shell: Shell) -> None:
+    def __init__(
+        self,
+        root: Path,
+        settings: SandboxSettings,
+        shell: Shell,
+        can_snapshot: Callable[[], bool] = lambda: True,
+    ) -> None:
+        self._can_snapshot = can_snapshot
         self.mode: Approve = settings.approve
         self._path_rules, self._shell = PathRules(root, settings), shell
         self._allowed: frozenset[tuple[str, ...]] = frozenset()
@@ -91,7 +98,14 @@ class Policy:
         """Return what `command` would destroy that undo cannot restore, or an empty string."""
         folders = [real_path(os.path.expanduser(it)) for it in self._shell.grants.values("folder")]
         root, cwd = self._path_rules.root, self._shell.cwd
-        return destruction_objection(command, root, cwd, writable=folders, allowed=self._allowed)
+        return destruction_objection(
+            command,
+            root,
+            cwd,
+            writable=folders,
+            allowed=self._allowed,
+            can_snapshot=self._can_snapshot,
+        )
 
     def _path_objection(self, name: str, writing: bool) -> str:
         """Return why access to the path `name` needs approval, or an empty string."""

@@ -3,12 +3,12 @@
 import os
 import stat
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 
 from remind.sandbox.files.contents import read_bytes
-from remind.sandbox.snapshots.generated import is_cache, is_generated
+from remind.sandbox.snapshots.generated import is_cache, is_generated, is_generated_folder
 from remind.sandbox.snapshots.ignore_rules import IgnoreRules
 from remind.sandbox.snapshots.object_store import ObjectStore
 from remind.sandbox.snapshots.stamps import stamp_of
@@ -19,11 +19,16 @@ PROGRAM_SIGNATURES = (b"\x7fELF", b"\xcf\xfa\xed\xfe")  # Linux and macOS.
 
 
 def find_at_risk(
-    root: Path, paths: Sequence[Path], selects: Callable[[str], bool], writable: Sequence[Path]
+    root: Path,
+    paths: Sequence[Path],
+    selects: Callable[[str], bool],
+    writable: Sequence[Path],
+    can_snapshot: Callable[[], bool],
 ) -> str:
     """Describe the first such file at or below `paths` that `selects` accepts, or return "".
 
-    A path outside `root` counts only if it is in a `writable` folder. Raises RemindError.
+    A path outside `root` counts only if it is in a `writable` folder, and an ordinary file only
+    if no snapshot can be taken. Raises RemindError.
     """
     inside = []
     for path in map(_resolve_parent, paths):
@@ -38,33 +43,46 @@ def find_at_risk(
     with tempfile.TemporaryDirectory() as empty_store:  # Its rules apply to a folder without git.
         ObjectStore(Path(empty_store)).open()
         for name, reason in _search(root, inside, IgnoreRules(root, Path(empty_store))):
-            if selects(name):
+            if selects(name) and not (reason == "no_snapshot" and can_snapshot()):
                 return f"{name} ({REASON_TEXTS[reason]})"
     return ""
 
 
 def _search(root: Path, names: list[str], rules: IgnoreRules) -> Iterator[tuple[str, Reason]]:
-    """Yield the files at risk, breadth-first, so that one git call checks each level."""
+    """Yield each file with why it may have no copy. One git call checks each level of folders."""
     above = {str(folder) for name in names for folder in PurePath(name).parents[:-1]}
-    generated = rules.select_ignored([it for it in above if is_generated(os.path.basename(it))])
+    generated = _select_generated(root, above, rules.select_ignored(above), rules)
     level = [name for name in names if generated.isdisjoint(map(str, PurePath(name).parents))]
     entries_left = MAX_ENTRIES
     while level and entries_left > 0:
         entries_left -= len(level)
         ignored = rules.select_ignored([name for name in level if name != "."])
-        below = []
+        generated, below = _select_generated(root, level, ignored, rules), []
         for name in level:
             base, (mode, size, *_) = os.path.basename(name), stamp_of(root / name)
             if ".git" in name.split("/"):
                 if not base.endswith(".lock"):
                     yield name, "git"
-            elif is_cache(base) or (name in ignored and is_generated(base)):
+            elif is_cache(base) or name in generated:
                 continue
             elif stat.S_ISDIR(mode):
                 below += _children(root, name)
-            elif (name in ignored or size > MAX_FILE_BYTES) and _holds_data(root / name):
-                yield name, "ignored" if name in ignored else "large"
+            elif _holds_data(root / name):
+                by_size: Reason = "large" if size > MAX_FILE_BYTES else "no_snapshot"
+                yield name, "ignored" if name in ignored else by_size
         level = below
+
+
+def _select_generated(
+    root: Path, names: Iterable[str], ignored: set[str], rules: IgnoreRules
+) -> set[str]:
+    return {
+        name
+        for name in names
+        if name != "." and not rules.is_tracked(name)
+        if (name in ignored and is_generated(os.path.basename(name)))
+        or is_generated_folder(root / name)
+    }
 
 
 def _children(root: Path, folder: str) -> list[str]:

@@ -1,8 +1,10 @@
-"""Recognise caches and build output by name. A tool can make them again, so no work is lost."""
+"""Recognise caches and build output. A tool can make them again, so no work is lost."""
 
 import fnmatch
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 CACHES = (
     *("__pycache__", "*.py[co]", ".*[_-]cache", ".cache", ".eslintcache", ".hypothesis"),
@@ -17,6 +19,10 @@ BUILD_OUTPUT = (
     *("cache", "tmp", "*.tmp", "*.log", "*.pid", "*.lock", "package-lock.json"),
     *("*.o", "*.a", "*.so", "*.dylib", "*.dll", "*.exe", "*.class", "*.whl", "a.out"),
 )
+# People also keep their own files in folders of these names.
+AMBIGUOUS_FOLDERS = ("bin", "out", "tmp", "cache", "coverage", "obj")
+# Tools write one of these at the top of a cache, a virtual environment or a build folder.
+MARKER_FILES = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt", "meson-private")
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
@@ -33,3 +39,11 @@ def is_cache(name: str) -> bool:
 def is_generated(name: str) -> bool:
     """Return whether a file or folder of this name is a cache or build output."""
     return bool(_GENERATED.match(name))
+
+
+def is_generated_folder(folder: Path) -> bool:
+    """Return whether `folder` is clearly a tool's own, even if no ignore rule says so."""
+    if not folder.is_dir() or os.path.lexists(folder / ".git"):
+        return False
+    has_name = is_generated(folder.name) and folder.name not in AMBIGUOUS_FOLDERS
+    return has_name or any(os.path.lexists(folder / name) for name in MARKER_FILES)

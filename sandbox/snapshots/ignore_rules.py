@@ -33,6 +33,10 @@ class IgnoreRules:
             self._tracked |= paths
             paths = {path.rpartition("/")[0] for path in paths}
 
+    def is_tracked(self, path: str) -> bool:
+        """Return whether git tracks the file at `path`, or a file below it."""
+        return path in self._tracked
+
     def select_ignored(self, paths: Collection[str]) -> set[str]:
         """Return the ignored paths among `paths`, which are relative to the root."""
         paths = [path for path in paths if path not in self._tracked]

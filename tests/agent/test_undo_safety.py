@@ -12,6 +12,7 @@ from remind.agent.commands import undoing
 from remind.agent.commands.results import DraftResult
 from remind.agent.questions import Answer
 from remind.core.errors import RemindError, UsageError
+from remind.sandbox.snapshots import worktree
 from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES, MAX_STAT_ENTRIES
 from remind.testing import bash, call
 
@@ -98,6 +99,18 @@ def test_a_deletion_deep_in_a_large_ignored_folder_is_noticed(drive, repo):
     agent.turn(bash("mv data/deep/a.csv ."))
     assert "data (changed; ignored by git)" in agent.undo().left
     assert (repo / "a.csv").exists()
+
+
+def test_any_deletion_asks_when_no_snapshot_can_be_taken(drive, repo, monkeypatch):
+    monkeypatch.setattr(worktree, "REPOSITORY_LIMITS", (2, 1000))
+    sh("mkdir letters build; echo 1 | tee letters/a letters/b build/a")
+    agent = drive(sandbox__approve="auto", sandbox__allow=["rm"])
+    agent.turn(bash("rm -r build"), write("new"), bash("rm -r letters"))
+    assert [question.approval for question in agent.questions] == [
+        "undo cannot restore letters/a (no snapshot could be taken)"
+    ]
+    assert agent.undo().paths == ("new",)
+    assert sorted(os.listdir(repo)) == [".git", "letters"]
 
 
 def test_caches_are_not_changes(drive, repo):

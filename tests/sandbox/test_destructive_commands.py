@@ -15,6 +15,8 @@ PROJECT = r"""
     echo 1 | tee .env bin/.env bin/tool data/a.csv build/deep/a.js node_modules/x/i.js logs/a.log \
         src/a.py src/__pycache__/a.pyc 'my notes.db' ../shared/notes
     printf '\177ELF' > app; chmod +x app; ln -s data link
+    mkdir -p .venv/lib env/lib target/debug fresh; echo '*' > .venv/.gitignore
+    echo /env >> .gitignore; echo 1 | tee .venv/lib/a.py env/pyvenv.cfg env/lib/a.py fresh/a.csv
     git add .; git commit -qm start; git init -q --template= lib; touch .git/index.lock new
 """
 ASKS = {
@@ -43,6 +45,21 @@ ASKS = {
     "rsync -a --delete src/ data": "data/a.csv",
     "find . -name '*.csv' -delete": "data/a.csv",
     "find data -type f | xargs rm": "data/a.csv",
+    "find data -type f | grep csv | xargs rm": "data/a.csv",
+    'find data -type f | while read f; do rm "$f"; done': "data/a.csv",
+    "ls data/* | xargs rm": "data/a.csv",
+    "rm $(ls data/*)": "data/a.csv",
+    'for f in data/*.csv; do rm "$f"; done': "data/a.csv",
+    'D=data && rm -rf "${D}/"': "data/a.csv",
+    "rm -rf link/": "data/a.csv",
+    "> .env": ".env",
+    "sed -i /KEY/d .env": ".env",
+    "perl -pi -e s/a/b/ .env": ".env",
+    "sort -o .env src/a.py": ".env",
+    "cp -r fresh/. data": "data/a.csv",
+    "cp -t data fresh/a.csv": "data/a.csv",
+    "rsync -a fresh/ data/": "data/a.csv",
+    "git checkout -B main HEAD~1": "commits",
     "rm ../shared/notes": "notes (outside the repository)",
     "git push -f origin main": "remote branch",
     "git push origin :old": "remote branch",
@@ -54,6 +71,11 @@ ASKS = {
 RUNS = [
     "rm -rf build node_modules src/__pycache__ logs app",
     "rm -rf build/* build/deep/a.js && make > logs/a.log 2>/dev/null",
+    "rm -rf .venv env target; rm -rf env/* target/debug",
+    r"find . | grep -E '(__pycache__|\.pyc$)' | xargs rm -rf; find . -regex '.*\.pyc' -delete",
+    'for d in build logs; do rm -rf "$d"; done; find . | wc -l; A=$A$A; rm $A',
+    "sed -i s/a/b/ src/a.py; sed -i.bak s/a/b/ .env; sed -n p .env; cp -r src fresh data",
+    "git checkout -B work; git switch -c other main",
     "rm -rf src new link missing .git/index.lock /tmp/x",
     "rm -f data ''",
     "rm -rf $unknown; cd $where; rm .env",
@@ -76,10 +98,13 @@ RUNS = [
 @pytest.fixture
 def objection(repo):
     subprocess.run(["bash", "-ec", PROJECT], check=True, capture_output=True)
-    (repo / "model.bin").touch()
-    os.truncate(repo / "model.bin", MAX_FILE_BYTES + 1)
+    for large in (repo / "model.bin", repo / "target/debug/lib.rlib"):
+        large.touch()
+        os.truncate(large, MAX_FILE_BYTES + 1)
     options = {"writable": [repo.parent / "shared"], "allowed": {("rm", "my notes.db"), ("rm",)}}
-    return lambda line: destruction_objection(line, repo, repo, **options)
+    return lambda line: destruction_objection(
+        line, repo, repo, can_snapshot=lambda: True, **options
+    )
 
 
 def test_destroying_what_undo_cannot_restore_is_named(objection):
