@@ -24,6 +24,7 @@ PROMPT_SIGN = r"^(?:[$%>❯#]\s+|!\s*)"
 COMMAND_SUFFIX = r"(?::\*|\s+\*|(?<!/)(?:\.\.\.|…)|(?<=\w)\.)$"
 INVALID_GLOBS = (
     (r"^[A-Za-z]:/", "is a Windows path. Give the path from the repository's root"),
+    (r"^\.\./", "starts above the repository. Give the path from its root, or an absolute one"),
     (r"^!", "is a negation, which is not supported"),
     (r"^\^|\$$|\.\+|\(.*\|.*\)", "is a regular expression. Use a glob, such as gen/*.py"),
     (r"\$\{?[A-Z_]{3,}", "contains a variable, which is not expanded"),

@@ -51,6 +51,7 @@ def test_a_command_trigger_fires_however_it_is_written(repo, words):
     [
         ("--on-path", "C:\\src\\gen", "Windows path"),
         ("--on-path", "^gen/.*$", "regular expression"),
+        ("--on-path", "..\\gen\\*", "above the repository"),
         ("--unless-changed", "!docs", "negation"),
         ("--on-command", "git push <branch>", "placeholder"),
         ("--on-command", "make ship, make deploy", "list"),
