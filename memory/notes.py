@@ -148,9 +148,14 @@ class Notes:
         return [*pinned, *others, *reversed(left_over)]
 
     def lasting_rules(self) -> Sequence[Note]:
-        """Return the rules that outlast a session, including deleted ones, newest first."""
+        """Return the rules that outlast a session, including deleted ones, newest first.
+
+        The user's note with a trigger is a rule too, although its kind is `fact` by default.
+        """
+        has_trigger = "on_command != '' OR on_path != '' OR on_finish"
         return self._select(
-            "kind IN ('requirement', 'preference') AND scope != 'task' ORDER BY number DESC"
+            f"(kind IN ('requirement', 'preference') OR (author = 'user' AND ({has_trigger}))) "
+            "AND scope != 'task' ORDER BY number DESC"
         )
 
     def recent_environment(self, session: str, limit: int) -> Sequence[Note]:

@@ -138,8 +138,11 @@ def test_a_dismissed_rule_does_not_return(suggested, suggestions, say, read, ser
     assert suggestions.waiting() == [] and f"settled: {BUMP}" in last_input(server)
 
 
-def test_an_existing_or_deleted_rule_is_not_suggested(notes, suggested, suggestions):
-    note = notes.add("Always bump the version before publishing.", kind="requirement")
+@pytest.mark.parametrize(
+    "fields", [{"kind": "requirement"}, {"on_command": "npm publish"}, {"on_finish": True}]
+)
+def test_an_existing_or_deleted_rule_is_not_suggested(notes, suggested, suggestions, fields):
+    note = notes.add("Always bump the version before publishing.", **{"kind": "fact", **fields})
     assert suggestions.waiting() == []
     notes.remove(note.id)
     assert suggestions.waiting() == []
