@@ -21,6 +21,7 @@ from remind.agent.preamble import send_if_changed
 from remind.agent.questions import Ask
 from remind.agent.replies import ReplyFetcher
 from remind.agent.subagents import SubagentKind, Subagents, subagent_events, with_progress
+from remind.agent.todo_history import rewind_todos
 from remind.agent.tool import ToolContext
 from remind.agent.toolbox import Toolbox, built_in_tools
 from remind.agent.undo.tracking import ChangeTracker
@@ -185,9 +186,11 @@ class Session:
     def rewind(self, message: int) -> e.Rewound | None:
         """Take the files, the conversation or both back to before one of `messages`."""
         with self._exclusive():
+            before = list(self._bus.events)
             rewound = self._undo.rewind(message, self.messages()[message])
             if rewound and rewound.conversation:
                 self.memory.forget_context()
+                rewind_todos(self.memory, before, rewound)
             return rewound
 
     def recover(self, backup: e.BackedUp, path: str = "") -> e.Recovered | None:

@@ -19,3 +19,21 @@ def test_a_new_item_does_not_displace_a_similar_one(drive):
     old, new = (f"Add tests for the date parser of the {x} importer" for x in ("CSV", "XML"))
     agent.turn(todo((old, "open")), todo((new, "doing"), (old, "open")), "Done.")
     assert agent.results() == [f"[open] {old}\n[doing] {new}"]
+
+
+def test_rewinding_the_conversation_takes_back_the_agents_to_dos(drive):
+    earlier = drive()
+    earlier.turn(todo(("Left over", "open")), "Done.")
+    earlier.session.close()
+    agent = drive()
+    agent.session.memory.notes.add("Ring the bank", kind="todo", session=agent.session.id)
+    agent.turn(todo(("Parse", "doing"), ("Print", "open")), "Done.")
+    agent.turn(todo(("Parse", "done"), ("Deploy", "open"), ("Left over", "done")), "Done.")
+    agent.choose("c")
+    agent.session.rewind(2)
+    assert {note.text: note.status for note in agent.session.memory.todos()} == {
+        "Left over": "open",
+        "Ring the bank": "open",
+        "Parse": "doing",
+        "Print": "open",
+    }

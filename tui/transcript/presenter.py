@@ -122,6 +122,7 @@ class TranscriptPresenter:
         self._running: ActionEntry | None = None
         self._deferred: list[PagerEntry] = []  # Entries to show after the next action's entry.
         self._subagents: dict[str, tuple[SubagentEntry, TranscriptPresenter]] = {}  # By call id.
+        self._messages: list[UserMessageEntry] = []  # Every one in the log, rewound or not.
         self.last_answer = ""
 
     def replay(self, history: list[e.Event]) -> None:
@@ -143,7 +144,8 @@ class TranscriptPresenter:
             self._show_changes(event)
         elif isinstance(event, e.MessageSent):
             paths = tuple(attachment.path for attachment in event.attachments)
-            self._view.add(UserMessageEntry(event.text, paths))
+            self._messages.append(UserMessageEntry(event.text, paths))
+            self._view.add(self._messages[-1])
         elif isinstance(event, e.TurnEnded):
             self._close_turn()
             if event.ending != "done":
@@ -213,10 +215,21 @@ class TranscriptPresenter:
             self._view.add(CalloutEntry("Attached", "to the read", text, "$secondary", keep=4))
 
     def _show_notice(self, event: NoticeEvent | e.PreambleSent) -> None:
+        if isinstance(event, e.Rewound) and event.conversation:
+            self._discard_from(self._messages[event.message - 1])
         if not isinstance(event, e.PreambleSent):
             self._view.add(notice_for(event))
         elif event.on_touch:
             self._view.add(NoticeEntry("•", f"Loaded the instructions in {event.source}"))
+
+    def _discard_from(self, message: UserMessageEntry) -> None:
+        """Remove a message and every entry after it."""
+        entries = self._view.entries
+        start = next((n for n, each in enumerate(entries) if each is message), len(entries))
+        for entry in reversed(entries[start:]):
+            self._view.discard(entry)
+        answers = [each.text for each in entries if isinstance(each, MarkdownEntry)]
+        self.last_answer = answers[-1] if answers else ""
 
     def _show_changes(self, event: e.FilesChanged) -> None:
         if self._running:

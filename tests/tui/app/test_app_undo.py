@@ -13,4 +13,5 @@ async def test_a_commands_changes_are_shown_previewed_and_rewound(start, server,
         user.press("b")
         await user.finishes("Rewound the conversation and files", "Not reverted: .env")
         await user.until(lambda: user.draft == "make it")
+        await user.sees_no("made-42")
     assert not (repo / "[b]new").exists()
