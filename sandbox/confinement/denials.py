@@ -25,6 +25,7 @@ MISSING_FILE_ERRORS = r"No such file|Permission denied|\bENOENT\b|\bEACCES\b"
 RETRY_ADVICE = "If it is needed, run the command again with outside: true, which asks the user."
 PATH_IN_MESSAGE = re.compile(r"(?<=['\"‘`])\.{0,2}/[^'\"’`]+|(?<![\w.:/])\.{0,2}/[^\s'\"‘’`:,]+")
 NAME_BEFORE_ERROR = re.compile(r": ([^'\"‘’`:]+): Operation not permitted")
+NAME_BEFORE_DENIAL = re.compile(r"([^\s'\"‘’`:]+)['\"’`]?: Permission denied")
 ABSOLUTE_PATH = re.compile(r"(?<![\w.])/[^\s'\"‘’`:,]+")
 FOLDER_ERRORS = r"mkdir|makedirs|director|folder"
 CONTEXT_LINES = 5  # Some programs name the path a few lines above the error.
@@ -50,8 +51,9 @@ def explain_denial(
             f"program did not use it. {RETRY_ADVICE}"
         )
     for line in lines_matching(f"{MISSING_FILE_ERRORS}|{NOT_PERMITTED}"):
-        for name in (*NAME_BEFORE_ERROR.findall(line), *ABSOLUTE_PATH.findall(line)):
-            if confinement.access(cwd / name) == "hide":
+        patterns = (NAME_BEFORE_ERROR, NAME_BEFORE_DENIAL, ABSOLUTE_PATH)
+        for name in (name for pattern in patterns for name in pattern.findall(line)):
+            if confinement.access(Path(os.path.normpath(cwd / name))) == "hide":
                 return f"The sandbox hides {name}. {RETRY_ADVICE}"
     if not (network or confinement.has_mounts) and lines_matching(NOT_PERMITTED_CONNECTION):
         return (

@@ -1,6 +1,7 @@
 import subprocess
 
 from remind.agent import events as e
+from remind.sandbox.grants import Grant
 from remind.testing import call
 
 
@@ -24,15 +25,16 @@ def test_the_session_starts_in_the_users_folder(drive, repo, monkeypatch):
 
 def test_the_model_is_told_the_branch_and_the_programs_when_they_change(drive, repo):
     (repo / "new.txt").touch()
-    driver = drive()
+    driver = drive(sandbox__confine=True)
     driver.turn("One.")
     driver.turn("Two.")
     git("switch", "-c", "topic")
     (repo / ".git/MERGE_HEAD").touch()
+    driver.session.shell.grants.add([Grant("port", "5432")], "session")
     driver.turn("Three.")
     first, second = (sent.text for sent in driver.seen(e.PreambleSent) if sent.topic == "workspace")
     assert "main; uncommitted: ?? new.txt" in first and "Installed: git" in first
-    assert "topic; a merge is in progress" in second
+    assert "topic; a merge is in progress" in second and "port 5432" in second
 
 
 def test_describing_the_repository_runs_none_of_its_programs(drive, repo):

@@ -139,6 +139,11 @@ def test_hidden_paths_may_have_wildcards_and_variables(open_shell, repo, home, p
     assert shell.hides(file) and not shell.hides(repo / "visible")
 
 
+def test_a_hidden_file_that_is_named_by_a_relative_path_is_explained(open_shell, repo):
+    create_file(repo / ".env")
+    assert "hides ../.env" in open_shell(hidden=(".env",))("mkdir a; cd a; cat ../.env").output
+
+
 def test_a_hidden_path_with_an_unset_variable_is_reported(open_shell):
     shell = open_shell(hidden=("$NOT_SET/keys",))
     shell("true")
