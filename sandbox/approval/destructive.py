@@ -54,7 +54,7 @@ def destruction_objection(
     one of the `allowed` prefixes is not examined. `can_snapshot` is called at most once.
     """
     # The parser drops a redirect that follows no command, as in `> file`.
-    parsed = ParsedCommand(f":\n{line}", ShellContext(str(cwd)))
+    parsed = ParsedCommand(f": ; {line}", ShellContext(str(cwd)))
     commands = [*parsed.commands, *parsed.nested]
     expander, can_snapshot = WordExpander(line, commands), cache(can_snapshot)
     for command in commands:
@@ -87,7 +87,8 @@ def _targets(
         named = expander.existing(listed_words(command), command)
         yield Targets(named, selection(command, commands))
     elif command.program == "git":
-        yield Targets(GitCommand.of(command).cleaned_paths())
+        git = GitCommand.of(command)
+        yield Targets(git.cleaned_paths() + git.discarded_paths())
 
 
 def _written_words(command: SimpleCommand) -> list[str]:

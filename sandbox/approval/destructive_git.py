@@ -1,4 +1,4 @@
-"""The git commands that discard history or delete untracked files."""
+"""The git commands that discard history, uncommitted changes or untracked files."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from remind.bash.commands import SimpleCommand
 from remind.bash.read_only_forms import has_flag
 from remind.core.git import run_git
 from remind.sandbox.approval.destructive_words import unquote
+from remind.sandbox.snapshots.git_index import modified_files
 
 OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree")
 # For each subcommand: a pattern that its arguments contain, and what it then does. A rebase and
@@ -55,6 +56,22 @@ class GitCommand(NamedTuple):
             return ""
         pattern, effect = LOST_HISTORY[self.subcommand]
         return effect if re.search(pattern, f" {' '.join(self.arguments)} ") else ""
+
+    def discarded_paths(self) -> list[Path]:
+        """Return the files whose uncommitted changes the command discards. Raises RemindError."""
+        pathspecs = [unquote(word) for word in self.arguments if word[:1] != "-"]
+        is_forced = has_flag(self.arguments, "-f --force --discard-changes --hard")
+        only_unstages = has_flag(self.arguments, "-S --staged") and not has_flag(
+            self.arguments, "-W --worktree"
+        )
+        match self.subcommand:
+            case "reset" | "switch" | "checkout" if is_forced and "--" not in self.arguments:
+                return modified_files(self.folder, [":/"])
+            case "checkout" | "restore" if pathspecs and not only_unstages:
+                return modified_files(self.folder, pathspecs)
+            case "rm" if is_forced and "--cached" not in self.arguments:
+                return modified_files(self.folder, pathspecs)
+        return []
 
     def cleaned_paths(self) -> list[Path]:
         """Return what the command deletes if it is `git clean`. Raises RemindError."""

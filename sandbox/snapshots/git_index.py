@@ -5,7 +5,7 @@ The objects are hard-linked into the store, so they remain when the repository i
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from remind.core.errors import RemindError
@@ -38,6 +38,20 @@ def import_unchanged(
     except (OSError, RemindError):
         return {}
     return {signature: blob for signature, blob in blobs.items() if sizes.get(blob) == signature[1]}
+
+
+def modified_files(folder: Path, pathspecs: Sequence[str]) -> list[Path]:
+    """Return the tracked files whose size or time differs from the index. Raises RemindError.
+
+    `git diff` would be exact, but may run the filter programs that a repository names.
+    """
+    listing = run_git(folder, "ls-files", "--stage", "--debug", "-z", "--", *pathspecs).stdout
+    modified = []
+    for _, path, _, _, mtime, _, size in INDEX_ENTRY.findall(os.fsdecode(listing)):
+        _, size_now, _, mtime_now, _ = stamp_of(folder / path)
+        if (size_now, mtime_now // NANOSECONDS) != (int(size), int(mtime)):
+            modified.append(folder / path)
+    return modified
 
 
 def _unchanged_blobs(root: Path, git_dir: Path, files: Mapping[str, StatSignature]) -> StatCache:

@@ -2,7 +2,9 @@
 
 import gzip
 import os
+import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -18,6 +20,19 @@ from remind.testing import bash, call
 
 LINES = "".join(f"line{n} = {n}\n" for n in range(1, 10))
 LARGE = bytes(MAX_FILE_BYTES + 1)
+ONE_TURN = """
+import os, pathlib
+from remind.agent.questions import unattended
+from remind.agent.wiring import open_session
+from remind.config.load import load
+
+root = pathlib.Path.cwd()
+(root.parent / "pid").write_text(str(os.getpid()))
+settings = load(root, {"sandbox.approve": "all", "sandbox.confine": False, "memory.agent": False})
+session = open_session(root, settings, emit=lambda event: None, ask=unattended)
+print(session.id, flush=True)
+session.turn("Do it.")
+"""
 
 
 def sh(script):
@@ -120,13 +135,11 @@ def test_caches_are_not_changes(drive, repo):
     assert agent.undo().paths == ("a.py",) and not agent.questions
 
 
-def test_a_command_that_was_cut_short_by_a_kill_is_undone(drive, repo):
-    first = drive()
-    first.turn(write("good.py"), bash("echo 1 > partial"))
-    first.session.close()
-    log = session_log.find(session_log.log_dir(repo), first.session.id)
-    log.write_bytes(log.read_bytes().rpartition(b'{"type": "files_changed"')[0])
-    assert drive(resume=first.session.id).undo().paths == ("partial",)
+def test_a_command_that_was_cut_short_by_a_kill_is_undone(drive, repo, server):
+    server.script(write("good.py"), bash("echo 1 > partial; kill -9 $(cat ../pid)"))
+    child = subprocess.run([sys.executable, "-c", ONE_TURN], capture_output=True, text=True)
+    assert child.returncode == -signal.SIGKILL, child.stderr
+    assert drive(resume=child.stdout.strip()).undo().paths == ("partial",)
     assert sorted(os.listdir(repo)) == [".git", "good.py"]
 
 

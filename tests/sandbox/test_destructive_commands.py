@@ -53,6 +53,7 @@ ASKS = {
     'D=data && rm -rf "${D}/"': "data/a.csv",
     "rm -rf link/": "data/a.csv",
     "> .env": ".env",
+    r"\rm .env": ".env",
     "sed -i /KEY/d .env": ".env",
     "perl -pi -e s/a/b/ .env": ".env",
     "sort -o .env src/a.py": ".env",
@@ -128,3 +129,13 @@ def test_only_the_mode_that_approves_everything_does_not_ask(
     settings = SandboxSettings(approve=mode, allow=("git clean",))
     verdict = Policy(repo, settings, open_shell(confine=True)).judge_command("git clean -fdx")
     assert ("undo cannot restore .env" in verdict.ask) == asks and not verdict.prefixes
+
+
+def test_discarding_changes_asks_only_if_a_large_file_has_them(repo, objection):
+    discarding = ["git restore .", "git checkout -- src", "git reset --hard", "git rm -rf src"]
+    harmless = ["git restore --staged .", "git checkout main", "git checkout -- bin", "git reset"]
+    (repo / "bin/tool").write_text("changed")
+    assert not any(map(objection, discarding))
+    os.truncate(repo / "src/a.py", MAX_FILE_BYTES + 1)
+    assert all("src/a.py (over 10 MB)" in objection(line) for line in discarding)
+    assert not any(map(objection, harmless))

@@ -2,6 +2,7 @@ import os
 import shutil
 import stat
 import subprocess
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -328,6 +329,21 @@ def test_old_snapshots_are_dropped_and_recent_ones_packed(repo, directory, snaps
         revert(snapshots, old, recent[0])
     revert(snapshots, *recent)
     assert everything(repo)["a"] == (0o100600, b"1\n")
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="needs a second file system")
+def test_packs_are_copied_to_a_store_on_another_file_system(repo, monkeypatch):
+    monkeypatch.setattr(worktree, "STAT_CACHE_THRESHOLD", 1)
+    sh("seq 1000 | tee a b; git add .; git commit -qm start; git repack -qd")
+    first, packs = everything(repo), os.listdir(repo / ".git/objects/pack")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as directory:
+        snapshots = Snapshots(repo, Path(directory))
+        os.utime(repo / ".git/index", (time.time() + 1,) * 2)  # The files are not as new as it.
+        before = snapshots.take()
+        assert next(Path(directory).glob("objects/pack/*.pack")).name in packs
+        sh("rm -rf .git a b")
+        revert(snapshots, before, snapshots.take())
+    assert everything(repo) == first
 
 
 def test_a_deleted_store_is_made_again(repo, directory, snapshots, step):
