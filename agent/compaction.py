@@ -42,15 +42,19 @@ def summarise(
         instructions += f"\n\nThe user asks you to focus the summary on this: {focus}"
     if cached and (reply := _summarise_in_place(cached, instructions, ask)):
         return reply
+    overflow = ""
     for transcript in _transcripts(events, context_tokens):
         message = {"role": "user", "content": [_text_block(escape_tags(transcript))]}
         try:
             reply = ask(Request(instructions, [message], max_tokens=16_000, cache_messages=False))
-        except ContextOverflow:
+        except ContextOverflow as error:
+            overflow = f"{error} "
             continue
         if _is_summary(reply):
             return reply
-    raise ModelError("The model wrote no summary, so the history is unchanged. Try /new.")
+    raise ModelError(
+        f"{overflow}The model wrote no summary, so the history is unchanged. Try /new."
+    )
 
 
 def kept_messages(events: Sequence[e.Event], context_tokens: int) -> tuple[tuple[str, ...], str]:

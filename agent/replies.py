@@ -32,6 +32,10 @@ COMPACT_AT = 0.8  # A share of the model's context window.
 SUMMARY_FITS_BELOW = 0.95  # Some servers silently truncate a request that does not fit.
 COMPLETE_STOP_REASONS = ("end_turn", "tool_use", "stop_sequence", "pause_turn")
 CONTEXT_FULL = "model_context_window_exceeded"
+STILL_TOO_LONG = (
+    "The request does not fit even after compaction. Shorten it, or use a model with a larger "
+    "context."
+)
 CUT_OFF = "Your reply hit the output limit, and no call in it ran. Continue in smaller pieces."
 UNUSABLE_REPLY_NOTICES = {
     "max_tokens": CUT_OFF,
@@ -113,7 +117,9 @@ class ReplyFetcher:
             reply = self._send(request, lambda kind, text: emit(e.TextStreamed(kind, text)))
         except StaleThinking:
             return "stale_thinking"
-        except ContextOverflow:
+        except ContextOverflow as error:
+            if CONTEXT_FULL in earlier_problems:
+                raise ModelError(f"{error} {STILL_TOO_LONG}") from error
             return CONTEXT_FULL
         except RequestRejected as error:
             return Recovery(self.bus, request, self._send).after_rejection(error)
@@ -136,10 +142,7 @@ class ReplyFetcher:
             self.compact(history_is_usable=False)
         elif problem == CONTEXT_FULL:
             if repeated:
-                raise ModelError(
-                    f"The request does not fit in the context of {self.model.name}, even "
-                    "after compaction. Shorten it, or use a model with a larger context."
-                )
+                raise ModelError(f"The context of {self.model.name} is full. {STILL_TOO_LONG}")
             self.compact(history_is_usable=False)
 
     def _send(self, request: Request, on_delta: OnDelta | None = None) -> Reply:

@@ -27,7 +27,13 @@ STOP_REASONS = {
     "model_length": "model_context_window_exceeded",
     "model_context_window_exceeded": "model_context_window_exceeded",
 }
-FAILED_FINISH_REASONS = ("error", "network_error", "insufficient_system_resource", "abort")
+FAILED_FINISH_REASONS = (
+    "error",
+    "network_error",
+    "insufficient_system_resource",
+    "abort",
+    "function_call_filter",
+)
 STREAMED_FIELDS: dict[str, Literal["text", "thinking"]] = {
     **dict.fromkeys(REASONING_FIELDS, "thinking"),
     "content": "text",
@@ -82,12 +88,14 @@ class ChatModel(RemoteModel):
             for choice in filter(None, event.get("choices") or ()):
                 message.add(choice.get("delta") or {})
                 finish_reason = choice.get("finish_reason") or finish_reason
-        if finish_reason in FAILED_FINISH_REASONS:
+        # Gemini adds a detail, as in "content_filter: RECITATION".
+        reason, _, detail = str(finish_reason).partition(": ")
+        if reason in FAILED_FINISH_REASONS:
             raise TransientError(f"{self.endpoint.host} abandoned the reply ({finish_reason}).")
         refusal = message.text("refusal")
-        stop_reason = "refusal" if refusal else STOP_REASONS.get(finish_reason, "end_turn")
+        stop_reason = "refusal" if refusal else STOP_REASONS.get(reason, "end_turn")
         usage = read_usage(counts)
-        return Reply(message.blocks(), finish_reason and stop_reason, usage, self.name, refusal)
+        return Reply(message.blocks(), reason and stop_reason, usage, self.name, refusal or detail)
 
 
 class StreamedMessage:

@@ -35,6 +35,15 @@ NO_IMAGE_SUPPORT = re.compile(
     r"|unknown variant .image_url|missing data required for image",
     re.IGNORECASE,
 )
+# OpenRouter reports this with 403, which otherwise concerns the key.
+FLAGGED_INPUT = re.compile(r"input was flagged", re.IGNORECASE)
+# Google, xAI and several gateways report these with 400, which otherwise concerns the history.
+INVALID_KEY = re.compile(r"API key (not valid|expired)|(valid|incorrect) API key", re.IGNORECASE)
+NO_SUCH_MODEL = re.compile(
+    r"not a valid model|invalid model( name|:)|model identifier is invalid|model not exist",
+    re.IGNORECASE,
+)
+NO_TOOL_SUPPORT = re.compile(r"not support tools|that support tool use|--enable-auto-tool-choice")
 NEEDS_RESPONSES_API = re.compile(r"(use|only supported in) /?v1/responses")
 SPENDING_LIMIT = re.compile(
     r"spend(ing)? (cap|limit)|usage (cap|limit)|credit balance|insufficient_quota", re.IGNORECASE
@@ -127,13 +136,24 @@ def classify_error(error: ApiError, endpoint: Endpoint, model: str) -> ModelErro
     message = error.message
     for secret in (key, *endpoint.headers.values()):
         message = message.replace(secret, "…") if len(secret) > 8 else message
-    error = replace(error, message=message)
+    error = replace(error, message=message, status=_usual_status(error))
     reason = f"({one_line(message, 300).rstrip('.')})"
     if error.status == 401:
         return _authentication_error(endpoint, key_source, reason)
     return _error_by_message(error, endpoint.host, model, reason) or _error_by_status(
         error, endpoint.host, model, reason
     )
+
+
+def _usual_status(error: ApiError) -> int:
+    """Return the status with which most servers report this error."""
+    if error.status == 403 and FLAGGED_INPUT.search(error.message):
+        return 400
+    if error.status == 400 and INVALID_KEY.search(error.message):
+        return 401
+    if error.status == 400 and NO_SUCH_MODEL.search(error.message):
+        return 404
+    return error.status
 
 
 def _error_by_message(error: ApiError, host: str, model: str, reason: str) -> ModelError | None:
@@ -155,6 +175,11 @@ def _error_by_message(error: ApiError, host: str, model: str, reason: str) -> Mo
         return ContextOverflow(f"The conversation is too long for {model} {reason}.")
     if STALE_THINKING.search(details):
         return StaleThinking(f"{host} rejected the earlier thinking blocks {reason}.")
+    if NO_TOOL_SUPPORT.search(details):
+        return ModelError(
+            f"{model} cannot call tools {reason}. Choose a model that can, or turn on the "
+            "server's support for tool calls."
+        )
     if NO_IMAGE_SUPPORT.search(details):
         return RequestRejected(f"{model} cannot read images {reason}.", error.message)
     return None

@@ -61,6 +61,19 @@ def test_the_users_own_message_ends_the_turn_but_not_the_session(drive, server, 
     assert agent.turn(say="Something else.").ending == "done"
 
 
+def test_input_that_moderation_flags_is_left_out(drive, server):
+    serve(server, PRINT_POISON, failure=ErrorReply(403, 'Your input was flagged for "violence".'))
+    agent = drive()
+    assert agent.turn().ending == "done" and "the output “poison”" in warnings(agent)[0]
+
+
+@pytest.mark.parametrize("fails_on", ["Huge", '"bash"'], ids=["every request", "with tools"])
+def test_an_overflow_that_compaction_cannot_fix_keeps_its_cause(drive, server, fails_on):
+    limit = ErrorReply(413, "Limit 6000 tokens per minute.")
+    serve(server, failure=limit, fails_on=lambda text: fails_on in text)
+    assert "Limit 6000 tokens per minute" in drive().turn(say="Huge").message
+
+
 def test_several_old_parts_are_found_and_the_search_is_paid_for(drive, server):
     agent = drive()
     agent.turn(PRINT_POISON, bash("echo intact"), bash("true poison"), "It is poison.")

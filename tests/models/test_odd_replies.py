@@ -4,7 +4,14 @@ import json
 
 import pytest
 
-from remind.models import ContextOverflow, ModelError, Request, TransientError, Usage
+from remind.models import (
+    ContextOverflow,
+    ModelError,
+    Request,
+    RequestRejected,
+    TransientError,
+    Usage,
+)
 from remind.models.errors import ApiError, retry_after
 from remind.testing import ErrorReply, bash
 from remind.testing.server import Handler
@@ -66,11 +73,36 @@ def test_null_choices_and_counts_as_text_are_tolerated(connect, answer):
     assert (reply.text, reply.usage) == ("Hi", Usage(12, 3, cost=0.5))
 
 
-@pytest.mark.parametrize("reason", ["error", "insufficient_system_resource"])
+@pytest.mark.parametrize(
+    "reason",
+    ["error", "insufficient_system_resource", "function_call_filter: MALFORMED_FUNCTION_CALL"],
+)
 def test_a_reply_that_the_server_abandons_is_not_finished(connect, answer, reason):
     answer({"choices": [{"delta": {"content": "Half a"}, "finish_reason": reason}]})
     with pytest.raises(TransientError, match=reason):
         connect(provider="openai").reply(HELLO)
+
+
+def test_a_filtered_reply_is_a_refusal_with_the_servers_detail(connect, answer):
+    filtered = {"delta": {"content": "Half a"}, "finish_reason": "content_filter: RECITATION"}
+    answer({"choices": [filtered]})
+    reply = connect(provider="openai").reply(HELLO)
+    assert (reply.stop_reason, reply.detail) == ("refusal", "RECITATION")
+
+
+@pytest.mark.parametrize(
+    ("message", "remedy"),
+    [
+        ("Please pass a valid API key", "Set a valid key"),
+        ("API key not valid. Please pass a valid API key.", "Set a valid key"),
+        ("vendor/x is not a valid model ID", "Check --model"),
+        ("The provided model identifier is invalid.", "Check --model"),
+        ("registry.ollama.ai/library/x does not support tools", "Choose a model that can"),
+    ],
+)
+def test_a_mistake_in_the_setup_is_not_blamed_on_the_history(connect, message, remedy):
+    error = connect().read_error(ApiError(400, message))
+    assert remedy in str(error) and not isinstance(error, RequestRejected)
 
 
 def test_a_failed_response_is_classified_by_its_code(connect, answer):
