@@ -150,6 +150,7 @@ class FilesChanged:
     branch: str = ""
     uncopied: tuple[UncopiedChange, ...] = ()
     diff: str = ""  # Shortened for display. Empty for an edit, whose outcome has the diff.
+    killed: bool = False  # remind was killed during the action, so `after` is from the resume.
 
 
 @dataclass(frozen=True)

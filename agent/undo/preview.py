@@ -37,9 +37,14 @@ class Preview:
         return warning if others and self.branch else ""
 
     @property
+    def was_killed(self) -> bool:
+        return any(change.killed for step in self.steps for change in step.changes)
+
+    @property
     def needs_confirmation(self) -> bool:
         """False only for edits that can be reverted whole, on the branch that they were made on."""
-        return bool(self.left or self.branch_warning or any(it.commands for it in self.steps))
+        may_include_saves = self.was_killed or any(step.commands for step in self.steps)
+        return bool(self.left or self.branch_warning or may_include_saves)
 
     def question(self, title: str, options: Iterable[Option], intro: str = "") -> OptionQuestion:
         diff = short_diff(self.plan.updates, len(self.plan.paths))
@@ -49,6 +54,8 @@ class Preview:
     def _paragraphs(self) -> Iterable[str]:
         if self.branch_warning:
             yield f"{self.branch_warning} This would change the files of {self.branch}."
+        if self.was_killed:
+            yield "remind was killed during this. It includes what changed until you resumed."
         yield _listing("Cannot be restored, because no copy is kept", self.uncopied)
         yield _listing("Kept, because these may now be the only copy", self.kept)
         removed = {path for path, _, wanted in self.plan.updates if wanted is None}

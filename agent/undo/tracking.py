@@ -47,7 +47,7 @@ class ChangeTracker:
         try:
             yield
         finally:
-            self._finish(start, stamp)
+            self._finish(start, stamp, killed=False)
 
     def can_snapshot(self) -> bool:
         """Try a snapshot of the whole tree. Return whether undo would cover a command now."""
@@ -63,7 +63,7 @@ class ChangeTracker:
             if isinstance(event, e.SnapshotTaken):
                 if event.path:
                     remove_temporary_files((self._snapshots.root / event.path).parent)
-                self._finish(event, stamp=None)
+                self._finish(event, stamp=None, killed=True)
             if isinstance(event, e.SnapshotTaken | e.FilesChanged | e.ActionFinished):
                 return
 
@@ -81,12 +81,12 @@ class ChangeTracker:
         self._has_snapshot |= not path
         return snapshot
 
-    def _finish(self, start: e.SnapshotTaken, stamp: StatSignature | None) -> None:
+    def _finish(self, start: e.SnapshotTaken, stamp: StatSignature | None, *, killed: bool) -> None:
         """Log what changed since `start`. `stamp` is that of the edited file at the start."""
         path = start.path
         if stamp == stamp_of(self._snapshots.root / path):
             return
-        changed = e.FilesChanged(start.step, "", "", path, start.branch)
+        changed = e.FilesChanged(start.step, "", "", path, start.branch, killed=killed)
         reason: Reason | None = "outside" if os.path.isabs(path) else "no_snapshot"
         if start.snapshot and (after := self._take(path)):
             with suppress(RemindError):  # The first snapshot may have expired or been deleted.

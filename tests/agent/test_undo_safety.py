@@ -143,6 +143,18 @@ def test_a_command_that_was_cut_short_by_a_kill_is_undone(drive, repo, server):
     assert sorted(os.listdir(repo)) == [".git", "good.py"]
 
 
+def test_a_save_after_a_kill_during_an_edit_is_not_undone_unasked(drive, repo):
+    first = drive()
+    first.turn(write("a"))
+    first.session.close()
+    log = session_log.find(session_log.log_dir(repo), first.session.id)
+    log.write_bytes(log.read_bytes().rpartition(b'{"type": "files_changed"')[0])
+    (repo / "a").write_text("mine\n")
+    resumed = drive(resume=first.session.id)
+    assert resumed.undo(key="n") is None and (repo / "a").read_text() == "mine\n"
+    assert "remind was killed" in resumed.questions[0].detail
+
+
 def test_a_save_during_a_command_is_previewed_and_survives_later_steps(drive, repo):
     agent = drive()
     agent.turn(bash("touch made; echo mine > saved"))
