@@ -80,6 +80,7 @@ class Context:
         self.preamble: dict[str, str] = {}
         self.instruction_files: dict[str, str] = {}  # The text that was sent for each file.
         self.open_calls: dict[str, Block] = {}  # Tool calls that have no result yet, by id.
+        self._call_order: list[str] = []  # The ids of the last reply's calls.
         self._messages: list[Message] = []
         # The next user message consists of the tool results, followed by the other blocks.
         self._results: list[Block] = []
@@ -89,7 +90,12 @@ class Context:
     @property
     def messages(self) -> list[Message]:
         unfinished = [_result_block(call, UNFINISHED_CALL_OUTCOME, []) for call in self.open_calls]
-        content = [*self._results, *unfinished, *self._other_blocks]
+        # Parallel calls finish in any order, and some servers pair results with calls by position.
+        results = sorted(
+            [*self._results, *unfinished],
+            key=lambda result: self._call_order.index(result["tool_use_id"]),
+        )
+        content = [*results, *self._other_blocks]
         return [*self._messages, *([{"role": "user", "content": content}] if content else [])]
 
     @property
@@ -178,6 +184,7 @@ class Context:
         self._messages = [*self.messages, {"role": "assistant", "content": content}]
         self._results, self._other_blocks = [], []
         self.open_calls = {call["id"]: call for call in reply.calls}
+        self._call_order = list(self.open_calls)
 
     def _drop_thinking(self) -> None:
         self._messages = [without_thinking(message) for message in self._messages]
