@@ -132,9 +132,9 @@ class Loop:
         conventions.send_for_paths(self.bus, mentions.paths)
         if mentions.warning:
             self.bus.emit(e.Warned(mentions.warning))
-        whole = f"{text}\n\n{expansion}" if expansion else text
-        typed = "".join(text.split(maxsplit=1)[1:]) if expansion else None
-        if recall := self.memory.begin_turn(whole, stop=self.stop, typed=typed, mid_turn=mid_turn):
+        if recall := self.memory.begin_turn(
+            text, stop=self.stop, expansion=expansion, mid_turn=mid_turn
+        ):
             self.bus.emit(e.Recalled(recall))
 
     def _remind_of_unfinished_work(self, final_message: str) -> bool:

@@ -72,6 +72,8 @@ class PlanMode:
         if answer.key in ("", "n"):
             return False
         plan = answer.text or message.strip()
+        # The original counts too, so that a step which the user removed leaves no to-do.
+        self.memory.supersede_todos(f"{message}\n{plan}")
         self._start(e.PlanAccepted(plan, edited=plan != message.strip()))
         self.set_mode("auto" if answer.key == "a" else self.policy.mode)
         return True

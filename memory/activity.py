@@ -123,11 +123,14 @@ class ActivityLog:
                 self._prune(id)
             return id
 
-    def add_action(self, action: Action, outcome: Outcome, *, by_user: bool) -> None:
-        """Append an action. For an edit, store the diff, which says more than the output."""
+    def add_action(self, action: Action, outcome: Outcome, *, actor: str = "") -> None:
+        """Append an action. `actor` says who ran it, unless the session's own agent did.
+
+        For an edit, store the diff, which says more than the output.
+        """
         edited = action.is_edit and outcome.ok
         detail = (outcome.diff or _changed_lines(action)) if edited else outcome.output
-        text = f"(by the user) {action}" if by_user else str(action)
+        text = f"(by {actor}) {action}" if actor else str(action)
         self.add("action", text, detail, exit_code=outcome.exit_code, ending=outcome.ending)
 
     def add_review(self, review: Reviewed) -> int:

@@ -79,6 +79,8 @@ class HostSession:
     out the user's store.
     """
 
+    _actor = ""  # Names the acting agent in the activity log, unless it is the session's own.
+
     def __init__(
         self,
         root: Path | str | None = None,
@@ -117,20 +119,27 @@ class HostSession:
         text: str,
         *,
         stop: Event | None = None,
-        typed: str | None = None,
+        expansion: str = "",
         mid_turn: bool = False,
     ) -> str | None:
         """Record a message from the user, and return the notes to send to the model with it.
 
-        `typed` is the part that the user wrote, if the host generated some or all of `text`.
+        `expansion` is the text of the custom command or skill that `text` starts. Anybody may
+        have written it, so it is recorded as an action's output, and cannot become a rule.
         `mid_turn` means that the message joins a running turn, whose changes still count.
         Here and in other methods, setting `stop` ends any wait for a review.
         """
         self._errors.new_turn()
+        request, own_words = text, text
         with self._errors.caught():
             self._activity.add("user", text)
+            if expansion:
+                name, *arguments = text.split(maxsplit=1)
+                request, own_words = f"{text}\n\n{expansion}", "".join(arguments)
+                started = Action("custom_command", {"name": name})
+                self._activity.add_action(started, Outcome(expansion), actor="the user")
             self._activity.set(continued=0)
-            self._gate.new_turn(text)
+            self._gate.new_turn(request)
         with self._errors.caught():
             team.sync(self.notes, self.root)
         self._refresh_user_notes()
@@ -139,9 +148,9 @@ class HostSession:
                 self._gate.conditions.begin_turn(reviewed=self._agent.is_active)
         recalled = ""
         with self._errors.caught():
-            recalled = self._recall_for_message(text)
+            recalled = self._recall_for_message(request)
         with self._errors.caught():
-            Messages(self._db).add(self.id, text if typed is None else typed)
+            Messages(self._db).add(self.id, own_words)
             self._agent.look_for_rules()
         with self._errors.caught():
             self._agent.request_review(stop)
@@ -318,6 +327,11 @@ class HostSession:
         with self._errors.caught():
             todos.replace(self.notes, self.id, self._activity.state().step, items)
 
+    def supersede_todos(self, plan: str) -> None:
+        """Close the models' unfinished to-dos that a plan covers, before its steps are added."""
+        with self._errors.caught():
+            todos.supersede_covered(self.notes, self.id, plan)
+
     # Shorthands for host agents that see only messages and actions.
 
     def begin_session(self, task: str) -> str | None:
@@ -480,7 +494,7 @@ class HostSession:
         by_user: bool = False,
     ) -> None:
         with self._db.transaction():
-            self._activity.add_action(action, outcome, by_user=by_user)
+            self._activity.add_action(action, outcome, actor="the user" if by_user else self._actor)
             environment.track_directory(self.notes, self._activity, self.root, outcome.cwd)
             environment.observe(self.notes, self._activity, self._workspace, action, outcome)
         self._gate.record(action, outcome, step, at=at, by_user=by_user)

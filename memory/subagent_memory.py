@@ -14,6 +14,8 @@ class SubagentMemory(HostSession):
     left for the main agent, whose work the memory agent follows.
     """
 
+    _actor = "a sub-agent"
+
     def __init__(self, session: HostSession, name: str) -> None:
         vars(self).update(vars(session))
         self._gate = session._gate.for_subagent(name)

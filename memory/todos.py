@@ -5,7 +5,9 @@ from typing import Any
 
 from remind.memory.note import Note, NoteStatus
 from remind.memory.notes import Notes, sanitize
-from remind.memory.words import is_similar
+from remind.memory.words import is_similar, word_overlap
+
+MIN_OVERLAP = 0.5  # The fraction of a to-do's words that a rewording or a plan repeats.
 
 
 def session_list(notes: Notes, session: str) -> list[Note]:
@@ -18,25 +20,37 @@ def replace(notes: Notes, session: str, step: int, items: Sequence[tuple[str, No
     """Make `items`, each a text and a status, the acting model's list in this session.
 
     An item that matches an existing to-do takes it over, so an earlier session's to-do can be
-    finished. Only to-dos that the acting model wrote are deleted when the list omits them.
+    finished. Only to-dos that the acting model wrote are reworded, or deleted when omitted.
     """
     with notes.db.transaction():
-        unmatched = [
-            note for note in notes.of_kind("todo") if note.session == session or note.is_open
+        existing = [
+            note
+            for note in notes.of_kind("todo")
+            if note.is_open or (note.session == session and note.status != "superseded")
         ]
-        listed = {sanitize(text) for text, _ in items}
-        for text, status in items:
-            note = _find(unmatched, sanitize(text), listed)
-            if note is None:
+        texts = [sanitize(text) for text, _ in items]
+        matches = _match(texts, existing, session)
+        for index, (text, status) in enumerate(items):
+            if (note := matches.get(index)) is None:
                 fields = {"session": session, "step": step, **_lifetime(status)}
                 notes.add(text, kind="todo", author="agent", status=status, **fields)
                 continue
-            unmatched.remove(note)
+            if note.text != texts[index] and _is_agents_own(note, session):
+                notes.update(note.id, by="agent", text=text)
             if (note.status, note.session) != (status, session):
                 set_status(notes, note, status, session)
-        for note in unmatched:
-            if note.session == session and note.author == "agent" and not note.is_user_owned:
+        for note in existing:
+            if note not in matches.values() and _is_agents_own(note, session):
                 notes.remove(note.id, by="agent")
+
+
+def supersede_covered(notes: Notes, session: str, plan: str) -> None:
+    """Close the session's unfinished to-dos that `plan` covers, except those of the user."""
+    with notes.db.transaction():
+        for todo in session_list(notes, session):
+            is_covered = word_overlap(todo.text, plan) > MIN_OVERLAP
+            if is_covered and todo.is_open and not todo.is_user_owned:
+                set_status(notes, todo, "superseded", session)
 
 
 def set_status(notes: Notes, todo: Note, status: NoteStatus, session: str) -> None:
@@ -55,8 +69,33 @@ def _lifetime(status: NoteStatus) -> dict[str, Any]:
     return {"scope": "repo" if status in ("open", "doing") else "task"}
 
 
-def _find(todos: Sequence[Note], text: str, listed: set[str]) -> Note | None:
-    """Return the to-do with this text, or else a similar one that no item of the list names."""
-    same = (note for note in todos if note.text == text)
-    similar = (note for note in todos if note.text not in listed and is_similar(note.text, text))
-    return next(same, None) or next(similar, None)
+def _is_agents_own(todo: Note, session: str) -> bool:
+    """Return whether the acting model may reword or delete the to-do."""
+    return todo.session == session and todo.author == "agent" and not todo.is_user_owned
+
+
+def _match(texts: Sequence[str], todos: Sequence[Note], session: str) -> dict[int, Note]:
+    """Return the to-do that each text stands for, by the text's index. Closer pairs come first."""
+    pairs = [
+        (_closeness(text, todo, session), index, todo)
+        for index, text in enumerate(texts)
+        for todo in todos
+    ]
+    matches: dict[int, Note] = {}
+    for closeness, index, todo in sorted(pairs, key=lambda pair: -pair[0]):
+        if closeness and index not in matches and todo not in matches.values():
+            matches[index] = todo
+    return matches
+
+
+def _closeness(text: str, todo: Note, session: str) -> float:
+    """Return 0 if `text` is another item than `todo`, and more the better the two match."""
+    if text == todo.text:
+        return 3
+    if is_similar(text, todo.text):
+        return 2
+    if not _is_agents_own(todo, session):
+        return 0
+    # A loose match is safe here: without one, the to-do would be deleted.
+    overlap = max(word_overlap(text, todo.text), word_overlap(todo.text, text))
+    return overlap if overlap >= MIN_OVERLAP else 0

@@ -34,6 +34,21 @@ def test_an_accepted_plan_becomes_todos_and_is_carried_out(drive, repo):
     assert (agent.session.mode, (repo / "new.txt").exists()) == ("auto", True)
 
 
+def test_the_steps_replace_the_memory_agents_todos_that_the_plan_covers(drive):
+    agent = drive(agent__plan=True)
+    earlier = {
+        "Write a file and test it": "memory",
+        "Run the tests": "memory",
+        "Upgrade the database later": "memory",
+        "Test the file": "user",
+    }
+    for text, author in earlier.items():
+        agent.session.memory.notes.add(text, kind="todo", author=author, session=agent.session.id)
+    agent.choose("y")
+    agent.turn(PLAN, "Done.")
+    assert todos(agent) == [*list(earlier)[2:], "Write the file", "Run the tests"]
+
+
 def test_an_edited_plan_replaces_the_models(drive):
     agent = drive(agent__plan=True)
     agent.answers = [Answer("option", "Be brief.\n1. Only write the docs", key="e")]

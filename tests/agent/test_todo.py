@@ -37,3 +37,12 @@ def test_rewinding_the_conversation_takes_back_the_agents_to_dos(drive):
         "Parse": "doing",
         "Print": "open",
     }
+
+
+def test_a_reworded_item_keeps_its_id_and_its_place(drive):
+    agent = drive()
+    agent.turn(todo(("Add a --json flag to the list command", "open"), ("Write docs", "open")))
+    before = [note.id for note in agent.session.memory.todos()]
+    agent.turn(todo(("Add --json to list in cli.py", "done"), ("Write docs", "doing")))
+    assert agent.results() == ["[done] Add --json to list in cli.py\n[doing] Write docs"]
+    assert [note.id for note in agent.session.memory.todos()] == before
