@@ -26,10 +26,11 @@ from remind.models import Model
 from remind.models.connect import acting_model
 
 READ_ONLY_REFUSAL = "this sub-agent may only read"
-READ_ONLY_NOTICE = (
-    "You may only read. Only commands that are known to be read-only will run, such as ls, grep, "
-    "rg, find, cat and git log. Each starts in the same directory."
+READ_ONLY_SHELL_NOTICE = (
+    "Only commands that are known to be read-only will run, such as ls, grep, find, cat and "
+    "git log."
 )
+READ_ONLY_NOTICE = f"You may only read. {READ_ONLY_SHELL_NOTICE} Each starts in the same directory."
 MAX_REPORT = 30_000  # Characters.
 MAX_PROGRESS = 4_000
 
@@ -155,7 +156,8 @@ class Subagents:
         system = f"{parent.bus.context.system}\n{role}"
         model, tools = loop.replies.model.name, loop.executor.toolbox.schemas()
         loop.bus.emit(e.SessionStarted(parent.memory.id, str(context.root), model, system, tools))
-        limits = READ_ONLY_NOTICE if context.why_read_only() else ""
+        shell_limits = READ_ONLY_SHELL_NOTICE if kind.read_only_shell else ""
+        limits = READ_ONLY_NOTICE if context.why_read_only() else shell_limits
         if text := f"{kind.prompt}\n\n{limits}".strip():
             loop.bus.emit(e.PreambleSent("role", text))
 

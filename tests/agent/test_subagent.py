@@ -101,7 +101,28 @@ def test_read_only_ones_run_side_by_side(drive):
 
     calls = [subagent(name, read_only=True) for name in ("left", "right")]
     agent.turn(calls, report, report, "Done.")
-    assert sorted(agent.results()) == ["Report on left", "Report on right"]
+    assert agent.results() == ["Report on left", "Report on right"]
+
+
+def test_reports_arrive_in_the_order_of_the_calls(drive):
+    agent, fast_finished = drive(), Event()
+
+    def report(body):
+        name = body["messages"][-1]["content"][-1]["text"]
+        return Turn(name, delay=fast_finished) if name == "slow" else name
+
+    agent.on_event = lambda event: isinstance(event, e.ActionFinished) and fast_finished.set()
+    calls = [subagent(name, read_only=True) for name in ("slow", "fast")]
+    agent.turn(calls, report, report, "Done.")
+    assert [it.outcome.output for it in agent.seen(e.ActionFinished)] == ["fast", "slow"]
+    assert agent.results() == ["slow", "fast"]
+
+
+def test_the_memory_agent_can_tell_its_actions_from_the_main_agents(drive):
+    agent = drive()
+    agent.turn(subagent(), bash("echo inner"), "Fine.", bash("echo outer"), "Done.")
+    rows = agent.session.memory.notes.db.rows("SELECT text FROM entries WHERE text LIKE '%echo%'")
+    assert [row["text"] for row in rows] == ["(by a sub-agent) $ echo inner", "$ echo outer"]
 
 
 def test_its_cost_counts_towards_the_limit(drive, server):

@@ -78,6 +78,31 @@ def test_a_redirect_needs_a_grant_of_its_own(agent, sites):
     assert fetch(agent, site.url) == f'[Redirected to {other.url}/new]\n{{"a": 1}}'
 
 
+@pytest.fixture
+def proxy(site, monkeypatch):
+    """Make the site the user's own proxy, so that it answers for every host, without DNS."""
+    monkeypatch.setenv("http_proxy", site.url)
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    site.pages["http://docs.test/"] = 200, HTML, b"<p>The manual"
+    site.pages["http://docs.test/moved"] = 302, {"Location": "http://other.test/"}, b""
+    return site
+
+
+def test_a_host_is_contacted_only_once_the_user_has_granted_it(drive, proxy):
+    agent = drive(sandbox__approve="auto")
+    assert "add 'docs.test' to sandbox.hosts" in fetch(agent, "http://docs.test/")
+    assert not proxy.visited.is_set()
+    agent.choose("s")
+    assert [fetch(agent, "http://docs.test/") for _ in range(2)] == ["The manual"] * 2
+
+
+def test_a_hosts_grant_covers_no_other_host(drive, proxy):
+    agent = drive(sandbox__approve="auto", sandbox__hosts=["docs.test"])
+    assert (fetch(agent, "http://DOCS.test/"), agent.questions) == ("The manual", [])
+    for url in ("docs.test/moved", "docs.test.other.test", "docs.test@other.test"):
+        assert "refused permission" in fetch(agent, f"http://{url}")
+
+
 def test_a_long_page_is_read_in_parts(agent, site):
     site.pages["/"] = 200, {"Content-Type": "text/plain"}, b"a" * 30_000 + b"the end"
     assert fetch(agent, site.url).endswith("Next offset: 30000.]")
