@@ -42,8 +42,9 @@ class ClientSession:
         self.id = self._session.id
         self._updates = updates.UpdateBuilder(self._session)
         self._outbox: asyncio.Queue[updates.Update | Asked] = asyncio.Queue()
-        self._images = tempfile.TemporaryDirectory(prefix="remind-")
+        self._attachments = tempfile.TemporaryDirectory(prefix="remind-")
         self._one_prompt = asyncio.Lock()
+        self._cancellations = 0
         self._asking: asyncio.Task[None] | None = None
         self._tasks = [
             asyncio.create_task(work)
@@ -68,10 +69,13 @@ class ClientSession:
 
     async def prompt(self, blocks: Sequence[object]) -> StopReason:
         """Handle a message or a command. Raises RemindError if the turn fails."""
+        cancellations = self._cancellations
         async with self._one_prompt:
+            if self._cancellations != cancellations:  # It was waiting behind the cancelled prompt.
+                return "cancelled"
             self._relay.interrupted = False
             try:
-                work = self._work_for(prompt_text(blocks, Path(self._images.name)))
+                work = self._work_for(prompt_text(blocks, Path(self._attachments.name)))
                 result = await asyncio.to_thread(work)
             except (RemindError, OSError) as error:
                 self._relay.emit(e.Warned(str(error)))
@@ -83,6 +87,7 @@ class ClientSession:
             return self._stop_reason(result)
 
     def cancel(self) -> None:
+        self._cancellations += 1
         self._session.interrupt()
         self._relay.interrupt()
 
@@ -93,7 +98,7 @@ class ClientSession:
             pass
         for task in (*self._tasks, *filter(None, [self._asking])):
             task.cancel()
-        self._images.cleanup()
+        self._attachments.cleanup()
 
     def _work_for(self, line: str) -> Callable[[], e.TurnEnded | CommandResult]:
         custom = custom_commands(self._session, commands.COMMANDS)
@@ -148,7 +153,10 @@ class ClientSession:
         answer = unattended(asked.question)
         try:
             with suppress(acp.RequestError, ConnectionError):
-                answer = await permissions.ask(self._client, self._session, asked.question)
+                if chosen := await permissions.ask(self._client, self._session, asked.question):
+                    answer = chosen
+                elif not asked.answer.done():  # `session/cancel` may arrive after this response.
+                    self.cancel()
         finally:
             if not asked.answer.done():
                 asked.answer.set_result(answer)

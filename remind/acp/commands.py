@@ -11,7 +11,17 @@ from remind.agent.commands.notes import NOTES_COMMAND
 from remind.agent.markdown_export import code_block
 from remind.agent.session import Session
 
-COMMANDS = (*table.COMMANDS, NOTES_COMMAND)
+
+def _help(session: Session, argument: str) -> results.TableResult:
+    listed = (*COMMANDS, *custom_commands(session, COMMANDS))
+    return results.TableResult("Commands", tuple((each.usage, each.summary) for each in listed))
+
+
+COMMANDS: tuple[table.SessionCommand, ...] = (
+    *table.COMMANDS,
+    NOTES_COMMAND,
+    table.SessionCommand("help", "", "List the commands", _help),
+)
 
 
 def available_commands(session: Session) -> schema.AvailableCommandsUpdate:

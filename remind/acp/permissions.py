@@ -17,8 +17,16 @@ from remind.agent.questions import Answer, AnyQuestion, OptionQuestion, Question
 from remind.agent.session import Session
 from remind.core.text import one_line
 from remind.memory.advice import Advisory
+from remind.sandbox.grants import SCOPE_LABELS
 
-REFUSING_LABELS = ("no", "cancel", "skip")
+OptionKind = Literal["allow_once", "allow_always", "reject_once"]
+# By an option's label. Any other option allows once.
+OPTION_KINDS: dict[str, OptionKind] = {
+    **dict.fromkeys(("no", "cancel", "skip"), "reject_once"),
+    **{
+        f"allow {label}": "allow_always" for scope, label in SCOPE_LABELS.items() if scope != "once"
+    },
+}
 MAX_LABEL_CHARACTERS = 120
 
 
@@ -27,31 +35,39 @@ class Offer(NamedTuple):
 
     answer: Answer
     label: str
-    kind: Literal["allow_once", "allow_always", "reject_once"] = "allow_once"
+    kind: OptionKind = "allow_once"
 
     @property
     def id(self) -> str:
         return self.answer.key or self.answer.choice
 
 
-async def ask(client: acp.Client, session: Session, question: AnyQuestion) -> Answer:
+async def ask(client: acp.Client, session: Session, question: AnyQuestion) -> Answer | None:
+    """Return the client's answer, or None if the client cancelled the prompt."""
     if isinstance(question, Question):
         call, offers = _describe_action(question, session.root), _action_offers(question)
     else:
         call, offers = _describe_choice(question, session.root), _choice_offers(question)
+        # No tool call of the model's starts or ends this one.
+        start = schema.ToolCallStart(
+            tool_call_id=call.tool_call_id, title=call.title or "", kind="other", status="pending"
+        )
+        await client.session_update(session.id, start)
     options = [
         schema.PermissionOption(
             option_id=offer.id, name=one_line(offer.label, MAX_LABEL_CHARACTERS), kind=offer.kind
         )
         for offer in offers
     ]
-    response = await client.request_permission(session.id, call, options)
-    if isinstance(question, OptionQuestion):  # No tool call of the model's will end this one.
-        done = schema.ToolCallProgress(tool_call_id=call.tool_call_id, status="completed")
-        await client.session_update(session.id, done)
-    chosen = (
-        response.outcome.option_id if isinstance(response.outcome, schema.AllowedOutcome) else ""
-    )
+    try:
+        response = await client.request_permission(session.id, call, options)
+    finally:
+        if isinstance(question, OptionQuestion):
+            done = schema.ToolCallProgress(tool_call_id=call.tool_call_id, status="completed")
+            await client.session_update(session.id, done)
+    if not isinstance(response.outcome, schema.AllowedOutcome):
+        return None
+    chosen = response.outcome.option_id
     return next((offer.answer for offer in offers if offer.id == chosen), unattended(question))
 
 
@@ -59,7 +75,8 @@ def _action_offers(question: Question) -> list[Offer]:
     """Return the answers to an advisory or an approval.
 
     A client that approves by itself takes the first option that allows. For an advisory, what that
-    option allows is the advice, so such a client never overrides it.
+    option allows is the advice, so such a client never overrides it. A client that denies by itself
+    needs an option that rejects.
     """
     if advisory := question.advisory:
         fix = [Offer(Answer("fix"), f"Run what worked: {advisory.fix}")] if advisory.fix else []
@@ -67,6 +84,7 @@ def _action_offers(question: Question) -> list[Offer]:
             Offer(Answer("accept"), "Take the advice: don't run it"),
             *fix,
             Offer(Answer("override"), "Run it anyway"),
+            Offer(Answer("accept", key="no"), "Don't run it", "reject_once"),
         ]
     always = Offer(Answer("always"), f"Always allow {', '.join(question.prefixes)}", "allow_always")
     return [
@@ -81,7 +99,7 @@ def _choice_offers(question: OptionQuestion) -> list[Offer]:
         Offer(
             Answer("option", key=option.key),
             f"{option.label}: {option.effect}" if option.effect else option.label,
-            "reject_once" if option.label.lower() in REFUSING_LABELS else "allow_once",
+            OPTION_KINDS.get(option.label.lower(), "allow_once"),
         )
         for option in question.options
         if not (option.text_input and option.text_input.required)
