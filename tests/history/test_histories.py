@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 import time
 from datetime import UTC, datetime
 
@@ -255,6 +257,13 @@ def test_a_file_that_is_not_a_transcript_is_reported(cli, repo, content, why):
     assert status == 2 and f"0.json: {why}" in printed
     status, printed = cli("learn", content, claude([MISSING], repo))
     assert status == 1 and f"0.json: {why}" in printed and "Added 1 note" in printed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces ulimit -v.")
+def test_a_small_file_is_read_under_a_memory_limit(repo):
+    (repo / "small.jsonl").write_text(claude([MISSING], repo))
+    command = "ulimit -v 500000; remind learn small.jsonl </dev/null"
+    assert "Added 1 note" in subprocess.check_output(["bash", "-c", command], text=True)
 
 
 def test_a_huge_file_is_refused_unread(repo, capsys):
