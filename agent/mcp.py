@@ -8,11 +8,13 @@ import re
 import shlex
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +40,7 @@ MAX_TOOLS = 200  # For each server.
 MAX_NAME = 64
 MAX_DESCRIPTION = 4000
 MAX_OUTPUT = 60_000
+CLAUDE_PARAMETER_NAME = re.compile(r"[a-zA-Z0-9_.-]{1,64}")
 
 
 @dataclass
@@ -103,6 +106,20 @@ class McpServers:
                 )
                 warnings.append(f"MCP server {name} is unavailable: {why}{self._stderr_hint(name)}")
         return warnings
+
+    def drop_tools_that_claude_rejects(self) -> list[str]:
+        """Drop each tool with a parameter name that would fail every request. Return warnings."""
+        dropped: dict[str, list[str]] = defaultdict(list)
+        for tool in list(self.tools):
+            names = tool.input_schema["properties"] or ()
+            if invalid := list(filterfalse(CLAUDE_PARAMETER_NAME.fullmatch, names)):
+                self.tools.remove(tool)
+                dropped[tool.server].append(f"{tool.name} ({invalid[0]!r})")
+        return [
+            f"Left out these tools of MCP server {server}, because Claude's API rejects the name "
+            f"of a parameter: {one_line(', '.join(tools), 500)}."
+            for server, tools in dropped.items()
+        ]
 
     def close(self) -> None:
         """Disconnect, and end the servers that were started here."""

@@ -340,6 +340,8 @@ class Session:
             emit(e.ActionFinished(call_id, action, with_progress(UNFINISHED_CALL_OUTCOME, nested)))
         servers = {name: server for name, (server, _) in self.conventions.catalog.servers.items()}
         warnings = [*trust.warnings(self.root), *self._servers.connect(servers)]
+        if "claude-" in self.model.name:
+            warnings += self._servers.drop_tools_that_claude_rejects()
         system = files("remind.agent").joinpath("system.md").read_text("utf-8")
         self._toolbox.add(self._servers.tools)
         tools = self._toolbox.schemas()

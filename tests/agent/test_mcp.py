@@ -47,6 +47,17 @@ def test_names_are_made_valid_and_the_server_gets_only_its_own_variables(shared)
     assert call(shared, "env_get", name="ANTHROPIC_API_KEY").output == "unset"
 
 
+def test_tools_with_a_parameter_name_that_claude_rejects_are_dropped_and_named(tmp_path):
+    servers = McpServers(tmp_path)
+    servers.tools = [
+        mcp.McpTool("sms", f"tool{n}", "", {"properties": {name: {}}}, None)
+        for n, name in enumerate(["Date<", "a.b-c_1", "x" * 65, "名前"])
+    ]
+    [warning] = servers.drop_tools_that_claude_rejects()
+    assert [tool.name for tool in servers.tools] == ["tool1"]
+    assert "MCP server sms" in warning and "tool0 ('Date<'), tool2" in warning
+
+
 def test_failures_are_outcomes(shared):
     for outcome, message in [
         (call(shared, "fail"), "no such table"),
