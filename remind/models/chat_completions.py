@@ -83,11 +83,14 @@ class ChatModel(RemoteModel):
         message = StreamedMessage(on_delta)
         finish_reason = ""
         counts: Body = {}
+        event: Body = {}
         for event in events:
             counts = event.get("usage") or counts
             for choice in filter(None, event.get("choices") or ()):
                 message.add(choice.get("delta") or {})
                 finish_reason = choice.get("finish_reason") or finish_reason
+        if event.get("usage") and not event.get("choices"):  # It is only sent after a whole reply.
+            finish_reason = finish_reason or "stop"
         # Gemini adds a detail, as in "content_filter: RECITATION".
         reason, _, detail = str(finish_reason).partition(": ")
         if reason in FAILED_FINISH_REASONS:

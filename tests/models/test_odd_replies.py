@@ -83,6 +83,15 @@ def test_a_reply_that_the_server_abandons_is_not_finished(connect, answer, reaso
         connect(provider="openai").reply(HELLO)
 
 
+def test_closing_token_counts_end_a_reply_that_has_no_finish_reason(connect, answer):
+    text, counts = {"choices": [{"delta": {"content": "Hi"}}]}, {"usage": {"prompt_tokens": 1}}
+    answer(text, counts)
+    assert connect(provider="openai").reply(HELLO).stop_reason == "end_turn"
+    answer(text | counts)
+    with pytest.raises(TransientError, match="cut off"):
+        connect(provider="openai").reply(HELLO)
+
+
 def test_a_filtered_reply_is_a_refusal_with_the_servers_detail(connect, answer):
     filtered = {"delta": {"content": "Half a"}, "finish_reason": "content_filter: RECITATION"}
     answer({"choices": [filtered]})
