@@ -21,8 +21,9 @@ process.emit = function (event, warning) {
 def proxy_variables(port: int, tmp: Path) -> dict[str, str]:
     """Return the variables for a proxy on this loopback port. They need a file in `tmp`."""
     preload = tmp / ".node-preload.cjs"
-    with suppress(FileExistsError), preload.open("x", encoding="ascii") as file:
+    with suppress(OSError), preload.open("x", encoding="ascii") as file:
         file.write(NODE_PRELOAD)
+    node = f"--require={json.dumps(str(preload), ensure_ascii=False)}"
     url, bypass = f"http://127.0.0.1:{port}", ",".join(LOOPBACK_HOSTS)
     standard = {"http_proxy": url, "https_proxy": url, "all_proxy": url, "no_proxy": bypass}
     java = " ".join(
@@ -38,9 +39,8 @@ def proxy_variables(port: int, tmp: Path) -> dict[str, str]:
         **dict.fromkeys(("YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"), url),
         **{name: _extended(name, java) for name in ("GRADLE_OPTS", "MAVEN_OPTS")},
         "NODE_USE_ENV_PROXY": "1",
-        "NODE_OPTIONS": _extended(
-            "NODE_OPTIONS", f"--require={json.dumps(str(preload), ensure_ascii=False)}"
-        ),
+        # A full disk may have had no room for the file.
+        "NODE_OPTIONS": _extended("NODE_OPTIONS", node if preload.exists() else ""),
     }
 
 
