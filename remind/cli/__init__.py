@@ -1,6 +1,8 @@
 """The command line. Only the chosen subcommand's module is loaded, to start quickly."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -66,6 +68,10 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 
 def main(argv: list[str] | None = None) -> int:
+    # Imported modules are most of the heap and never become garbage. Scanning them would take a
+    # tenth of the startup time with the default threshold, and as long again at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     args = parse(sys.argv[1:] if argv is None else list(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The locale may not support every character.

@@ -1,6 +1,5 @@
 """A terminal coding agent that does not make the same mistake twice."""
 
-import gc
 from argparse import ArgumentParser, Namespace
 
 from remind.cli.commands.flags import add_agent_flags, current_root, session_from, settings_from
@@ -15,8 +14,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     prepare_terminal("remind run TASK")
-    # With the default, garbage collection takes a tenth of the startup time.
-    gc.set_threshold(50_000)
 
     from remind.tui.app import RemindApp
 
@@ -26,7 +23,6 @@ def run(args: Namespace) -> int:
         root, lambda: settings_from(args, root), task=" ".join(args.task), resume=resume
     )
     result = app.run()
-    gc.freeze()  # Skip the slow garbage collection at exit.
     if isinstance(result, RemindError):
         raise result
     if result == "demo":
