@@ -40,10 +40,15 @@ class AcpServer:
         self._load_settings, self._session_to_resume = load_settings, session_to_resume
         self._sessions: dict[str, ClientSession] = {}
 
-    async def serve(self) -> None:
-        """Serve until the input ends or a signal arrives, then end the sessions' commands."""
+    async def serve(
+        self, writer: asyncio.StreamWriter | None = None, reader: asyncio.StreamReader | None = None
+    ) -> None:
+        """Serve until the input ends or a signal arrives, then end the sessions' commands.
+
+        The streams default to stdout and stdin.
+        """
         # The SDK's `Agent` also lists the optional methods, and answers for those that are absent.
-        serving = asyncio.create_task(acp.run_agent(cast(acp.Agent, self)))
+        serving = asyncio.create_task(acp.run_agent(cast(acp.Agent, self), writer, reader))
         for number in (signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
         try:

@@ -1,10 +1,11 @@
-"""The SDK's client drives the installed `remind acp`, with the default settings."""
+"""The SDK's client drives the server with default settings, over a socket or as `remind acp`."""
 
 import asyncio
 import base64
 import io
 import json
 import os
+import socket
 import sys
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -14,6 +15,9 @@ import pytest
 from acp import schema
 from PIL import Image
 
+from remind.acp.server import AcpServer
+from remind.cli import main
+from remind.config.load import load
 from remind.testing import ErrorReply, bash, call, thinking
 
 MCP_SERVER = Path(__file__).parents[1] / "agent/mcp_server.py"
@@ -56,6 +60,25 @@ class Editor:
 
 @asynccontextmanager
 async def connect():
+    """Serve in this process, which has already imported the SDKs."""
+    editor, ends = Editor(), socket.socketpair()
+    (reader, writer), (its_reader, its_writer) = [
+        await asyncio.open_connection(sock=end) for end in ends
+    ]
+    serving = asyncio.create_task(AcpServer(load, lambda root: None).serve(its_writer, its_reader))
+    editor.agent = acp.connect_to_agent(editor, writer, reader)
+    try:
+        await editor.agent.initialize(protocol_version=acp.PROTOCOL_VERSION)
+        yield editor
+    finally:
+        await editor.agent.close()
+        writer.close()
+        await serving
+        its_writer.close()
+
+
+@asynccontextmanager
+async def launch():
     editor = Editor()
     async with acp.spawn_agent_process(editor, "remind", "acp", env=dict(os.environ), cwd="/") as (
         editor.agent,
@@ -118,7 +141,7 @@ async def test_a_task_is_streamed_and_then_loaded_by_another_process(repo, serve
     assert command.content[0].path == f"{repo}/made.txt"
     assert command.content[1].content.text == "````\n```out\n````"
 
-    async with connect() as later:
+    async with launch() as later:
         listed = await later.agent.list_sessions(cwd=str(repo))
         assert [session.session_id for session in listed.sessions] == [editor.session]
         later.session = editor.session
@@ -129,8 +152,8 @@ async def test_a_task_is_streamed_and_then_loaded_by_another_process(repo, serve
     assert "All done." in json.dumps(server.requests[-1])
 
 
-async def test_a_client_that_approves_by_itself_does_not_override_an_advisory(repo, server, remind):
-    remind("notes", "add", "Never deploy on a Friday", "--on-command", "touch deployed")
+async def test_a_client_that_approves_by_itself_does_not_override_an_advisory(repo, server):
+    main(["notes", "add", "Never deploy on a Friday", "--on-command", "touch deployed"])
     async with open_session(repo) as editor:
         server.script(bash("touch deployed"), bash("touch deployed"))
         await editor.say("Deploy")

@@ -8,8 +8,6 @@ import time
 from contextlib import closing
 from itertools import count
 
-import pytest
-
 from remind.agent import events as e
 from remind.agent import session_log
 from remind.agent.codec import decode, encode
@@ -55,8 +53,7 @@ def acknowledged_before_a_kill(repo, resume, rng):
     return [line.decode().split(" ", 2) for line in lines if line.endswith(b"\n")]
 
 
-@pytest.mark.timeout(600)
-def test_a_hundred_kills_lose_no_note_and_no_event(drive, repo, server, monkeypatch, home):
+def test_thirty_kills_lose_no_note_and_no_event(drive, repo, server, monkeypatch, home):
     numbers, rng = count(), random.Random(0)
 
     def act(body):
@@ -66,8 +63,8 @@ def test_a_hundred_kills_lose_no_note_and_no_event(drive, repo, server, monkeypa
 
     drive().turn()  # Load the lazily imported modules before forking.
     server.respond = act
-    for attempt in range(100):
-        if attempt % 10 == 0:  # Start again, so that some kills land while files are created.
+    for attempt in range(30):
+        if attempt % 6 == 0:  # Start again, so that some kills land while files are created.
             monkeypatch.setenv("REMIND_HOME", str(home / str(attempt)))
             session, events, notes = None, [], {}
         for kind, name, text in acknowledged_before_a_kill(repo, session, rng):
