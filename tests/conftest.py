@@ -1,5 +1,6 @@
 """Every test runs in a throw-away home, with no access to a real key or endpoint."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -19,6 +20,24 @@ settings.load_profile("seeded")
 
 CLEARED_PREFIXES = ("ANTHROPIC_", "CLAUDE_", "OPENAI_", "CODEX_", "REMIND_", "GIT_", "XDG_")
 CLEARED_PREFIXES += ("AWS_", "GOOGLE_", "CLOUD_ML_")
+SLOW_FOLDERS = ("tests/tui/", "tests/research/", "tests/resilience/", "tests/cli/", "tests/acp/")
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # As `remind.cli.main` does.
+
+
+def pytest_collection_modifyitems(items):
+    """Run the slow tests first, so that parallel workers finish at about the same time."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW_FOLDERS))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Garbage collection then skips the imported modules and the collected tests.
+
+
+def pytest_unconfigure():
+    gc.freeze()  # Skip the garbage collection at exit.
 
 
 @pytest.fixture(autouse=True)
