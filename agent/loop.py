@@ -3,6 +3,7 @@
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from threading import Event
 
 from remind.agent import events as e
@@ -125,7 +126,7 @@ class Loop:
 
     def _send_user_message(self, text: str, *, mid_turn: bool = False) -> None:
         context = self.executor.context
-        mentions = read_mentions(text, (context.shell.start_dir, context.root), context.policy)
+        mentions = read_mentions(text, (context.shell.start_dir, context.root), self._is_private)
         conventions = self.executor.conventions
         expansion = conventions.expansion(text)
         self.bus.emit(e.MessageSent(text, tuple(mentions.attachments.values()), expansion))
@@ -136,6 +137,10 @@ class Loop:
             text, stop=self.stop, expansion=expansion, mid_turn=mid_turn
         ):
             self.bus.emit(e.Recalled(recall))
+
+    def _is_private(self, path: Path) -> bool:
+        needs_approval = bool(self.executor.context.policy.judge_read(str(path)).ask)
+        return needs_approval or self.executor.conventions.catalog.restricts_reading(path)
 
     def _remind_of_unfinished_work(self, final_message: str) -> bool:
         """Have the memory agent review the final message. Return whether it sent a reminder."""

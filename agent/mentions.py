@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -9,7 +10,6 @@ from pathlib import Path
 from remind.agent.events import Attachment
 from remind.core.errors import RemindError
 from remind.core.text import one_line
-from remind.sandbox.approval.policy import Policy
 from remind.sandbox.files import reading
 
 MENTION = re.compile(r'(?<![^\s(])@(?:"(?P<quoted>[^"\n]+)"(?P<rest>\S*)|(?P<bare>\S+))')
@@ -35,13 +35,18 @@ class Mentions:
         return f"Not attached: {', '.join(reasons)}." if reasons else ""
 
 
-def read_mentions(text: str, folders: tuple[Path, ...], policy: Policy) -> Mentions:
+def read_mentions(
+    text: str, folders: tuple[Path, ...], is_private: Callable[[Path], bool]
+) -> Mentions:
     """Read each mentioned file from the first of `folders` that has it."""
     mentions = Mentions()
     for mention in MENTION.finditer(text):
         try:
             name, path, suffix = _resolve(mention, folders)
-            attachment = _attach(name, path, suffix, policy)
+            # A pasted log, or a link in the repository, can name a file that the user did not mean.
+            if is_private(path):
+                raise RemindError("it is private")
+            attachment = _attach(name, path, suffix)
             mentions.paths.append(Path(os.path.normpath(path)))
             mentions.attachments[attachment.path] = attachment
         except RemindError as error:
@@ -64,10 +69,7 @@ def _resolve(mention: re.Match[str], folders: tuple[Path, ...]) -> tuple[str, Pa
     raise RemindError("no such file")
 
 
-def _attach(name: str, path: Path, suffix: str, policy: Policy) -> Attachment:
-    # A pasted log, or a link in the repository, can name a file that the user did not mean.
-    if policy.judge_read(str(path)).ask:
-        raise RemindError("it is private")
+def _attach(name: str, path: Path, suffix: str) -> Attachment:
     if lines := LINE_RANGE.match(suffix):
         first, last = sorted(max(int(number), 1) for number in (lines[1], lines[2] or lines[1]))
         name, read = name + suffix, reading.read(path, first, last - first + 1)

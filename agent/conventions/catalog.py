@@ -57,7 +57,10 @@ class Catalog:
         rules = (rule for rule in self.permission_rules if rule.effect != "allow")
         return next((rule for rule in rules if rule.matches(action, cwd)), None)
 
+    def restricts_reading(self, path: Path) -> bool:
+        """Return whether a `deny` or an `ask` rule names this file."""
+        rule = self.restriction(Action("read_file", {"path": str(path)}), path.parent)
+        return bool(rule and rule.pattern)
+
     def _is_private(self, path: Path) -> bool:
-        read = Action("read_file", {"path": str(path)})
-        rule = self.restriction(read, path.parent)
-        return bool(self._path_rules.find_private([path]) or (rule and rule.pattern))
+        return bool(self._path_rules.find_private([path])) or self.restricts_reading(path)

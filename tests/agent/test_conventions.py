@@ -234,3 +234,13 @@ def test_a_repositorys_mcp_servers_wait_for_trust(repo, home, monkeypatch):
     expected = McpServer(url="http://127.0.0.1/mcp", headers=headers, cwd=str(repo))
     assert found.servers["wiki"] == (expected, ".mcp.json")
     assert "server bad in .mcp.json" in next(iter(found.sources.problems))
+
+
+def test_a_mention_does_not_attach_a_file_that_a_read_rule_denies(drive, repo):
+    settings = json.dumps({"permissions": {"deny": ["Read(./vault/**)"]}})
+    write(repo, {".claude/settings.json": settings, "vault/a.txt": "SECRET"})
+    (repo / "link.txt").symlink_to("vault/a.txt")
+    agent = drive()
+    agent.turn(say="See @vault/a.txt:1-2 and @link.txt")
+    assert "SECRET" not in agent.sent()
+    assert agent.seen(e.Warned)[0].text.count("it is private") == 2
