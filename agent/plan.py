@@ -4,6 +4,7 @@ The plan is the model's final message, so the mode needs no tool and leaves the 
 it is.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -26,6 +27,8 @@ REFUSAL = "plan mode allows only reads, until the user accepts a plan"
 ACCEPTED = "The user accepted your plan."
 EDITED = "The user edited your plan, and accepted this version:\n\n{}\n"
 PROCEED = "Carry it out now. Its steps are on your to-do list; keep that list up to date:"
+# Begins a step outside a numbered list: `1.` in a heading or in bold, `Step 1:`, or a check box.
+STEP_LABEL = re.compile(r"(?:\d+[.)]|(?:step|phase) \d+ ?[.:–—-]|\[ \]) +", re.IGNORECASE)
 
 
 @dataclass
@@ -101,11 +104,19 @@ def was_planning(history: Iterable[e.Event]) -> bool:
 
 
 def plan_steps(markdown: str) -> list[str]:
-    """Return the first paragraph of each item in the text's outermost numbered lists."""
+    """Return the first paragraph of each item in the text's outermost numbered lists.
+
+    Without such a list, return the headings and paragraphs that are labelled as steps.
+    """
     from markdown_it import MarkdownIt  # Imported on use, to keep it out of start-up.
     from markdown_it.tree import SyntaxTreeNode
 
-    blocks = SyntaxTreeNode(MarkdownIt().parse(markdown)).children
-    items = [item for block in blocks if block.type == "ordered_list" for item in block.children]
-    texts = (next((n.content for n in item.walk() if n.type == "inline"), "") for item in items)
-    return [" ".join(text.replace("**", "").split()) for text in texts if text]
+    def paragraphs(node: SyntaxTreeNode) -> list[str]:
+        texts = (each.content for each in node.walk() if each.type == "inline")
+        return [" ".join(text.replace("**", "").split()) for text in texts]
+
+    tree = SyntaxTreeNode(MarkdownIt().parse(markdown))
+    lists = [block for block in tree.children if block.type == "ordered_list"]
+    steps = [text for block in lists for item in block.children for text in paragraphs(item)[:1]]
+    labels = filter(None, map(STEP_LABEL.match, paragraphs(tree)))
+    return list(filter(None, steps)) or [label.string[label.end() :] for label in labels]

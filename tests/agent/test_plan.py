@@ -5,6 +5,7 @@ from remind.agent.plan import plan_steps
 from remind.agent.questions import Answer
 from remind.cli import main
 from remind.testing import bash, call
+from remind.tui.notes.note_list import sort_notes
 
 PLAN = "I will:\n\n1. **Write** the file\n   - with care\n2. Run the tests"
 WRITE = call("write_file", path="new.txt", content="new\n")
@@ -47,6 +48,8 @@ def test_the_steps_replace_the_memory_agents_todos_that_the_plan_covers(drive):
     agent.choose("y")
     agent.turn(PLAN, "Done.")
     assert todos(agent) == [*list(earlier)[2:], "Write the file", "Run the tests"]
+    pane = sort_notes(agent.session.memory.notes.list(agent.session.id)).values()
+    assert [note.status for note in pane if note.kind == "todo"][4:] == ["superseded"] * 2
 
 
 def test_an_edited_plan_replaces_the_models(drive):
@@ -79,10 +82,14 @@ def test_plan_mode_is_in_the_cycle_and_survives_a_resume(drive):
     [
         ("1) One,\n   wrapped\n2) `Two`\n   1. nested", ["One, wrapped", "`Two`"]),
         ("# A\n1. One\n# B\n2. Two", ["One", "Two"]),
+        ("## 1. One\n- detail\n\n**2. Two**\n\nText", ["One", "Two"]),
+        ("### Step 1: One\n### Step 2 — Two", ["One", "Two"]),
+        ("- [x] Read\n- [ ] One", ["One"]),
+        ("## 1. Findings\n## 2. Plan\n1. One", ["One"]),
         ("```\n1. code\n```\n- a remark", []),
     ],
 )
-def test_the_steps_are_the_items_of_numbered_lists(text, steps):
+def test_the_steps_are_numbered_or_labelled(text, steps):
     assert plan_steps(text) == steps
 
 

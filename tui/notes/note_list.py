@@ -47,10 +47,13 @@ EMPTY_LEGEND: tuple[tuple[NoteKind, str], ...] = (
 )
 
 
-def sort_key(note: Note) -> tuple[int, bool, float]:
-    """Order by kind, pinned first. To-dos go oldest first, like a plan; the rest newest first."""
+def sort_key(note: Note) -> tuple[int, bool, bool, float]:
+    """Order by kind, with pinned notes first and superseded notes last.
+
+    To-dos go oldest first, like a plan; the rest newest first.
+    """
     by_time = note.created if note.kind == "todo" else -note.created
-    return KIND_ORDER[note.kind], not note.pinned, by_time
+    return KIND_ORDER[note.kind], not note.pinned, note.status == "superseded", by_time
 
 
 def sort_notes(notes: Iterable[Note]) -> dict[str, Note]:
