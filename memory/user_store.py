@@ -6,6 +6,8 @@ through at once, and other repositories get it at their next `refresh`.
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,14 +38,16 @@ class UserStore:
             if row["scope"] == "user":
                 uid = row["uid"] or os.urandom(8).hex()
                 self._local.run("UPDATE notes SET uid = ? WHERE id = ? AND uid IS NULL", uid, id)
-                _upsert(self.db, _shared_columns(dict(row)) | {"uid": uid})
+                with self._writing():
+                    _upsert(self.db, _shared_columns(dict(row)) | {"uid": uid})
             elif row["uid"]:
                 self.withdraw(id)
 
     def withdraw(self, id: str) -> None:
         """Delete a local note from the user's store, and so from all other repositories."""
         for (uid,) in self._local.rows("SELECT uid FROM notes WHERE id = ? AND uid NOT NULL", id):
-            self.db.run("DELETE FROM notes WHERE uid = ?", uid)
+            with self._writing():
+                self.db.run("DELETE FROM notes WHERE uid = ?", uid)
             self._local.run("UPDATE notes SET uid = NULL WHERE id = ?", id)
 
     def refresh(self) -> None:
@@ -59,6 +63,15 @@ class UserStore:
                 if row != copies.get(uid):
                     self._copy(row, copies.get(uid))
             self._local.run("UPDATE revision SET user_store = ?", version)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        """Write a local change through. Copies that were up to date then need no `refresh`."""
+        with self._local.transaction(), self.db.transaction():
+            was_current = self.db.path.exists() and self._version() == self._copied_version()
+            yield
+            if was_current:
+                self._local.run("UPDATE revision SET user_store = ?", self._version())
 
     def _copy(self, row: dict[str, Any], old: dict[str, Any] | None) -> None:
         """Store a copy. An edit of a person's note counts as a change by the user here too."""

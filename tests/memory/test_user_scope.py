@@ -70,3 +70,16 @@ def test_a_corrupt_user_store_is_reported_and_repository_notes_still_work(there,
     user_store_path().write_bytes(b"not a database" * 100)
     assert "tabs" in there.begin_turn("hello")
     assert "corrupt" in events[0].message
+
+
+def test_a_write_does_not_cause_the_users_notes_to_be_read_again(here, there):
+    here.notes.add("one", scope="user")
+    here.notes.refresh()
+    here.notes.add("two", scope="user")
+    changes = here.notes.db.rows("SELECT total_changes()")[0][0]
+    here.notes.refresh()
+    assert here.notes.db.rows("SELECT total_changes()")[0][0] == changes
+
+    there.notes.add("three", scope="user")
+    here.notes.add("four", scope="user")  # This must not hide the other repository's change.
+    assert sorted(texts(here)) == sorted(texts(there)) == ["four", "one", "three", "two"]
