@@ -19,6 +19,7 @@ from remind.core.files import read_decoded, tail
 from remind.core.paths import state_dir
 from remind.core.text import ago, plural
 from remind.hooks.error_log import LOG_NAME
+from remind.hosts import all_hosts
 from remind.memory.database import FILE_NAME, Database
 from remind.models import Interrupted
 from remind.models.catalog import UNKNOWN_MODEL
@@ -48,7 +49,7 @@ def run_checks(root: Path, settings: Settings, file: Path) -> Iterator[tuple[str
         "git": check_git,
         "mcp": lambda: check_mcp(settings),
         "store": lambda: check_store(state),
-        "hooks": lambda: check_hooks(state / LOG_NAME),
+        "hooks": lambda: check_hooks(root, state / LOG_NAME),
     }
     for topic, check in checks.items():
         try:
@@ -174,7 +175,19 @@ def check_store(state: Path) -> Findings:
         yield "note", f"A corrupt store was moved to {backup}. Delete it if you do not need it."
 
 
-def check_hooks(log: Path) -> Findings:
+def check_installed_hooks(root: Path) -> Findings:
+    for host in all_hosts().values():
+        for file, flag in ((host.hooks_file(root), ""), (host.hooks_file(None), " --user")):
+            for program in sorted(host.installed_programs(file)):
+                if shutil.which(os.path.expanduser(os.path.expandvars(program))):
+                    yield "ok", f"{host.title} runs {program}, as set in {file}"
+                else:
+                    fix = f"Run: remind install {host.name}{flag}"
+                    yield "FAIL", f"{file} runs {program}, which is missing. {fix}"
+
+
+def check_hooks(root: Path, log: Path) -> Findings:
+    yield from check_installed_hooks(root)
     if lines := tail(log, 4096).strip().splitlines():
         yield "note", f"A hook last failed {ago(log.stat().st_mtime)}: {lines[-1]}"
         yield "note", f"No action was blocked. Delete {log} once the error is fixed."

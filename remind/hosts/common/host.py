@@ -53,6 +53,10 @@ class Host(ABC):
     def uninstall(self, file: Path) -> bool:
         """Undo `install`. Return False if remind was not installed in `file`."""
 
+    def installed_programs(self, file: Path) -> set[str]:
+        """Return the paths of `remind-hook` that `file` runs."""
+        return set()
+
     # Hooks.
 
     def recognises_payload(self, payload: JsonObject) -> bool:

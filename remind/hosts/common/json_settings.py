@@ -73,6 +73,15 @@ def uninstall(file: Path, layout: Layout) -> bool:
     return True
 
 
+def installed_programs(file: Path, layout: Layout) -> set[str]:
+    """Return the programs that remind's hooks run. A malformed file runs none."""
+    try:
+        lines = [shlex.split(command) for _, command in _load(file, layout).remind_hooks]
+    except (UsageError, ValueError):
+        return set()
+    return {word for words in lines for word in words if word.endswith("remind-hook")}
+
+
 def _original_bytes(file: Path, current: SettingsFile, layout: Layout) -> bytes | None:
     """Return the file's content without remind's hooks, or None if there should be no file."""
     if current.content is None:

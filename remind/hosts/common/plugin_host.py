@@ -15,6 +15,7 @@ A result with `immutable` has already gone to the model, so nothing can be added
 
 import json
 import os
+import re
 from abc import abstractmethod
 from pathlib import Path
 
@@ -101,6 +102,10 @@ class PluginHost(Host):
         if is_installed := _is_installed(file):
             hook_files.delete(file)
         return is_installed
+
+    def installed_programs(self, file: Path) -> set[str]:
+        source = read_text(file) if _is_installed(file) else ""
+        return set(map(json.loads, re.findall(r'const COMMAND = \[("(?:[^"\\]|\\.)*")', source)))
 
     def parse(self, payload: JsonObject) -> HookInput | None:
         if not all(isinstance(payload.get(key), str) for key in ("event", "session", "cwd")):

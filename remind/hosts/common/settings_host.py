@@ -22,3 +22,8 @@ class SettingsHost(Host):
         from remind.hosts.common import json_settings
 
         return json_settings.uninstall(file, self.layout)
+
+    def installed_programs(self, file: Path) -> set[str]:
+        from remind.hosts.common import json_settings
+
+        return json_settings.installed_programs(file, self.layout)
