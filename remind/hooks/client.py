@@ -21,14 +21,21 @@ from remind.core.user_folders import data_folder
 SOCKET_FILE = "socket"
 TURN_FILE = "turn.lock"
 SERVER_FILE = "server.lock"  # Locked for as long as a server runs, and holds its process id.
+MOUNT_NAMESPACE = "/proc/self/ns/mnt"  # Linux only.
 ACCEPTED = b"+"
 TURN_WAIT = 0.1  # Seconds. Parallel calls wait for each other, unless loading memory is quicker.
 
 
 def server_folder() -> str:
-    """Return the folder of the server for this copy of remind and this view of the file system."""
+    """Return the folder of the server for processes like this one.
+
+    A request carries a directory and an environment. Anything else that could change an answer
+    selects another server: the copy of remind, the user, and the view of the file system.
+    """
     root = os.stat("/")  # Containers and machines may share a home.
-    identity = ascii((sys.prefix, __file__, os.uname().nodename, root.st_dev, root.st_ino))
+    mounts = os.readlink(MOUNT_NAMESPACE) if os.path.exists(MOUNT_NAMESPACE) else ""
+    view = (os.uname().nodename, root.st_dev, root.st_ino, mounts, sys.getfilesystemencoding())
+    identity = ascii((sys.prefix, __file__, os.geteuid(), os.path.expanduser("~"), view))
     return os.path.join(data_folder(), "hook-servers", f"{zlib.crc32(identity.encode()):08x}")
 
 
@@ -73,6 +80,7 @@ def start_server() -> None:
             Popen(
                 command,
                 cwd=folder,
+                umask=0o077,  # Otherwise the first hook's would apply to all later ones.
                 stdin=DEVNULL,
                 stdout=lock,
                 stderr=DEVNULL,

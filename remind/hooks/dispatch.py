@@ -4,7 +4,6 @@ import json
 
 from remind.core.errors import UsageError
 from remind.hooks.error_log import log_error
-from remind.hooks.handlers import handle
 from remind.hooks.main import PAYLOAD_LIMIT
 from remind.hosts import all_hosts
 from remind.hosts.common.host import Host, JsonObject
@@ -23,6 +22,8 @@ def reply_to(installation: str, data: bytes) -> str:
         senders = (host for host in all_hosts().values() if host.recognises_payload(payload))
         host = next(senders, None) or named_host(installation)
         if host and (hook_input := host.parse(payload)):
+            from remind.hooks.handlers import handle  # Loads memory, which many events do not need.
+
             root = hook_input.root
             if reply := handle(host, hook_input, installation):
                 return f"{json.dumps(host.format_reply(payload, reply))}\n"

@@ -2,8 +2,8 @@
 
 It handles one event at a time, with that hook's directory and environment, and keeps no state
 between events. It may therefore end at any time, and the next hook starts another. It ends when it
-is idle, when its socket is deleted, when remind's code has changed, or when an event takes too
-long. `client.py` describes the protocol.
+is idle, when its socket is deleted or replaced, when remind's code has changed, or when an event
+takes too long. `client.py` describes the protocol.
 """
 
 import fcntl
@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, suppress
+from importlib import import_module
 from pathlib import Path
 
 from remind.hooks import dispatch
@@ -30,18 +31,20 @@ class Server:
 
     def __init__(self) -> None:
         self._folder = Path.cwd()
-        self._modified: dict[str, int] = {}  # When each of remind's loaded modules was last saved.
+        self._versions: dict[str, tuple[int, ...]] = {}  # Of the files of remind's loaded modules.
 
     def run(self) -> None:
+        import_module("remind.hooks.handlers")  # So that the first event does not wait for it.
         address = self._folder / SOCKET_FILE
         address.unlink(missing_ok=True)
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(SOCKET_FILE)
+            bound = os.stat(SOCKET_FILE)
             listener.listen()
             listener.settimeout(POLL_SECONDS)
             self._code_has_changed()
             deadline = time.monotonic() + IDLE_SECONDS
-            while time.monotonic() < deadline and address.exists():
+            while time.monotonic() < deadline and _is_at(address, bound):
                 try:
                     connection, _ = listener.accept()
                 except TimeoutError:
@@ -49,11 +52,13 @@ class Server:
                 with connection:
                     if self._code_has_changed():
                         break
+                    _reap_children()
                     self._serve(connection)
                 if threading.active_count() > 1:
                     break  # An abandoned review must not see the environment of a later hook.
+                if self._code_has_changed():  # Also registers the modules that this event loaded.
+                    break
                 deadline = time.monotonic() + IDLE_SECONDS
-        address.unlink(missing_ok=True)
 
     def _serve(self, connection: socket.socket) -> None:
         signal.alarm(FINISH_TIMEOUT)  # Ends the process. No host agent waits any longer.
@@ -73,6 +78,7 @@ class Server:
             cleanup.callback(os.chdir, "/")
             os.environ.clear()
             os.environ.update(environment)
+            time.tzset()
             connection.sendall(ACCEPTED)
             connection.sendall(dispatch.reply_to(installation, payload).encode())
 
@@ -83,20 +89,38 @@ class Server:
         this process, which is outside its sandbox, run git with an environment of its choice.
         """
         is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_WRONLY
-        turn_file = os.stat(self._folder / TURN_FILE)
-        return is_writable and os.path.samestat(os.fstat(descriptor), turn_file)
+        return is_writable and _is_at(self._folder / TURN_FILE, os.fstat(descriptor))
 
     def _code_has_changed(self) -> bool:
         """Return whether a module's file has changed since this method first saw it loaded."""
         modules = [module for name, module in sys.modules.items() if name.startswith("remind.")]
         try:
-            modified = {
-                file: os.stat(file).st_mtime_ns for module in modules if (file := module.__file__)
-            }
+            versions = {file: _version(file) for module in modules if (file := module.__file__)}
         except OSError:
             return True
-        earlier, self._modified = self._modified, modified
-        return not earlier.items() <= modified.items()
+        earlier, self._versions = self._versions, versions
+        return not earlier.items() <= versions.items()
+
+
+def _reap_children() -> None:
+    """Collect ended review processes. One that was killed would otherwise keep its lease."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _version(file: str) -> tuple[int, ...]:
+    """Return a value that changes with a file, even if an installer preserves its time."""
+    status = os.stat(file)
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _is_at(path: Path, file: os.stat_result) -> bool:
+    """Return whether `file` has been neither deleted from `path` nor replaced."""
+    try:
+        return os.path.samestat(path.stat(), file)
+    except OSError:
+        return False
 
 
 if __name__ == "__main__":

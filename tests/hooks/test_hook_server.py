@@ -1,5 +1,6 @@
 """The hook server makes hooks faster, and changes nothing else."""
 
+import fcntl
 import json
 import marshal
 import os
@@ -14,6 +15,7 @@ import psutil
 import pytest
 
 import remind
+from remind.core.paths import state_dir
 from remind.hooks import client
 from tests.hooks.conftest import wait_until
 
@@ -104,6 +106,38 @@ def test_the_server_ends_when_its_code_has_changed(claude, folder, tmp_path):
     environment = os.environ | {"PYTHONPATH": str(copy.parent)}
     with subprocess.Popen(command, cwd=folder, env=environment) as server:
         wait_until(lambda: client.forward("claude-code", proposal(claude, "ls")) == "")
-        os.utime(copy / "hooks/handlers.py", (0, 0))
+        # As an installer that preserves times does.
+        shutil.copy2(copy / "hooks/handlers.py", tmp_path / "new.py")
+        os.replace(tmp_path / "new.py", copy / "hooks/handlers.py")
         assert client.forward("claude-code", proposal(claude, "ls")) is None
         assert server.wait(60) == 0
+
+
+def test_the_server_follows_its_users_files_and_ends_when_its_socket_is_replaced(
+    claude, process, folder, configure
+):
+    assert (folder / client.SOCKET_FILE).stat().st_mode & 0o077 == 0
+    configure("[hooks]\nconfirm = true")
+    assert '"ask"' in client.forward("claude-code", proposal(claude, "nosuch -q"))
+    shutil.rmtree(state_dir(claude.root))
+    assert client.forward("claude-code", proposal(claude, "nosuch -q")) == ""
+
+    (folder / "new").touch()
+    (folder / "new").replace(folder / client.SOCKET_FILE)
+    with open(folder / client.SERVER_FILE) as lock:
+        wait_until(lambda: try_to_lock(lock))
+    assert (folder / client.SOCKET_FILE).exists()  # It may belong to a newer server.
+
+
+def try_to_lock(file):
+    with suppress(BlockingIOError):
+        return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB) is None
+
+
+def test_an_event_that_memory_has_no_use_for_does_not_load_it(claude):
+    script = "import sys; from remind.hooks.main import main; main(); print(*sys.modules)"
+    event = json.dumps(claude.event("PostToolBatch", tool_calls=[])).encode()
+    command = [sys.executable, "-c", script, "claude-code"]
+    loaded = subprocess.run(command, input=event, capture_output=True).stdout.split()
+    assert b"remind.hooks.dispatch" in loaded
+    assert not {b"remind.memory", b"remind.config"} & set(loaded)
