@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from remind.cli import main
+from remind.hosts import all_hosts
 
 EXISTING = (
     '{\n\t"permissions": {"allow": ["Bash(ls)"]},\n\t"note": "café",\n\t"hooks": {"Stop": [],\n'
@@ -146,3 +147,12 @@ def test_a_moved_user_folder_is_followed(repo, home, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(home / "elsewhere"))
     main(["install", "codex", "--user"])
     assert len(commands(home / "elsewhere/hooks.json")) == 1
+
+
+def test_no_backup_is_left_after_an_upgrade_and_an_uninstall(file, home):
+    file.write_text(EXISTING)
+    all_hosts()["claude-code"].install(file, ["/earlier/remind-hook", "claude-code"])
+    main(["install", "claude-code"])
+    main(["uninstall", "claude-code"])
+    assert file.read_text() == EXISTING
+    assert not [*(home / "remind/installs").iterdir()]

@@ -52,6 +52,8 @@ def install(file: Path, layout: Layout, timeouts: dict[str, int], command: list[
     if (original := _original_bytes(file, current, layout)) is not None:
         write_atomically(_backup_path(file, installed), original, private=True)
     write_atomically(file, installed)
+    if current.content:  # The new backup replaces that of an earlier install.
+        _backup_path(file, current.content.data).unlink(missing_ok=True)
     if current.content and (notice := current.content.encoding_notice(file)):
         print(f"remind: {printable(notice)}", file=sys.stderr)
     return True
