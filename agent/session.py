@@ -88,7 +88,9 @@ class Session:
         self._started = self._closed = False
         self._snapshots, self._undo = snapshots, Undo(snapshots, bus, ask)
         self._changes = ChangeTracker(snapshots, bus, self._stop)
-        self.policy = Policy(root, settings.sandbox, shell, self._changes.can_snapshot)
+        self.policy = Policy(
+            root, settings.sandbox, shell, self._changes.can_snapshot, snapshots.has_copy
+        )
         self._toolbox = Toolbox()
         planning = settings.agent.plan or was_planning(self.history)
         self._plan = PlanMode(bus, memory, self.policy, ask, planning)

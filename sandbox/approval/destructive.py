@@ -47,6 +47,7 @@ def destruction_objection(
     writable: Sequence[Path],
     allowed: Container[tuple[str, ...]],
     can_snapshot: Callable[[], bool],
+    has_copy: Callable[[str], bool] = lambda path: False,
 ) -> str:
     """Return what `line` would destroy for good, or an empty string.
 
@@ -64,7 +65,7 @@ def destruction_objection(
             return f"it {lost}, which undo cannot restore"
         with suppress(OSError, ValueError, RemindError):  # Then the command will fail too.
             for paths, selects in _targets(command, commands, expander, root):
-                if found := find_at_risk(root, paths, selects, writable, can_snapshot):
+                if found := find_at_risk(root, paths, selects, writable, can_snapshot, has_copy):
                     return f"undo cannot restore {found}"
     return ""
 

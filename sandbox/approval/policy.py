@@ -42,8 +42,9 @@ class Policy:
         settings: SandboxSettings,
         shell: Shell,
         can_snapshot: Callable[[], bool] = lambda: True,
+        has_copy: Callable[[str], bool] = lambda path: False,
     ) -> None:
-        self._can_snapshot = can_snapshot
+        self._can_snapshot, self._has_copy = can_snapshot, has_copy
         self.mode: Approve = settings.approve
         self._path_rules, self._shell = PathRules(root, settings), shell
         self._allowed: frozenset[tuple[str, ...]] = frozenset()
@@ -105,6 +106,7 @@ class Policy:
             writable=folders,
             allowed=self._allowed,
             can_snapshot=self._can_snapshot,
+            has_copy=self._has_copy,
         )
 
     def _path_objection(self, name: str, writing: bool) -> str:

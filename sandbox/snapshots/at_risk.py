@@ -24,11 +24,13 @@ def find_at_risk(
     selects: Callable[[str], bool],
     writable: Sequence[Path],
     can_snapshot: Callable[[], bool],
+    has_copy: Callable[[str], bool],
 ) -> str:
     """Describe the first such file at or below `paths` that `selects` accepts, or return "".
 
     A path outside `root` counts only if it is in a `writable` folder, and an ordinary file only
-    if no snapshot can be taken. Raises RemindError.
+    if no snapshot can be taken. `can_snapshot` takes one, and `has_copy` says whether the latest
+    holds a file. Raises RemindError.
     """
     inside = []
     for path in map(_resolve_parent, paths):
@@ -38,6 +40,8 @@ def find_at_risk(
             inside.append(".")
         elif _is_data_in(writable, path) and selects(str(path)):
             return f"{path} ({REASON_TEXTS['outside']})"
+    # The search starts git, so skip the files that were copied before and still are.
+    inside = [name for name in inside if not (has_copy(name) and can_snapshot() and has_copy(name))]
     if not inside:
         return ""
     with tempfile.TemporaryDirectory() as empty_store:  # Its rules apply to a folder without git.

@@ -90,6 +90,11 @@ class Snapshots:
         self._worktree, self._latest = worktree, tree
         return tree
 
+    def has_copy(self, path: str) -> bool:
+        """Return whether the latest snapshot of the whole tree holds a regular file at `path`."""
+        worktree = self._worktree
+        return worktree is not None and worktree.has_copy(path)
+
     def compare(self, span: Span) -> Comparison:
         copied, uncopied = self._changed_entries(span)
         return Comparison(

@@ -26,7 +26,7 @@ from remind.sandbox.snapshots.stamps import (
     save_stat_cache,
     stamp_of,
 )
-from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES, Reason, fingerprint
+from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES, Reason, fingerprint, is_uncopied
 
 MAX_DEPTH = 100
 # The maximum number of entries and of bytes. A large folder without git is seldom a project.
@@ -120,6 +120,17 @@ class Worktree:
             }
             save_stat_cache(self._store, self._root_folder.tree, stat_cache)
         return self._root_folder.tree
+
+    def has_copy(self, path: str) -> bool:
+        """Return whether the last `copy` stored a regular file at `path`."""
+        *parents, name = path.split("/")
+        folder = self._root_folder
+        for parent in parents:
+            if not (child := folder.folders.get(parent)):
+                return False
+            folder = child
+        entry = folder.entries.get(name)
+        return entry is not None and stat.S_ISREG(entry.mode) and not is_uncopied(entry)
 
     def _check_stop(self) -> None:
         if self._stop.is_set():

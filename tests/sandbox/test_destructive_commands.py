@@ -7,6 +7,7 @@ import pytest
 from remind.config.settings import SandboxSettings
 from remind.sandbox.approval.destructive import destruction_objection
 from remind.sandbox.approval.policy import Policy
+from remind.sandbox.snapshots.snapshots import Snapshots
 from remind.sandbox.snapshots.uncopied import MAX_FILE_BYTES
 
 PROJECT = r"""
@@ -115,6 +116,24 @@ def test_destroying_what_undo_cannot_restore_is_named(objection):
 
 def test_clearing_build_output_and_ordinary_work_are_not(objection):
     assert {line: text for line in RUNS if (text := objection(line))} == {}
+
+
+def test_a_file_that_an_earlier_snapshot_copied_is_judged_as_it_is_now(repo, objection, tmp_path):
+    snapshots = Snapshots(repo, tmp_path / "snapshots")
+    options = {"can_snapshot": lambda: bool(snapshots.take()), "has_copy": snapshots.has_copy}
+
+    def overwriting(name):
+        line = f"echo > {name}"
+        return destruction_objection(line, repo, repo, writable=[], allowed=(), **options)
+
+    (repo / "draft").write_text("1")
+    assert not overwriting("draft") and snapshots.has_copy("draft")
+    assert "ignored" in overwriting(".env") and "over 10 MB" in overwriting("model.bin")
+    (repo / ".gitignore").write_text("draft")
+    assert "ignored" in overwriting("draft")
+    assert snapshots.has_copy("src/a.py")
+    os.truncate(repo / "src/a.py", MAX_FILE_BYTES + 1)
+    assert "over 10 MB" in overwriting("src/a.py")
 
 
 def test_a_folder_without_git_has_the_same_rules(repo, objection):
