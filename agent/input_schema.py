@@ -1,5 +1,6 @@
 """Derive the JSON schema of a tool's input from its dataclass."""
 
+from functools import cache
 from typing import Any
 
 Schema = dict[str, Any]
@@ -15,6 +16,13 @@ def input_schema(input_type: type) -> Schema:
 
     schema = msgspec.json.schema(input_type)
     return _simplify(schema, schema["$defs"])
+
+
+@cache
+def structured_fields(input_type: type) -> tuple[str, ...]:
+    """Return the names of the fields that hold a list or an object."""
+    fields = input_schema(input_type).get("properties", {})
+    return tuple(name for name, field in fields.items() if field.get("type") in ("array", "object"))
 
 
 def _simplify(schema: Schema, definitions: dict[str, Schema]) -> Schema:

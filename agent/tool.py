@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Generic, TypeVar
 
-from remind.agent.input_schema import input_schema
+from remind.agent.input_schema import input_schema, structured_fields
 from remind.agent.questions import Ask
 from remind.config.settings import SandboxSettings
 from remind.core.actions import ActionKind, Outcome
@@ -79,8 +79,8 @@ class Tool(ABC, Generic[InputT]):
         and lists, so those are accepted as text too.
         """
         given = {key: value for key, value in raw_input.items() if value is not None}
-        for name, schema in input_schema(self.input_type).get("properties", {}).items():
-            if schema.get("type") in ("array", "object") and isinstance(given.get(name), str):
+        for name in structured_fields(self.input_type):
+            if isinstance(given.get(name), str):
                 with suppress(ValueError, RecursionError):
                     given[name] = json.loads(given[name])
         return convert(given, self.input_type, self.name, forbid_unknown=True, strict=False)

@@ -7,6 +7,7 @@ committing a file does not count as changing it. Files that git ignores are left
 import hashlib
 import json
 import os
+import stat
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
@@ -88,7 +89,7 @@ def _digests(root: Path, commit: str, select: Callable[[str], bool] = bool) -> d
     if len(candidates) > MAX_FILES:
         raise RemindError("too many files differ")
     algorithm = "sha256" if len(commit) == 64 else "sha1"
-    digests = {path: _blob_id(root / path, algorithm) for path in candidates}
+    digests = {path: _blob_id(os.path.join(root, path), algorithm) for path in candidates}
     return {path: digest for path, digest in digests.items() if digest != candidates[path]}
 
 
@@ -121,16 +122,19 @@ def _without_filters(root: Path) -> list[str]:
     return [word for name in names if name for word in ("-c", f"{name}=")]
 
 
-def _blob_id(file: Path, algorithm: str) -> str:
+def _blob_id(file: str, algorithm: str) -> str:
     """Return the id that git would give the file's contents."""
     try:
-        stat = file.lstat()
-        if file.is_symlink():
+        status = os.lstat(file)
+        if stat.S_ISLNK(status.st_mode):
             data = os.fsencode(os.readlink(file))
-        elif file.is_file() and stat.st_size <= MAX_HASHED_BYTES:
-            data = file.read_bytes()
+        elif not stat.S_ISREG(status.st_mode):
+            return "other"
+        elif status.st_size > MAX_HASHED_BYTES:
+            return f"{status.st_size}:{status.st_mtime_ns}"
         else:
-            return f"{stat.st_size}:{stat.st_mtime_ns}" if file.is_file() else "other"
+            with open(file, "rb", buffering=0) as stream:
+                data = stream.read()
     except OSError:
         return MISSING
     return hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest()
