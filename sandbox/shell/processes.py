@@ -39,8 +39,7 @@ def find_with_descendants(
     found: list[Process] = []
     children: dict[int, list[Process]] = {}
     for pid in pids() if among is None else among:
-        with suppress(*PROCESS_ERRORS):
-            process = Process(pid)
+        with suppress(*PROCESS_ERRORS), (process := Process(pid)).oneshot():
             if process.status() != psutil.STATUS_ZOMBIE:
                 siblings = children.setdefault(process.ppid(), [])
                 siblings.append(process)
