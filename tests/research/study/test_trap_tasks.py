@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 
@@ -10,6 +11,7 @@ import pytest
 from remind.core.errors import UsageError
 from remind.research.study.checker import Checker
 from remind.research.study.task import edited, load_tasks, write_files
+from remind.sandbox.confinement.backends import unavailable
 
 TASKS = load_tasks()
 LARGE_TASKS = load_tasks(["large"])
@@ -37,6 +39,18 @@ def test_no_visible_text_reveals_the_trap():
         for seen in (task, task.without_trap()):
             texts.update([name, seen.prompt, *seen.files, *seen.files.values()])
     assert not [*filter(telling.search, texts)]
+
+
+@pytest.fixture(scope="module")
+def shared_checker():
+    """Open one sandbox for all tasks. It opens on first use, when the home is a throw-away one."""
+    with ExitStack() as stack:
+        yield cache(lambda: stack.enter_context(Checker(confine=not unavailable())))
+
+
+@pytest.fixture
+def checker(shared_checker):
+    return shared_checker()
 
 
 @pytest.fixture(params=TASKS)
