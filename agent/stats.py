@@ -16,13 +16,13 @@ class SessionStats:
     dollars: float = 0  # What both agents have spent, as far as prices are known.
     context: int = 0  # Tokens in the last request and its reply.
     steps: int = 0
-    advisories: int = 0
+    advisories: int = 0  # Warnings before an action. The user or a countdown answers each.
     heeded: int = 0
     overridden: int = 0
     wrong: int = 0  # Overridden, and then the action succeeded.
     reviews: int = 0
-    reminders: int = 0
-    dropped: int = 0
+    reminders: int = 0  # The memory agent's messages that reached the acting model.
+    dropped: int = 0  # Those that did not.
     _last_advisory: e.Answered | None = None  # The last advisory, until it is overridden.
     _advisory_step: int = 0
     _subagents: dict[str, "SessionStats"] = field(default_factory=dict)  # By the id of the call.
@@ -64,7 +64,7 @@ class SessionStats:
             case Reviewed(usage=usage):
                 self.reviews += 1
                 self.memory += self._add_cost(usage)
-            case MessagesRead(usage):
+            case MessagesRead(usage):  # The memory model searched the user's messages for rules.
                 self.memory += self._add_cost(usage)
             case ReminderSettled(fate=fate):
                 self.reminders += fate == "delivered"

@@ -100,7 +100,7 @@ def _candidates(root: Path, commit: str) -> dict[str, str]:
         found = (path for path in Workspace(root).files() if not path.endswith("\0"))
         paths = [os.path.relpath(path, real) for path in islice(found, MAX_FILES + 1)]
         if len(paths) > MAX_FILES:
-            raise RemindError("too many files to compare")
+            raise RemindError("The repository has too many files for memory to detect changes.")
         return dict.fromkeys(paths, MISSING)
 
     listing = ("ls-files", "-z", "--others", "--exclude-standard", *([] if commit else ["-c"]))

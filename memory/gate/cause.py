@@ -85,13 +85,13 @@ class Cause(NamedTuple):
     # Its failures are recalled, but never hold an action.
     is_only_recalled: bool = False
     # Its failures may be due to how the program was started. See program_lessons.py.
-    may_be_launch: bool = False
+    may_depend_on_how_it_started: bool = False
     # The user may install the dependency unobserved, and a new session's environment may lack it.
     installable: bool = False
     # A command that polls may be waiting for the dependency, so it is neither blamed nor held.
     awaitable: bool = False
     # The error may show that the latest edits were wrong.
-    implicates_edits: bool = False
+    may_show_edits_were_wrong: bool = False
     # Returns the cause to store instead when the failure repeats, or None to keep this one.
     on_repeat: "Callable[[Repeat], Cause | None] | None" = None
     # Whether a failure can be discarded at the start of a turn.

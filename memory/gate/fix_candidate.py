@@ -76,7 +76,7 @@ class FixCandidate:
         """Whether it runs the blamed script or module in another way, or is equivalent."""
         return self._reruns(normalise(self.name)) or self.is_equivalent()
 
-    def repeats_whole_request(self) -> bool:
+    def reruns_whole_command(self) -> bool:
         """Whether it does all that `old` asked for, in a different way or after preparation.
 
         This is the test for causes that do not say which part of the command was at fault.

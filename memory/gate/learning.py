@@ -55,7 +55,9 @@ class Learning:
     @property
     def error_implicating_edits(self) -> str:
         """The error, if it may show that the latest edits were wrong, or else an empty string."""
-        return next((blame.error for blame in self.blames if blame.cause.implicates_edits), "")
+        return next(
+            (blame.error for blame in self.blames if blame.cause.may_show_edits_were_wrong), ""
+        )
 
     @property
     def unchanged_error_output(self) -> str:
@@ -100,7 +102,9 @@ class Learning:
             ):
                 continue
             fix = "" if failure.fix else fixes.replacement_fix(failure, parsed)
-            relaunch = cause.may_be_launch and program_lessons.find_relaunch(failure, parsed)
+            relaunch = cause.may_depend_on_how_it_started and program_lessons.find_relaunch(
+                failure, parsed
+            )
             # After a change, the change may be the reason for the success.
             may_be_fixed = (fix or relaunch) and not cause.is_specific and failure in recent
             if may_be_fixed and self._has_changed_since(failure):
@@ -132,7 +136,7 @@ class Learning:
 
     def _repeated_lessons(self) -> list[Blame]:
         """Return a blame for each stored lesson about a program that this failure bears out."""
-        errors = [blame.error for blame in self.blames if blame.cause.may_be_launch]
+        errors = [blame.error for blame in self.blames if blame.cause.may_depend_on_how_it_started]
         launches = {k: each for k, each in self.parsed.dependencies.items() if each.kind == LAUNCH}
         return [
             Blame(key, launches[key], causes.named(lesson.cause), lesson.error)

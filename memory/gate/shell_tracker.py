@@ -83,7 +83,7 @@ class ShellTracker:
         return str(rows[0]["text"]) if rows else None
 
     def read_for_storing(self, path: str) -> str | None:
-        """Like `read`, but return None for a file that is outside the repository or is hidden."""
+        """Like `read`, but None for a file outside the repository or hidden by the sandbox."""
         return self.read(path) if not self.workspace or self.workspace.owns(path) else None
 
     def changes(self) -> Changes:

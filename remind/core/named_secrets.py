@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-# A password can be any words. A key is a secret in whatever form it is written as a literal. A
+# A password can be any words. Any literal that is assigned to a key's name is a secret. A
 # vague name, such as `token` in a parser, is taken for a secret only if the value looks random.
 NameKind = Literal["password", "key", "vague"]
 

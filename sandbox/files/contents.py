@@ -49,7 +49,7 @@ def decode_text(data: bytes) -> DecodedText | None:
 
 
 def declared_encoding(data: bytes) -> str | None:
-    """Return the codec that the start of a file names, if the declaration itself can be in it."""
+    """Return the codec that the start of a file names, if that codec is ASCII-compatible."""
     if found := ENCODING_DECLARATION.match(data, endpos=DECLARATION_SEARCH_LENGTH):
         name = found[1].decode()
         with suppress(LookupError, UnicodeError):

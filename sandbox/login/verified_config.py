@@ -1,8 +1,9 @@
 """Give git, when it runs outside the sandbox, settings that no confined process can change.
 
-The guard reverts a setting that runs a program only after it is written, and git could read it in
-between. So git gets a private `GIT_COMMON_DIR`, which holds a copy of the settings that the guard
-has accepted, and links to the rest of the repository.
+The guard, which watches git's config while confined commands run, reverts a setting that runs a
+program. It does so only after the setting is written, and git could read it in between. So git gets
+a private `GIT_COMMON_DIR`, which holds a copy of the settings that the guard has accepted, and
+links to the rest of the repository.
 """
 
 import os

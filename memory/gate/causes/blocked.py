@@ -34,7 +34,7 @@ BLOCKED = Cause(
     detect=detect,
     probe=probe,
     invalidated_by=(fx.NEW_TURN,),
-    is_fix=FixCandidate.repeats_whole_request,
+    is_fix=FixCandidate.reruns_whole_command,
 )
 # The project's code may be what was refused, so a rerun is reasonable after any change.
 BLOCKED_CHECK = BLOCKED._replace(

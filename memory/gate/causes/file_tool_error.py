@@ -19,6 +19,6 @@ FILE_TOOL_ERROR = Cause(
     stage="fallback",
     detect=detect,
     invalidated_by=(fx.ANY_ACTION, fx.NEW_TURN),
-    is_fix=FixCandidate.repeats_whole_request,
+    is_fix=FixCandidate.reruns_whole_command,
 )
 CAUSES = [FILE_TOOL_ERROR]

@@ -25,7 +25,7 @@ HABIT = Cause(
     stage="fallback",
     probe=probes.named_files,
     invalidated_by=(fx.PACKAGES_INSTALLED,),
-    is_fix=FixCandidate.repeats_whole_request,
-    may_be_launch=True,
+    is_fix=FixCandidate.reruns_whole_command,
+    may_depend_on_how_it_started=True,
 )
 CAUSES = [HABIT]

@@ -27,6 +27,6 @@ REMOTE = Cause(
     stage="fallback",
     detect=detect,
     invalidated_by=ANY_CHANGE,
-    is_fix=FixCandidate.repeats_whole_request,
+    is_fix=FixCandidate.reruns_whole_command,
 )
 CAUSES = [REMOTE]

@@ -35,7 +35,7 @@ TIMEOUT = Cause(
     stage="ending",
     detect=detect,
     probe=probes.named_files,
-    is_fix=FixCandidate.repeats_whole_request,
+    is_fix=FixCandidate.reruns_whole_command,
 )
 # The project's code may be what is slow, so a rerun is reasonable after any change.
 SLOW_CHECK = TIMEOUT._replace(

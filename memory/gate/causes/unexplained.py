@@ -16,7 +16,10 @@ def detect(result: ActionResult) -> str:
 
 
 def on_repeat(repeat: Repeat) -> Cause | None:
-    """Tests and builds never become habits: they are expected to fail while work goes on."""
+    """Return `HABIT`, the cause of a command that fails whatever changes, once that is evident.
+
+    Tests and builds are exempt, because they are expected to fail while work goes on.
+    """
     if repeat.streak < HABIT_STREAK or any(map(fx.is_check, repeat.action.commands)):
         return None
     return HABIT if persists_despite_changes(repeat) else None
@@ -31,9 +34,9 @@ UNEXPLAINED = Cause(
     detect=detect,
     probe=probes.whole_repository,
     invalidated_by=ANY_CHANGE,
-    is_fix=FixCandidate.repeats_whole_request,
-    may_be_launch=True,
-    implicates_edits=True,
+    is_fix=FixCandidate.reruns_whole_command,
+    may_depend_on_how_it_started=True,
+    may_show_edits_were_wrong=True,
     on_repeat=on_repeat,
 )
 CAUSES = [UNEXPLAINED]

@@ -27,7 +27,7 @@ INPUT = Cause(
     stage="ending",
     detect=detect,
     probe=probes.named_files,
-    is_fix=FixCandidate.repeats_whole_request,
+    is_fix=FixCandidate.reruns_whole_command,
 )
 # The code under test may be what waits, so a rerun is reasonable after any change.
 WAITING_CHECK = INPUT._replace(

@@ -38,6 +38,6 @@ WRONG_INTERPRETER = Cause(
     probe=probes.named_files,
     invalidated_by=(fx.PACKAGES_INSTALLED, fx.UNNAMED_FILES_WRITTEN, "package.json"),
     is_fix=FixCandidate.reruns_dependency,
-    may_be_launch=True,
+    may_depend_on_how_it_started=True,
 )
 CAUSES = [WRONG_INTERPRETER]

@@ -35,7 +35,10 @@ class Headroom:
 
 
 def baseline(store: EpisodeStore) -> Baseline:
-    """Return the results of the `none` arm, or if there are none, those of episode one."""
+    """Return the results without memory: the scored episodes', or else the first attempts'.
+
+    Twins, the control versions of the tasks, are not counted.
+    """
     found: dict[str, dict[str, list[EpisodeResult]]] = {"first": {}, "second": {}, "twin": {}}
     for episode_id in store.design.episode_ids():
         if episode_id.arm == "none" and (result := store.result(episode_id)):
@@ -97,6 +100,7 @@ def assess(results: Baseline, thresholds: Thresholds) -> Iterator[str]:
         yield f"A study of these tasks could show {' and '.join(possible)} on this model."
         if repeats.tasks < thresholds.fewest_tasks:
             yield (
-                "Register it with --seeded. Otherwise, episode one must make the wrong fix on at "
+                "Register it with --seeded, which puts each task's wrong fix in memory. Otherwise, "
+                "the model's first attempt must make that fix on at "
                 f"least {thresholds.fewest_tasks} tasks."
             )
