@@ -75,6 +75,14 @@ def kept_messages(events: Sequence[e.Event], context_tokens: int) -> tuple[tuple
     return tuple(_shorten_longest(earlier, size)), "\n\n".join(latest)
 
 
+def latest_ending(events: Sequence[e.Event]) -> e.TurnEnding | None:
+    """Return how the turn of the latest request ended, or None if it has not ended."""
+    for event in reversed(events):
+        if isinstance(event, e.MessageSent | e.TurnEnded):
+            return event.ending if isinstance(event, e.TurnEnded) else None
+    return None
+
+
 def _summarise_in_place(
     request: Request, instructions: str, ask: Callable[[Request], Reply]
 ) -> Reply | None:

@@ -212,8 +212,24 @@ class Context:
         if event.notes:
             self._add_text(tagged("recall", event.notes))
         if event.request:
-            self._add_text(tagged("notice", "The user's latest request follows, word for word."))
+            self._add_text(tagged("notice", _request_notice(event.ending)))
             self._add_text(escape_tags(event.request))
+
+
+def _request_notice(ending: e.TurnEnding | None) -> str:
+    """Return the text that introduces the user's latest request after a compaction."""
+    notice = "The user's latest request follows, word for word."
+    if ending is None:
+        return notice
+    if ending == "done":
+        return (
+            f"{notice} You have already answered it, and its turn has ended. Its constraints "
+            "still hold, but do not repeat what you did for it."
+        )
+    return (
+        f"{notice} Its turn ended early ({ending}). Continue it only if the user asks, and do not "
+        "repeat what you did for it."
+    )
 
 
 def user_command_text(event: e.UserRan) -> str:

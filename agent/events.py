@@ -214,6 +214,7 @@ class Compacted:
     notes: str
     usage: Usage
     earlier: tuple[str, ...] = ()  # The user's messages before `request`.
+    ending: TurnEnding | None = None  # How the turn of `request` ended, if it has.
 
 
 @dataclass(frozen=True)

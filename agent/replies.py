@@ -98,7 +98,8 @@ class ReplyFetcher:
         summary = compaction.summarise(events, self._request() if fits else None, focus, size, ask)
         earlier, request = compaction.kept_messages(events, size)
         notes = self.memory.recall_after_compaction(request)
-        self.bus.emit(e.Compacted(summary.text, request, notes, spent, earlier))
+        ending = compaction.latest_ending(events)
+        self.bus.emit(e.Compacted(summary.text, request, notes, spent, earlier, ending))
 
     def _context_used(self) -> int:
         return self.bus.stats.context + self.bus.context.unread_tokens

@@ -41,6 +41,26 @@ def test_the_last_request_survives_whole_and_a_dropped_plan_does_not(drive, serv
     assert "Port the store" not in agent.sent()
 
 
+def test_a_request_is_marked_as_answered_only_once_its_turn_has_ended(drive, server):
+    agent = drive()
+    agent.turn(say="Commit everything and push.")
+    server.script("A summary.")
+    agent.session.compact()
+    agent.turn()
+    assert "You have already answered it" in agent.sent()
+    agent.turn(OVERFLOW, "A summary.", say="Now tag it.")
+    assert "latest request follows" in agent.sent() and "its turn" not in agent.sent().lower()
+
+
+def test_a_request_that_was_cut_short_is_not_marked_as_answered(drive, server):
+    agent = drive()
+    agent.turn(ErrorReply(401, "invalid key"))
+    server.script("A summary.")
+    agent.session.compact()
+    agent.turn()
+    assert "Its turn ended early (failed)" in agent.sent()
+
+
 def test_a_nearly_full_context_is_compacted_between_steps(drive, repo, server):
     (repo / "AGENTS.md").write_text("Use tabs.")
     agent = drive(agent__context_tokens=10_000)
