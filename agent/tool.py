@@ -79,7 +79,8 @@ class Tool(ABC, Generic[InputT]):
         and lists, so those are accepted as text too.
         """
         given = {key: value for key, value in raw_input.items() if value is not None}
-        for name in structured_fields(self.input_type):
+        input_type: type = self.input_type  # mypy does not see that `type[InputT]` is hashable.
+        for name in structured_fields(input_type):
             if isinstance(given.get(name), str):
                 with suppress(ValueError, RecursionError):
                     given[name] = json.loads(given[name])
