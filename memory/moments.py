@@ -94,7 +94,7 @@ def phrases(note: Note) -> list[str]:
         (note.on_finish, "at the end of a turn"),
     )
     conditions = (
-        (note.unless_changed, f"unless `{note.unless_changed}` changed"),
+        (note.unless_changed, f"unless `{note.unless_changed}` changed on this branch"),
         (note.unless_ran, f"unless `{note.unless_ran}` passed"),
     )
     found = [phrase for is_set, phrase in moments if is_set] or _moments_without_trigger(note)

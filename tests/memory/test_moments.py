@@ -83,7 +83,9 @@ def test_moments_are_listed_exported_and_imported_and_user_notes_are_not_exporte
     main(["notes", "import", "notes.toml"])
     main(["notes", "list"])
     listed = capsys.readouterr().out
-    assert "at the end of a turn, unless `t/*` changed, unless `tox` passed" in listed
+    assert (
+        "at the end of a turn, unless `t/*` changed on this branch, unless `tox` passed" in listed
+    )
     assert "all repositories, every turn" in listed
     main(["notes", "list", "--json"])
     mine, imported = json.loads(capsys.readouterr().out)
