@@ -117,11 +117,11 @@ def _status_in_stream(error_type: str, code: str) -> int:
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Return the seconds that the server asks the client to wait, if it says."""
+    """Return the seconds that the server asks the client to wait, if it gives a plausible time."""
     from email.utils import mktime_tz, parsedate_tz  # Slow to load, and needed only on an error.
 
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", headers.get(name, "")):
             return float(headers[name]) * unit
     try:
         date = parsedate_tz(headers.get("retry-after", ""))

@@ -51,3 +51,4 @@ def test_retry_after_in_every_form():
     assert retry_after({"retry-after-ms": "1500", "retry-after": "2"}) == 1.5
     assert 900 < retry_after({"retry-after": formatdate(time.time() + 1000)}) <= 1000
     assert retry_after({"retry-after": "soon"}) is None
+    assert retry_after({"retry-after": "9" * 400, "retry-after-ms": "9" * 30}) is None
