@@ -20,7 +20,9 @@ from remind.core.paths import state_dir
 from remind.core.text import ago, plural
 from remind.hooks.error_log import LOG_NAME
 from remind.hosts import all_hosts
+from remind.memory.activity import latest_session
 from remind.memory.database import FILE_NAME, Database
+from remind.memory.notes import Notes
 from remind.models import Interrupted
 from remind.models.catalog import UNKNOWN_MODEL
 from remind.models.connect import acting_model, memory_model
@@ -108,7 +110,7 @@ def check_memory_model(model: RemoteModel | None, acting: RemoteModel) -> Findin
     if model is None:
         yield "ok", "none: the memory agent is off"
     elif (model.name, model.endpoint) == (acting.name, acting.endpoint):
-        yield "ok", "the same as the acting model"
+        yield "note", "The same as the acting model, so the result above applies."
     else:
         yield from check_model(model)
 
@@ -169,8 +171,10 @@ def check_store(state: Path) -> Findings:
         with closing(Database(path)) as store:
             if (damage := store.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
                 raise RemindError(f"{path} is damaged ({damage}). Move it to start a new store.")
-            count = store.rows("SELECT count(*) FROM notes WHERE NOT removed")[0][0]
-        yield "ok", f"{path} holds {plural(count, 'note')}"
+            total = store.rows("SELECT count(*) FROM notes WHERE NOT removed")[0][0]
+            listed = len(Notes(store).list(latest_session(store)))
+        others = f", and {plural(total - listed, 'task note')} of earlier sessions"
+        yield "ok", f"{path} holds {plural(listed, 'note')}{others if total > listed else ''}"
     for backup in sorted(state.glob(f"{FILE_NAME}.corrupt-*[0-9a-f]")):
         yield "note", f"A corrupt store was moved to {backup}. Delete it if you do not need it."
 

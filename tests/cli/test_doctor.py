@@ -3,6 +3,7 @@ import pytest
 from remind.cli import main
 from remind.core.paths import state_dir
 from remind.memory.database import Database
+from remind.memory.notes import Notes
 from remind.testing import DIALECTS, ErrorReply, call, thinking
 
 READ = [thinking("Hm."), call("read_file", path="greeting.txt")]
@@ -74,3 +75,14 @@ def test_the_model_has_to_call_a_tool_and_accept_its_result(doctor, server, scri
     server.script(*script)
     status, report = doctor("--provider", "openai", "--no-sandbox")
     assert words in report and status == (0 if words.startswith("ok") else 1)
+
+
+def test_the_report_agrees_with_the_model_check_and_the_note_list(doctor, server, repo):
+    notes = Notes.open(repo)
+    notes.add("Use uv.")
+    notes.add("Port 9200 is taken.", scope="task", session="earlier")
+    notes.close()
+    server.script(ErrorReply(404))
+    _, report = doctor("--memory-model", "claude-sonnet-5-6")
+    assert "FAIL model" in report and "note memory model The same" in report
+    assert "holds 1 note, and 1 task note of earlier sessions" in report
