@@ -156,3 +156,14 @@ def test_no_backup_is_left_after_an_upgrade_and_an_uninstall(file, home):
     main(["uninstall", "claude-code"])
     assert file.read_text() == EXISTING
     assert not [*(home / "remind/installs").iterdir()]
+
+
+def test_uninstall_without_a_name_covers_every_agent_in_the_repository(repo, capsys):
+    assert main(["install", "codex", "--user"]) == 0
+    assert "Do not commit" not in capsys.readouterr().out
+    for name in all_hosts():
+        assert main(["install", name]) == 0 and "Do not commit" in capsys.readouterr().out
+    assert main(["uninstall"]) == 0 and "uninstall --user" in capsys.readouterr().out
+    assert not any(host.hooks_file(repo).exists() for host in all_hosts().values())
+    assert all_hosts()["codex"].hooks_file(None).exists()
+    assert main(["uninstall"]) == 0 and "no hooks" in capsys.readouterr().out

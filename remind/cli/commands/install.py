@@ -25,6 +25,8 @@ def run(args: Namespace) -> int:
             changed = host.install(file, hook_command(host, for_user=args.user))
             result = "Added the hooks to" if changed else "The hooks are already in"
             print(printable(f"{result} {file}."), host.next_steps, sep="\n")
+            if not args.user:
+                print("Do not commit that file: it contains a path on this machine.")
             installed = True
     if installed:
         print("Run `remind watch` in another terminal to see the notes.")
