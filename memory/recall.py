@@ -89,7 +89,7 @@ def format_note(note: Note, *, moment: bool = True) -> str:
     With `moment`, the item also says when a note with a trigger applies.
     """
     warnings = [flag for flag in ("unverified", "stale") if getattr(note, flag)]
-    provenance = ", ".join([f"from {SOURCES[note.author]}", ago(note.updated), *warnings])
+    provenance = ", ".join([_origin(note), *warnings])
     text = note.text.replace("\n", "\n  ")
     if note.kind in RULE_KINDS and note.quote.casefold() not in note.text.casefold():
         text += f' The user\'s words: "{note.quote}"'
@@ -97,6 +97,13 @@ def format_note(note: Note, *, moment: bool = True) -> str:
         text += f" What worked: {one_line(note.fix, 300)}"
     when = f", {moments.describe(note)}" if moment and note.has_trigger else ""
     return f"- {note.kind}{when}: {text} ({provenance})"
+
+
+def _origin(note: Note) -> str:
+    if note.author == "user" and note.quote:
+        # An accepted suggestion. Its age is that of the acceptance, not of the user's words.
+        return "a standing rule from the user's earlier sessions"
+    return f"from {SOURCES[note.author]}, {ago(note.updated)}"
 
 
 def _standing_lines(standing: Sequence[Note], session: str) -> list[str]:

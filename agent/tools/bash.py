@@ -12,6 +12,7 @@ from remind.sandbox.approval.policy import Verdict
 from remind.sandbox.login.forwarding import Forwarding
 
 JOB_GRACE = 0.25  # Seconds to wait for a new job, in case it fails immediately.
+SERVER_NOTICE = "If it is a server, the user can reach it at the URL that the jobs tool lists."
 MAX_TIMEOUT = 24 * 3_600
 
 
@@ -74,6 +75,8 @@ def _start_job(context: ToolContext, command: str, outside: bool) -> Outcome:
     job.wait(JOB_GRACE)
     if job.exit_code:
         started = replace(started, output=job.report(), exit_code=job.exit_code, ending="exited")
+    elif job.running:
+        started = replace(started, output=f"{started.output}\n{SERVER_NOTICE}")
     return forwarding.annotate(started)
 
 

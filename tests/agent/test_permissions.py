@@ -60,6 +60,7 @@ def test_a_job_can_run_outside_and_its_url_is_announced(agent, tmp_path):
     command = f"touch {tmp_path}/outside; python -m http.server 0 --bind 127.0.0.1"
     agent.turn(call("bash", command=command, background=True, outside=True), "Done.")
     agent.wait_for(e.Warned, lambda event: "is at http://localhost:" in event.text)
+    assert "the user can reach it" in str(agent.events)
     (job,) = agent.session.shell.jobs()
     assert job.running and (tmp_path / "outside").exists()
     agent.session.close()

@@ -102,7 +102,8 @@ def test_a_suggestion_reaches_the_acting_model_only_once_accepted(repo, say, rea
     with HostSession(repo) as memory:
         assert memory.begin_turn("Publish the version") is None and memory.notes.list() == []
         suggestions.accept("s1")
-        assert BUMP in memory.begin_turn("Go on")
+        told = memory.begin_turn("Go on")
+    assert BUMP in told and "a standing rule from" in told and "just now" not in told
     assert suggestions.waiting() == []
 
 
