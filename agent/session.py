@@ -33,7 +33,7 @@ from remind.core.actions import Action, Outcome
 from remind.core.errors import RemindError
 from remind.memory.host_session import HostSession
 from remind.models import Interrupted, Model
-from remind.models.choice import ModelChoice, parse_choice, with_choice
+from remind.models.choice import ModelChoice, likely_intended, parse_choice, with_choice
 from remind.models.connect import acting_model, memory_model
 from remind.sandbox.approval.policy import Policy
 from remind.sandbox.grants import Grant
@@ -233,6 +233,8 @@ class Session:
         self.settings, self.model = settings, model
         self.memory.set_model(memory_model(settings))
         self._bus.emit(e.ModelChanged(model.name))
+        if intended := likely_intended(settings):
+            self._bus.emit(e.Warned(f"{model.name} is not a known model. Did you mean {intended}?"))
 
     @property
     def mode(self) -> e.Mode:
@@ -301,6 +303,7 @@ class Session:
         return self.subagents.run(call, prompt, kind, read_only)
 
     def _reload_conventions(self) -> None:
+        self.conventions.fit_to(self.model.context_tokens)
         self.conventions.reload()
         tools, agent = [tool.name for tool in self._toolbox], self.settings.agent
         self.subagents.define(

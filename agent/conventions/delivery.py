@@ -18,12 +18,13 @@ from remind.config.settings import Settings
 from remind.core.actions import Action
 from remind.core.text import one_line
 
-MAX_INSTRUCTIONS = 400_000  # Characters in one context.
+MAX_INSTRUCTIONS = 400_000  # Bytes in one context, however large the model's context is.
 MAX_DESCRIPTIONS = 24_000  # Characters in the list of skills. Above it, each is shortened.
 MIN_DESCRIPTION = 80
 MAX_TOUCHED_PATHS = 50  # For one action.
 CUSTOM_PREFIX = "custom:"  # Selects a custom command that has the name of a built-in one.
 DELETED = "This file was deleted, and no longer applies."
+TOO_LONG = "This file is too long to include. Read the parts that you need."
 SKILLS_HEADING = (
     "When one of these fits the task, read its file before you start, and follow it. The paths in "
     "a skill, and ${CLAUDE_SKILL_DIR}, refer to its folder. Read it again after a summary."
@@ -39,6 +40,7 @@ class Conventions:
         self._root, self._start_dir, self._settings, self._warn = root, start_dir, settings, warn
         self._reported: set[str] = set()
         self._lock = RLock()
+        self._max_bytes = MAX_INSTRUCTIONS
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -52,6 +54,10 @@ class Conventions:
 
     def reload(self) -> None:
         self.catalog = Catalog(self._root, self._start_dir, self._settings)
+
+    def fit_to(self, context_tokens: int) -> None:
+        """Limit instructions to about a quarter of a model's context, at four bytes a token."""
+        self._max_bytes = min(context_tokens, MAX_INSTRUCTIONS)
 
     def commands(self) -> list[NamedPrompt]:
         """Return the custom commands and skills that the user can start."""
@@ -78,6 +84,7 @@ class Conventions:
                     send_if_changed(
                         bus, PreambleSent("instructions", _from(source, DELETED), source)
                     )
+            self._withdraw_excess(bus)
             self._send(bus, self.catalog.instructions.at_start())
             if (listing := self._skill_listing()) or "skills" in bus.context.preamble:
                 send_if_changed(bus, PreambleSent("skills", listing or "There are none now."))
@@ -110,13 +117,25 @@ class Conventions:
             sent = bus.context.instruction_files
             if any(each.partition("\n\n")[2] == file.text for each in sent.values()):
                 continue
-            others = sum(len(each) for name, each in sent.items() if name != source)
-            if others + len(text) > MAX_INSTRUCTIONS:
-                sources.skip(
-                    file.path, f"instructions would exceed {MAX_INSTRUCTIONS:,} characters"
-                )
+            others = sum(_size(each) for name, each in sent.items() if name != source)
+            if others + _size(text) > self._max_bytes:
+                self._warn_too_long(source)
             else:
                 bus.emit(PreambleSent("instructions", text, source, on_touch))
+
+    def _withdraw_excess(self, bus: EventBus) -> None:
+        """Replace the files that were sent to a larger model, and do not fit the current one."""
+        room = self._max_bytes
+        for source, text in list(bus.context.instruction_files.items()):
+            if _size(text) <= room:
+                room -= _size(text)
+            elif not text.endswith((DELETED, TOO_LONG)):
+                self._warn_too_long(source)
+                bus.emit(PreambleSent("instructions", _from(source, TOO_LONG), source))
+
+    def _warn_too_long(self, source: str) -> None:
+        limit = f"{self._max_bytes:,} bytes, the limit for this model's context"
+        self.catalog.sources.warn(f"Skipped {source}: instructions would exceed {limit}.")
 
     def _scope(self, file: Instructions) -> str:
         is_nested = file.folder and self._root in file.folder.parents
@@ -136,6 +155,10 @@ class Conventions:
         limit = _fair_limit([len(description) for *_, description in entries])
         lines = [f"- {name} ({path}): {one_line(text, limit)}" for name, path, text in entries]
         return "\n".join([SKILLS_HEADING, *lines]) if lines else ""
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def _from(source: str, text: str, scope: str = "") -> str:

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from remind.config.load import environment_url
 from remind.config.settings import Settings
 from remind.config.validate import validate
 from remind.core.errors import UsageError
 from remind.models.connect import acting_model, configured_spec, memory_model
+from remind.models.known_models import base_name
 from remind.models.providers import providers
 from remind.models.remote import RemoteModel
 
@@ -36,6 +38,15 @@ def describe_price(settings: Settings, name: str) -> str:
     if not (price := configured_spec(settings, name).price):
         return ""
     return f"${price.input_per_mtok:g} in, ${price.output_per_mtok:g} out a million tokens"
+
+
+def likely_intended(settings: Settings) -> str:
+    """Return the known model that the acting model's unknown name resembles, or ""."""
+    name = settings.agent.model
+    known = [*settings.models, *(each for it in providers().values() for each in it.models)]
+    if name in known or {base_name(name), base_name(name).replace(".", "-")} & set(known):
+        return ""
+    return "".join(get_close_matches(name, known, n=1, cutoff=0.7))
 
 
 def parse_choice(text: str, current: Settings, configured: Settings) -> ModelChoice:

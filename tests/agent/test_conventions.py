@@ -244,3 +244,21 @@ def test_a_mention_does_not_attach_a_file_that_a_read_rule_denies(drive, repo):
     agent.turn(say="See @vault/a.txt:1-2 and @link.txt")
     assert "SECRET" not in agent.sent()
     assert agent.seen(e.Warned)[0].text.count("it is private") == 2
+
+
+def test_instructions_are_limited_to_a_share_of_the_context(drive, repo):
+    write(repo, {"AGENTS.md": "Be brief.", "CLAUDE.md": "long " * 8_000})
+    agent = drive(agent__context_tokens=30_000)
+    agent.turn("Done.")
+    assert list(agent.session.prepare_context().instruction_files) == ["AGENTS.md"]
+    assert "Skipped CLAUDE.md: instructions would exceed 30,000 bytes" in str(agent.events)
+
+
+def test_instructions_that_a_smaller_model_cannot_hold_are_withdrawn(drive, repo):
+    write(repo, {"AGENTS.md": "a " * 45_000, "CLAUDE.md": "b " * 45_000})
+    session = drive().session
+    assert "too long" not in str(session.prepare_context().instruction_files)
+    session.set_model("homespun")
+    files = session.prepare_context().instruction_files
+    assert "too long" in files["CLAUDE.md"]
+    assert sum(map(len, files.values())) < session.model.context_tokens

@@ -134,3 +134,11 @@ def test_a_choice_that_cannot_work_keeps_the_current_model(drive, monkeypatch, t
     with pytest.raises(RemindError, match=words):
         session.set_model(text)
     assert session.model.name == "claude-sonnet-5-6"
+
+
+def test_a_model_name_that_looks_mistyped_is_warned_about(drive):
+    agent = drive()
+    for name in ("homespun", "claude-opus-5-6", "claude-haiku-4-5-20251001", "claude-sonet-typo"):
+        agent.session.set_model(name)
+    [warning] = [event.text for event in agent.events if isinstance(event, e.Warned)]
+    assert "claude-sonet-typo is not a known model. Did you mean claude-sonnet-" in warning
