@@ -24,6 +24,7 @@ test-heavy: .venv/.dev
 bench: export PYTHONDONTWRITEBYTECODE =
 bench: .venv/.dev
 	$(if $(REMIND_PEERS),$(BIN)/python -m tests.peers.isolation) $(BIN)/python -m benchmarks.step
+	$(if $(REMIND_PEERS),$(BIN)/python -m tests.peers.isolation) $(BIN)/python -m benchmarks.request_size
 	for name in app pane shell proxy snapshots gate memory hook; do $(BIN)/python benchmarks/$$name.py || exit; done
 
 format: .venv/.dev
