@@ -17,6 +17,8 @@ from remind.tui.transcript.pager import Pager, PagerEntry, RowPosition
 from remind.tui.transcript.rows import MUTED, plain
 
 LIST_HEIGHT = 14
+BOX_WIDTH, BOX_FRAME_WIDTH = 88, 6  # As set in app.tcss. The frame includes the scrollbar.
+MAX_LABEL_WIDTH = 50
 
 
 class DialogOption(NamedTuple):
@@ -77,8 +79,15 @@ class Dialog(ModalScreen[str]):
                 yield self._list
                 self._filter_options("")
 
+    def _label_width(self) -> int:
+        """Return the width of the labels, which give up to half of a row to the hints."""
+        row = min(self.app.size.width, BOX_WIDTH) - BOX_FRAME_WIDTH
+        label = max(Content(option.label).cell_length for option in self._options)
+        hint = max(Content(f"  {option.hint}").cell_length for option in self._options)
+        return min(label, MAX_LABEL_WIDTH, max(row - hint, row // 2))
+
     def _filter_options(self, query: str) -> None:
-        column = min(max(Content(option.label).cell_length for option in self._options), 50)
+        column = self._label_width()
         self._list.set_options(
             Option(
                 plain(option.label).truncate(column, ellipsis=True, pad=True)

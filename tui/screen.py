@@ -72,7 +72,7 @@ class MainScreen(Screen[None]):
         self.transcript.add(WelcomeEntry(root))
         self._menu, self._queue = CompletionMenu(), Static(id="queue")
         self.prompt = Prompt(root, self._menu, self._command_completions)
-        self._notes_hidden = False
+        self._notes_hidden = self._popup_is_wide = False
         self._submit_lock = asyncio.Lock()
 
     def compose(self) -> ComposeResult:
@@ -142,7 +142,7 @@ class MainScreen(Screen[None]):
 
     def _update_layout(self) -> None:
         narrow = self.size.width < MIN_SPLIT_COLUMNS
-        self.set_class(narrow or self._notes_hidden, "-notes-hidden")
+        self.set_class(narrow or self._notes_hidden or self._popup_is_wide, "-notes-hidden")
         self.set_class(narrow, "-narrow")
         if self.focused:  # No widget is focused while the terminal window is inactive.
             self.set_class(self._in_notes, "-in-notes")
@@ -151,7 +151,18 @@ class MainScreen(Screen[None]):
         self.watch(self, "focused", self._update_layout, init=False)
 
     def on_resize(self) -> None:
+        self._fit_popup()
+
+    def _fit_popup(self) -> None:
+        """Lay the pop-up out beside the notes, and give it their width too if it does not fit."""
+        self._popup_is_wide = False
         self._update_layout()
+        self.call_after_refresh(self._widen_overflowing_popup)
+
+    def _widen_overflowing_popup(self) -> None:
+        if self.chat and self.chat.popup.overflows:
+            self._popup_is_wide = True
+            self._update_layout()
 
     def on_text_field_submitted(self, event: Prompt.Submitted) -> None:
         self.transcript.go_to(None)
@@ -166,6 +177,7 @@ class MainScreen(Screen[None]):
 
     def on_popup_toggled(self) -> None:
         self.set_class(bool(self.chat and self.chat.popup.question), "-asking")
+        self._fit_popup()
 
     def on_text_area_changed(self) -> None:
         if self.chat and self.chat.popup.question:

@@ -10,6 +10,7 @@ from remind.sandbox.snapshots.differences import short_diff
 from remind.sandbox.snapshots.revert import Plan
 
 MAX_LISTED = 500
+MAX_LINE_LENGTH = 72  # What the pop-up shows on one row of an 80-column terminal.
 CANCEL = Option("n", "Cancel")
 
 
@@ -48,7 +49,7 @@ class Preview:
 
     def question(self, title: str, options: Iterable[Option], intro: str = "") -> OptionQuestion:
         diff = short_diff(self.plan.updates, len(self.plan.paths))
-        detail = "\n\n".join(filter(None, [intro, *self._paragraphs()]))
+        detail = "\n".join(filter(None, [intro, *self._paragraphs()]))
         return OptionQuestion(title, detail, (*options, CANCEL), diff=diff)
 
     def _paragraphs(self) -> Iterable[str]:
@@ -70,10 +71,7 @@ class Preview:
         )
         yield _listing("Removes", [path for path in paths if path.removesuffix("/") in removed])
         if self.plan.replaced and any(step.commands for step in self.steps):
-            yield (
-                "What you saved while a command ran counts as that command's change. "
-                "/recover brings back whatever this replaces."
-            )
+            yield "Includes what others wrote during a command. /recover brings it back."
 
 
 def step_summary(step: Step) -> str:
@@ -86,4 +84,7 @@ def _listing(heading: str, items: Sequence[str]) -> str:
     lines = [one_line(item, 300) for item in items[:MAX_LISTED]]
     if len(items) > MAX_LISTED:
         lines.append(f"… and {plural(len(items) - MAX_LISTED, 'more file')}")
-    return "\n  ".join([f"{heading}:", *lines]) if lines else ""
+    if not lines:
+        return ""
+    inline = f"{heading}: {', '.join(lines)}"
+    return inline if len(inline) <= MAX_LINE_LENGTH else "\n  ".join([f"{heading}:", *lines])

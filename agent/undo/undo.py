@@ -18,6 +18,7 @@ REWIND_BOTH = Option("b", "Files and conversation")
 REWIND_FILES = Option("f", "Files only")
 REWIND_CONVERSATION = Option("c", "Conversation only")
 REMOVE_KEPT = Option("a", "Undo, and remove the new files too")
+RECOVERY_WARNING = "This overwrites any edits made since. /recover can bring them back."
 
 
 class Undo:
@@ -108,7 +109,8 @@ class Undo:
         if not plan.updates:
             raise RemindError(f"The files are already as they were before {backup.cause}.")
         title = f"Recover what {backup.cause} replaced?"
-        if self._ask(Preview(plan).question(title, [Option("y", "Recover")])).key != "y":
+        intro = RECOVERY_WARNING if plan.replaced else ""
+        if self._ask(Preview(plan).question(title, [Option("y", "Recover")], intro)).key != "y":
             return None
         plan = self._apply(self._snapshots.plan_recovery(backup.backup, path), "a recovery")
         self._bus.emit(event := e.Recovered(plan.paths))

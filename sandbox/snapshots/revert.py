@@ -78,7 +78,10 @@ def plan_revert(root: Path, differences: Sequence[Difference], git_dir: Path) ->
         names = ", ".join(sorted(conflicts)[:MAX_LISTED_CONFLICTS])
         if len(conflicts) > MAX_LISTED_CONFLICTS:
             names += f" and {len(conflicts) - MAX_LISTED_CONFLICTS} more"
-        raise RemindError(f"Later edits to {names} conflict with this, so nothing was changed.")
+        raise RemindError(
+            f"Later edits to {names} conflict with this, so nothing was changed. Revert those "
+            "edits and try again, or keep them and ask the agent to edit the files instead."
+        )
     _keep_occupied_folders(disk, current, wanted)
     updates = _updates(current, wanted)
     original = {path: before for path, before, _ in differences}

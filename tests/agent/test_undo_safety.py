@@ -159,12 +159,13 @@ def test_a_save_during_a_command_is_previewed_and_survives_later_steps(drive, re
     agent = drive()
     agent.turn(bash("touch made; echo mine > saved"))
     agent.undo()
-    assert "Removes:\n  made\n  saved" in agent.questions[0].detail
+    assert "Removes: made, saved" in agent.questions[0].detail
     agent.turn(write("saved", "the agent's\n"))
-    with pytest.raises(RemindError, match="Later edits to saved"):
+    with pytest.raises(RemindError, match=r"Later edits to saved.*Revert those edits"):
         agent.session.redo()
     agent.choose("y")
     undoing.recover(agent.session, "1 saved")
+    assert "overwrites any edits made since" in agent.questions[-1].detail
     assert (repo / "saved").read_text() == "mine\n" and not (repo / "made").exists()
     agent.choose("y")
     undoing.recover(agent.session, "2")

@@ -1,4 +1,4 @@
-"""The pop-up that asks the user a question, without covering the notes."""
+"""The pop-up that asks the user a question. It leaves the notes visible if it fits beside them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -95,6 +95,11 @@ class Popup(Widget):
             self._draft_paused = False
             self._guard.restart(typing=False)
             self.update()
+
+    @property
+    def overflows(self) -> bool:
+        """Whether the pop-up is open and too small to show the whole question."""
+        return bool(self.question) and self._body.overflows
 
     @property
     def _has_advisory(self) -> bool:

@@ -72,9 +72,9 @@ def body(question: AnyQuestion) -> list[PagerEntry]:
         explanation = [MarkdownEntry(question.detail)]
     else:
         explanation = [TextEntry(plain(question.detail))]
-    # An option question's diff may cover several files, so each needs its title.
-    titled = isinstance(question, OptionQuestion)
-    return [*explanation, *(diff_entries(question.diff, titled=titled) if question.diff else ())]
+    # An option question's diff may cover several files, so each needs a title and little room.
+    several = isinstance(question, OptionQuestion)
+    return [*explanation, *diff_entries(question.diff, titled=several, compact=several)]
 
 
 def _explain_action(question: Question) -> list[PagerEntry]:

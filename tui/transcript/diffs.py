@@ -84,10 +84,27 @@ class DiffTitleEntry(PagerEntry):
         return [first._replace(suffix=self.size), *rest]
 
 
-def diff_entries(diff: str, *, titled: bool) -> Iterator[PagerEntry]:
-    """Split a diff into entries that are small enough to lay out while scrolling."""
+def _trim_context(lines: list[DiffLine]) -> Iterator[DiffLine]:
+    """Leave out the unchanged lines of one file, except those next to a change."""
+    changed = {index for index, line in enumerate(lines) if line.sign not in (" ", "@")}
+    previous = None
+    for index, line in enumerate(lines):
+        if changed & {index - 1, index, index + 1} and line.sign != "@":
+            if previous is not None and previous < index - 1:
+                yield DiffLine("@", text="", path=line.path)
+            previous = index
+            yield line
+
+
+def diff_entries(diff: str, *, titled: bool, compact: bool = False) -> Iterator[PagerEntry]:
+    """Split a diff into entries that are small enough to lay out while scrolling.
+
+    A `compact` diff has one line of context around each change.
+    """
     for path, group in groupby(parse_diff(diff), lambda line: line.path):
         lines = list(group)
+        if compact:
+            lines = list(_trim_context(lines))
         if titled:
             yield DiffTitleEntry(path, diff_size(lines))
         for start in range(0, len(lines), LINES_PER_ENTRY):
