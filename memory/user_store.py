@@ -34,6 +34,8 @@ class UserStore:
 
     def publish(self, id: str) -> None:
         """Write a local note through if its scope is `user`, or withdraw it if it no longer is."""
+        if not self._local.is_saved:  # The user has been told. The note must still apply now.
+            return
         for row in self._local.rows("SELECT * FROM notes WHERE id = ?", id):
             if row["scope"] == "user":
                 uid = row["uid"] or os.urandom(8).hex()
