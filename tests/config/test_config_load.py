@@ -24,8 +24,10 @@ def test_the_example_shows_every_setting_with_its_default(tmp_path):
 def test_the_examples_servers_load(tmp_path, user_config):
     user_config(re.sub(r"(?m)^# (?=\[|\w+ = )", "", EXAMPLE.read_text()))
     assert load(tmp_path).mcp == {
-        "tickets": McpServer("tickets-mcp", ("--read-only",), {"TICKETS_PROJECT": "web"}),
-        "wiki": McpServer(url="http://localhost:8000/mcp"),
+        "tickets": McpServer(
+            "tickets-mcp", ("--read-only",), {"TICKETS_PROJECT": "web"}, cwd="/srv/tickets"
+        ),
+        "wiki": McpServer(url="http://localhost:8000/mcp", headers={"Authorization": "Bearer ..."}),
     }
 
 

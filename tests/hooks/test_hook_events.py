@@ -3,6 +3,7 @@ import json
 import pytest
 
 from remind.config.load import load
+from remind.memory.database import FILE_NAME
 from remind.memory.notes import Notes
 from remind.tui.watch import WatchApp
 from tests.tui.screen_helpers import running, until
@@ -234,7 +235,7 @@ def test_other_events_get_no_reply_and_create_no_store(claude, home):
     assert claude.send("PermissionRequest", tool_name="Bash", tool_input={"command": "ls"}) is None
     assert claude.send("SomethingNew") is None
     assert claude.propose({"todos": []}, "TodoWrite") is None
-    assert not (home / "remind").exists()
+    assert not list(home.rglob(FILE_NAME))
 
 
 async def test_watch_shows_the_hosts_steps_and_its_notes_reach_the_next_one(claude, db, repo):
