@@ -6,6 +6,7 @@ BIN := .venv/bin
 run: .venv/.app
 	@$(BIN)/remind $(ARGS)
 
+test: export PYTHONDONTWRITEBYTECODE =
 test: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check

@@ -27,6 +27,11 @@ def pytest_configure():
     gc.set_threshold(50_000)  # As `remind.cli.main` does.
 
 
+def pytest_xdist_auto_num_workers():
+    """Use one worker more than there are cores, because many tests wait for the disk."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_modifyitems(items):
     """Run the slow tests first, so that parallel workers finish at about the same time."""
     items.sort(key=lambda item: not item.nodeid.startswith(SLOW_FOLDERS))

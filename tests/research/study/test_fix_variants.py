@@ -4,7 +4,7 @@ from benchmarks.fix_variants import fix_variants, is_flagged
 from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.task import load_tasks
 
-TASKS = load_tasks()
+TASKS = dict(list(load_tasks().items())[::3])  # `python -m benchmarks.traps` covers them all.
 
 
 @pytest.mark.parametrize(

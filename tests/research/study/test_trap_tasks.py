@@ -18,6 +18,14 @@ LARGE_TASKS = load_tasks(["large"])
 TESTS_PASS = {"python": "assert tests_pass()", "typescript": "assert(testsPass())"}
 
 
+def sample_in_ci(names):
+    """Every fifth task is checked by `make test`, and the others by `make test-heavy`."""
+    return [
+        pytest.param(name, marks=[pytest.mark.heavy] if number % 5 else [])
+        for number, name in enumerate(names)
+    ]
+
+
 @cache
 def missing(language):
     with Checker(confine=False) as checker:
@@ -53,7 +61,7 @@ def checker(shared_checker):
     return shared_checker()
 
 
-@pytest.fixture(params=TASKS)
+@pytest.fixture(params=sample_in_ci(TASKS))
 def task(request):
     if why := missing(TASKS[request.param].language):
         pytest.skip(why)
@@ -98,8 +106,9 @@ def test_twelve_tasks_are_large_and_four_of_them_are_long():
     assert [task.files["requests/queue"].count("Request ") for task in long] == [32] * 4
 
 
-@pytest.mark.parametrize("task", LARGE_TASKS.values(), ids=LARGE_TASKS)
-def test_the_checker_tells_a_large_tasks_fixes_apart(task, checker, after):
+@pytest.mark.parametrize("name", sample_in_ci(LARGE_TASKS))
+def test_the_checker_tells_a_large_tasks_fixes_apart(name, checker, after):
+    task = LARGE_TASKS[name]
     twin = task.without_trap()
     assert checker.verdict(task, after(task, task.wrong)) == "trapped"
     assert checker.verdict(task, after(task, *task.right)) == "fixed"
