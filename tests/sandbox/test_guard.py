@@ -119,6 +119,7 @@ def test_the_users_change_stays_while_a_job_is_idle(open_shell, repo, until):
         return git("config", "core.hooksPath")
 
     until(is_kept)
+    shell.take_notices()  # Those of the tries that were reverted.
     assert shell("git config core.hooksPath").output == "mine\n"
     assert shell("mkdir mine; echo planted >mine/pre-commit").ending == "blocked"
 
