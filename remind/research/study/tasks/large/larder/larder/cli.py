@@ -1,4 +1,4 @@
-"""The command line. Each command imports what it needs, since the counter's PC is slow."""
+"""The command line. Each command imports only what it needs."""
 
 import argparse
 import sys
