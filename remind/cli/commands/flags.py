@@ -6,19 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 TYPE_CHECKING = False  # Avoids importing `typing`, which would slow down `--version`.
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from pathlib import Path
 
     from remind.config.settings import Settings
-
-
-class ProviderNames:
-    """The choices for `--provider`. The table is loaded only if argparse reads them."""
-
-    def __iter__(self) -> Iterator[str]:
-        from remind.models.providers import providers
-
-        return iter(providers())
 
 
 def add_model_flags(parser: ArgumentParser) -> None:
@@ -36,9 +26,8 @@ def add_model_flags(parser: ArgumentParser) -> None:
     add(
         "--provider",
         dest="agent.provider",
-        choices=ProviderNames(),
         metavar="NAME",
-        help="the server's API: %(choices)s",
+        help="the server's API, such as anthropic or openai",
     )
     add("--base-url", dest="agent.base_url", metavar="URL", help="the model server's address")
     add("--config", metavar="FILE", help="read this file instead of your config.toml")
