@@ -7,7 +7,7 @@ when something will read them, and never when memory is detached.
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from remind.bash import effects as fx
@@ -75,12 +75,14 @@ class WorkLog:
             for note in self._notes.checked_by_code(self._session)
             for command in matching_commands(note.unless_ran, parsed.commands)
         ]
-        for command in parsed.commands:
+        for index, command in enumerate(parsed.commands):
             for path in files_written_by(command):
                 self._add("wrote", path)
             if command in required or fx.is_check(command):
                 passed = _has_passed(command, parsed, outcome)
-                is_comparable = passed and command in required and not is_past
+                # A snapshot must show the files as the check saw them.
+                is_outdated = is_past or _writes_files(parsed.commands[index + 1 :])
+                is_comparable = passed and command in required and not is_outdated
                 snapshot = self._take_snapshot() if is_comparable else None
                 self._add("passed" if passed else "failed", _command_text(command), snapshot)
 
@@ -166,6 +168,10 @@ def files_written_by(command: SimpleCommand) -> list[str]:
     return found
 
 
+def _writes_files(commands: Sequence[SimpleCommand]) -> bool:
+    return any(files_written_by(command) for command in commands if command.program != "tee")
+
+
 def _is_project_file(path: str, root: str) -> bool:
     """Without a known root, any absolute path but a temporary one may be the project's."""
     outside = ("/",) if root else TEMPORARY_FOLDERS
@@ -183,8 +189,7 @@ def _has_passed(command: SimpleCommand, parsed: ParsedAction, outcome: Outcome) 
     operators = {each.next_operator for each in rest[:-1]}
     is_unreported = command.optional or bool({"||", "&"} & {*operators, rest[-1].next_operator})
     only_describes = {"--help", "--version", "--dry-run", "--collect-only"} & {*command.flags}
-    edits_afterwards = any(files_written_by(each) for each in rest[1:] if each.program != "tee")
-    if is_unreported or only_describes or edits_afterwards:
+    if is_unreported or only_describes:
         return False
     status_is_known = outcome.exit_code == 0 and (
         operators <= {"&&"} or (operators == {"|"} and bool(outcome.pipe_status))

@@ -173,6 +173,13 @@ def test_a_pass_outlasts_commits_and_sessions_but_not_a_change_by_anybody(projec
     assert "`make test` has not passed" in memory.propose(PUSH).advisory.text
 
 
+def test_an_edit_later_in_the_same_command_outdates_a_pass(project, memory):
+    rule_on_tests(memory)
+    sh("echo 3 > app.py")
+    ran(memory, "make test && echo 3 > app.py")
+    assert holds(memory, PUSH)
+
+
 def test_a_later_failure_cancels_a_pass(project, memory):
     rule_on_tests(memory)
     ran(memory, "make test")

@@ -41,6 +41,13 @@ def test_a_preference_causes_the_last_review_which_sees_the_whole_turn(memory, r
     assert "ruff check (did not pass); pytest -q (passed, before later edits)" in last
 
 
+def test_a_check_that_an_edit_follows_in_the_same_command_is_not_called_failed(memory, events):
+    memory.begin_turn("fix it")
+    memory.record(Action.bash("pytest -q && echo 1 > a.py"), Outcome("", 0))
+    memory.end_step()
+    assert "pytest -q (passed, before later edits)" in events.of(Reviewed)[-1].input
+
+
 def test_a_rule_that_code_checks_causes_no_last_review(memory, events):
     memory.notes.add("Test", kind="preference", on_finish=True, unless_ran="tox")
     memory.begin_turn("fix it")
