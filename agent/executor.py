@@ -23,7 +23,9 @@ from remind.sandbox.grants import Grant
 from remind.sandbox.shell.execution import reject_command
 
 MAX_PARALLEL_CALLS = 4
-HELD_OUTCOME = Outcome("Not run.", ending="held")
+HELD_OUTCOME = Outcome(
+    "Not run, so that you read this first. If it still fits, make the call again.", ending="held"
+)
 ADVISED_OUTCOME = Outcome(ending="held")  # The advisory itself says that the action did not run.
 REFUSED_OUTCOME = Outcome("Not run: the user said no.", ending="refused")
 NO_APPROVER_MESSAGE = "Not run: it needs approval ({}), and nobody is here to give it."
