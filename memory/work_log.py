@@ -175,7 +175,7 @@ def _writes_files(commands: Sequence[SimpleCommand]) -> bool:
 def _is_project_file(path: str, root: str) -> bool:
     """Without a known root, any absolute path but a temporary one may be the project's."""
     outside = ("/",) if root else TEMPORARY_FOLDERS
-    return not path.startswith(("../", "~", "$", *outside))
+    return not path.startswith(("../", "~", "$", '"$', *outside))
 
 
 def _has_passed(command: SimpleCommand, parsed: ParsedAction, outcome: Outcome) -> bool:

@@ -149,6 +149,8 @@ def test_a_filter_in_the_repositorys_settings_is_not_run(project, memory):
         ("make test | tail", Outcome("", 0, pipe_status=(2, 0)), True),
         ("make test --dry-run", Outcome("", 0), True),
         ("make test && echo 3 > app.py", Outcome("", 0), True),
+        ('make test | tail; t=$(mktemp -d); cp -r . "$t/p"; rm -r "$t"', Outcome("OK", 0), False),
+        ('make test && cd "$TMPDIR" && echo 3 > app.py', Outcome("", 0), False),
         ("echo make test", Outcome("", 0), True),
         ("make lint", Outcome("", 0), True),
     ],
