@@ -5,7 +5,6 @@ Snapshots of the files show every change, but need git and local files, so they 
 when something will read them, and never when memory is detached.
 """
 
-import re
 import shlex
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -28,7 +27,6 @@ ROWS_KEPT = 20_000  # In the whole store.
 MAX_COMMAND_CHARS = 2_000
 UNKNOWN_FILES = ""  # Stands for the files that a command such as `git checkout` changed.
 TEMPORARY_FOLDERS = ("/tmp/", "/var/tmp/", "/private/", "/dev/")
-REPORTED_FAILURE = r"(?i)(?<!\b0 )(?<!\bno )\b(?:fail(?:ed|ing|ures?)?|errors?)\b(?![:=] ?0)"
 
 
 class Work(NamedTuple):
@@ -194,7 +192,7 @@ def _has_passed(command: SimpleCommand, parsed: ParsedAction, outcome: Outcome) 
     status_is_known = outcome.exit_code == 0 and (
         operators <= {"&&"} or (operators == {"|"} and bool(outcome.pipe_status))
     )
-    return status_is_known or not re.search(REPORTED_FAILURE, result.output)
+    return status_is_known or result.looks_successful
 
 
 def _command_text(command: SimpleCommand) -> str:

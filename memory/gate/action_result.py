@@ -22,6 +22,11 @@ FAILURE_SUMMARY = (
     r"|(?:#|ℹ) fail [1-9]|test result: FAILED|error(?:\[E\d+\])?: could not compile"
     r"|make(?:\[\d+\])?: \*\*\*|npm (?:ERR!|error)|Traceback \(most recent call last\))"
 )
+SUCCESS_SUMMARY = (
+    r"(?m)^(?:Ran \d+ tests? in .*\s+OK\b|test result: ok|(?:#|ℹ) fail 0$"
+    r"|(?:=* ?| *Tests:? +)\d+ passed\b(?!.*(?:fail|error)))"
+)
+FAILURE_WORD = r"(?i)(?<!\b0 )(?<!\bno )\b(?:fail(?:ed|ing|ures?)?|errors?)\b(?![:=] ?0)"
 RETRYABLE_ERROR = (
     r"(?i)connection (refused|reset)|ECONNRE|(failed to|couldn't) connect|rate limit|try again"
 )
@@ -79,6 +84,16 @@ class ActionResult:
         if status != 1 or not any(map(fx.is_predicate, commands)):
             return True
         return bool(re.search(ERROR_WORD, self.output)) and not all(map(fx.is_read_only, commands))
+
+    @property
+    def looks_successful(self) -> bool:
+        """Whether the output shows no failed check, for when the exit status is hidden.
+
+        A lone check's own summary decides, since other commands may print any word.
+        """
+        is_lone_check = sum(map(fx.is_check, self.parsed.commands)) == 1
+        has_summary = is_lone_check and re.search(SUCCESS_SUMMARY, self.output)
+        return not re.search(FAILURE_SUMMARY if has_summary else FAILURE_WORD, self.output)
 
     @property
     def is_retryable(self) -> bool:
