@@ -5,8 +5,9 @@ Snapshots of the files show every change, but need git and local files, so they 
 when something will read them, and never when memory is detached.
 """
 
+import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from remind.bash import effects as fx
@@ -27,6 +28,7 @@ ROWS_KEPT = 20_000  # In the whole store.
 MAX_COMMAND_CHARS = 2_000
 UNKNOWN_FILES = ""  # Stands for the files that a command such as `git checkout` changed.
 TEMPORARY_FOLDERS = ("/tmp/", "/var/tmp/", "/private/", "/dev/")
+LEADING_VARIABLE = r'\$?"?\$\{?(\w+)'  # After `cd "$x"`, a path begins with a second `$`.
 
 
 class Work(NamedTuple):
@@ -74,12 +76,12 @@ class WorkLog:
             for command in matching_commands(note.unless_ran, parsed.commands)
         ]
         for index, command in enumerate(parsed.commands):
-            for path in files_written_by(command):
+            for path in files_written_by(command, parsed.action.command):
                 self._add("wrote", path)
             if command in required or fx.is_check(command):
                 passed = _has_passed(command, parsed, outcome)
                 # A snapshot must show the files as the check saw them.
-                is_outdated = is_past or _writes_files(parsed.commands[index + 1 :])
+                is_outdated = is_past or _writes_files_after(index, parsed)
                 is_comparable = passed and command in required and not is_outdated
                 snapshot = self._take_snapshot() if is_comparable else None
                 self._add("passed" if passed else "failed", _command_text(command), snapshot)
@@ -154,26 +156,36 @@ class WorkLog:
         return [Work(*row) for row in self._db.rows(sql, self._session, *params)]
 
 
-def files_written_by(command: SimpleCommand) -> list[str]:
-    """Return the project's files that a command visibly changes. A check's log does not count."""
+def files_written_by(command: SimpleCommand, command_line: str = "") -> list[str]:
+    """Return the project's files that a command visibly changes. A check's log does not count.
+
+    `command_line` is the whole call, which may show that a variable names a temporary file.
+    """
     if fx.is_check(command) or command.program == "mkdir":
         return []
-    paths = map(command.context.resolve, fx.written_paths(command))
-    found = [path for path in paths if _is_project_file(path, command.context.root)]
+    found = [
+        UNKNOWN_FILES if "$" in path else path
+        for path in map(command.context.resolve, fx.written_paths(command))
+        if _is_project_file(path, command.context.root, command_line)
+    ]
     creates_branch = fx.git_subcommand(command) and {"-b", "-c"} & {*command.flags}
     if fx.UNNAMED_FILES_WRITTEN in fx.effects_of(command) and not creates_branch:
         found.append(UNKNOWN_FILES)
     return found
 
 
-def _writes_files(commands: Sequence[SimpleCommand]) -> bool:
-    return any(files_written_by(command) for command in commands if command.program != "tee")
+def _writes_files_after(index: int, parsed: ParsedAction) -> bool:
+    later = (command for command in parsed.commands[index + 1 :] if command.program != "tee")
+    return any(files_written_by(command, parsed.action.command) for command in later)
 
 
-def _is_project_file(path: str, root: str) -> bool:
+def _is_project_file(path: str, root: str, command_line: str = "") -> bool:
     """Without a known root, any absolute path but a temporary one may be the project's."""
+    if variable := re.match(LEADING_VARIABLE, path):
+        is_temporary = re.search(rf'\b{variable[1]}="?\$\(mktemp\b', command_line)
+        return not (is_temporary or variable[1] in ("HOME", "TMPDIR"))
     outside = ("/",) if root else TEMPORARY_FOLDERS
-    return not path.startswith(("../", "~", "$", '"$', *outside))
+    return not path.startswith(("../", "~", *outside))
 
 
 def _has_passed(command: SimpleCommand, parsed: ParsedAction, outcome: Outcome) -> bool:

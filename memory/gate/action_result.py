@@ -24,8 +24,9 @@ FAILURE_SUMMARY = (
 )
 SUCCESS_SUMMARY = (
     r"(?m)^(?:Ran \d+ tests? in .*\s+OK\b|test result: ok|(?:#|ℹ) fail 0$"
-    r"|(?:=* ?| *Tests:? +)\d+ passed\b(?!.*(?:fail|error)))"
+    r"|(?:=* ?| *Tests:? +)\d+ passed\b)"
 )
+FAILURE_COUNT = r"\b[1-9]\d* (?:failed|failing|errors?)\b|\bFAIL"
 FAILURE_WORD = r"(?i)(?<!\b0 )(?<!\bno )\b(?:fail(?:ed|ing|ures?)?|errors?)\b(?![:=] ?0)"
 RETRYABLE_ERROR = (
     r"(?i)connection (refused|reset)|ECONNRE|(failed to|couldn't) connect|rate limit|try again"
@@ -89,11 +90,12 @@ class ActionResult:
     def looks_successful(self) -> bool:
         """Whether the output shows no failed check, for when the exit status is hidden.
 
-        A lone check's own summary decides, since other commands may print any word.
+        Other commands may print any word, so only a summary can contradict a lone check's own.
         """
         is_lone_check = sum(map(fx.is_check, self.parsed.commands)) == 1
-        has_summary = is_lone_check and re.search(SUCCESS_SUMMARY, self.output)
-        return not re.search(FAILURE_SUMMARY if has_summary else FAILURE_WORD, self.output)
+        if is_lone_check and re.search(SUCCESS_SUMMARY, self.output):
+            return not re.search(f"{FAILURE_SUMMARY}|{FAILURE_COUNT}", self.output)
+        return not re.search(FAILURE_WORD, self.output)
 
     @property
     def is_retryable(self) -> bool:
