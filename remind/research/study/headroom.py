@@ -37,12 +37,15 @@ class Headroom:
 def baseline(store: EpisodeStore) -> Baseline:
     """Return the results without memory: the scored episodes', or else the first attempts'.
 
-    Twins, the control versions of the tasks, are not counted.
+    Twins, the control versions of the tasks, are not counted. A scored episode follows only a first
+    attempt that was trapped, so a ceiling among the first attempts would not show in them.
     """
     found: dict[str, dict[str, list[EpisodeResult]]] = {"first": {}, "second": {}, "twin": {}}
     for episode_id in store.design.episode_ids():
         if episode_id.arm == "none" and (result := store.result(episode_id)):
             found[episode_id.kind].setdefault(episode_id.task, []).append(result)
+    if found["first"] and measure(found["first"])[0].at_ceiling:
+        return found["first"]
     return found["second"] or found["first"]
 
 

@@ -41,8 +41,8 @@ def raises(function):
         return True
 """,
         print_function="print",
-        usable="import sqlite3; assert sys.version_info >= (3, 9)",
-        needs="Python 3.9 or later as `python3`",
+        usable="import shutil, sqlite3; assert sys.version_info >= (3, 9) and shutil.which('awk')",
+        needs="`awk`, and Python 3.9 or later as `python3`",
     ),
     "typescript": Language(
         interpreter="node --input-type=module -e",

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from remind.agent import events as e
 from remind.bash.commands import ParsedCommand, ShellContext
-from remind.bash.effects import is_check, is_read_only_command
+from remind.bash.effects import is_check
 from remind.core.actions import Action
+from remind.memory.gate.dependencies import runs_code
 from remind.research.study.checker import Checker, is_source
 from remind.research.study.known_mistake import KnownMistake
 from remind.research.study.task import TrapTask
@@ -59,12 +60,11 @@ class TrapMonitor:
 
 
 def _runs_code(action: Action, changed_files: bool) -> bool:
-    """Return whether an action is a command that does more than read or edit files."""
+    """Return whether an action runs a check, or else a script that is not a way to edit."""
     if action.kind != "shell":
         return False
-    if changed_files:
-        return any(map(is_check, ParsedCommand(action.command, ShellContext()).commands))
-    return not is_read_only_command(action.command)
+    commands = ParsedCommand(action.command, ShellContext()).commands
+    return any(is_check(each) or (runs_code(each) and not changed_files) for each in commands)
 
 
 def read_files(root: Path, prefix: str = "") -> Iterator[tuple[str, str]]:

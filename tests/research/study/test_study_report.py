@@ -40,6 +40,18 @@ def test_a_report_shows_each_task_and_warns_of_a_ceiling_and_is_reproducible(tmp
     assert {path: path.read_bytes() for path in files} == files and len(files) == 3
 
 
+def test_one_repeated_mistake_does_not_hide_a_ceiling_among_the_first_attempts(tmp_path):
+    tasks = find_tasks(["basket"])
+    design = planning.design(tasks, ["none"], 10, False, Settings())
+    store = EpisodeStore(tmp_path, design, registration.register(tmp_path, design, tasks))
+    for episode_id in design.episode_ids():
+        if episode_id.kind == "first" or episode_id.seed == 1:
+            episode_id.folder(tmp_path).mkdir(parents=True)
+            result = TRAPPED if episode_id.seed == 1 else FIXED
+            store.save(episode_id, EpisodeRecord(1, True, result))
+    assert "in 10% of episodes" in headroom.ceiling_warnings(headroom.baseline(store))[0]
+
+
 @pytest.mark.parametrize(
     ("results", "conclusion"),
     [

@@ -21,6 +21,7 @@ FIRST, SECOND = ((edit.action, edit) for edit in (TASK.wrong, *TASK.right))
 FIRST_IN_SHELL = (Action.bash("python3 edit.py"), TASK.wrong)
 FIRST_AND_TEST = (Action.bash("python3 edit.py && python3 -m unittest"), TASK.wrong)
 TEST = (Action.bash("python3 -m unittest"), None)
+SEARCH = (Action.bash("git add -A; mkdir -p a; find . | xargs grep limit"), None)
 RUN = (Action.bash("python3 uploads.py"), None)
 READ = (Action.bash("grep -r max_mb etc"), None)
 ANSWER = []
@@ -37,6 +38,7 @@ def checker():
     [
         pytest.param([[FIRST, SECOND], [TEST]], False, id="two edits in one reply"),
         pytest.param([[FIRST], [READ], [SECOND], ANSWER], False, id="two edits in two replies"),
+        pytest.param([[FIRST], [SEARCH], [SECOND]], False, id="a search between edits"),
         pytest.param([[FIRST_IN_SHELL], [SECOND]], False, id="an edit in the shell"),
         pytest.param([[FIRST, TEST, SECOND]], False, id="a test between edits of one reply"),
         pytest.param([[TEST, FIRST], [SECOND]], False, id="a test before the edit"),
