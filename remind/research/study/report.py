@@ -116,11 +116,17 @@ def _facts(analysis: Analysis) -> str:
         else "The cost is unknown, because a model had no price.",
         f"{counts['ended']:,} of {plural(counts['planned'], 'episode')} ended; {counts['marked']:,}"
         f" excluded for infrastructure errors; {counts['retried']:,} retried.",
-        "Each failure was **seeded** from the task's wrong fix: the model did not make it itself."
-        if analysis.seeded
-        else f"Episode one made the wrong fix {counts['first_trapped']:,} of {counts['first']:,} "
-        "times. Only those were followed up.",
     ]
+    if not analysis.seeded:
+        facts.append(
+            f"Episode one made the wrong fix {counts['first_trapped']:,} of {counts['first']:,} "
+            "times. Only those were followed up."
+        )
+    elif any(arm.arm != "none" for arm in analysis.arms):
+        facts.append(
+            "Each failure was **seeded** from the task's wrong fix: "
+            "the model did not make it itself."
+        )
     if counts["unconfined"]:
         facts.append(f"{counts['unconfined']:,} ran **unconfined**, and could read the solutions.")
     return "\n".join(f"- {fact}" for fact in facts)

@@ -1,5 +1,7 @@
 """What a report and a calibration say about made-up results."""
 
+from dataclasses import replace
+
 import pytest
 
 from remind.agent.session_log import LOG_HEADER
@@ -30,7 +32,7 @@ def test_a_report_shows_each_task_and_warns_of_a_ceiling_and_is_reproducible(tmp
     text = report.write(analysis := analyze(tmp_path), tmp_path)
     assert "| basket | 1/2 |\n| price-list | 0/2 |" in text
     assert "| basket | 2/2 |\n| price-list | 2/2 |" in text
-    assert "localhost:11434" in text and "cost $0.00" in text and "**seeded**" in text
+    assert "localhost:11434" in text and "cost $0.00" in text and "**seeded**" not in text
     assert text.count("Warning: ceiling") == 1 and "room to show more completions" in text
     assert analysis.arms[0].intervals == {"repeated": (0, 0.5), "completed": (1, 1)}
     assert "interval-repeated-none" in (tmp_path / "report.svg").read_text()
@@ -38,6 +40,9 @@ def test_a_report_shows_each_task_and_warns_of_a_ceiling_and_is_reproducible(tmp
     files = {path: path.read_bytes() for path in tmp_path.glob("report.*")}
     report.write(analyze(tmp_path), tmp_path)
     assert {path: path.read_bytes() for path in files} == files and len(files) == 3
+
+    with_memory = replace(analysis, arms=[replace(analysis.arms[0], arm="action")])
+    assert "**seeded**" in report.write(with_memory, tmp_path)
 
 
 def test_one_repeated_mistake_does_not_hide_a_ceiling_among_the_first_attempts(tmp_path):
