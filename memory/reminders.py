@@ -108,7 +108,7 @@ class Reminders:
 
     def _reason_to_drop(self, reminder: StoredReminder) -> ReminderStatus | None:
         """Return the status with which to drop the reminder, or None if it is still valid."""
-        if self._drop_repeats and self._was_delivered(reminder.text):
+        if self._drop_repeats and self._is_repeat(reminder):
             return "repeat"
         if self._is_out_of_date(reminder):
             return "stale"
@@ -129,8 +129,17 @@ class Reminders:
             return "gate"
         return None
 
-    def _was_delivered(self, text: str) -> bool:
-        return any(is_similar(text, earlier.text) for earlier in self._with_status("delivered"))
+    def _is_repeat(self, reminder: StoredReminder) -> bool:
+        """Return whether the same words were delivered, or the same notes a step earlier.
+
+        A review cannot see a reminder that is still pending, so it may reword it.
+        """
+        for earlier in self._with_status("delivered"):
+            same_notes = bool(earlier.cited_ids) and {*earlier.cited_ids} == {*reminder.cited_ids}
+            follows_it = reminder.step == earlier.step + 1
+            if is_similar(reminder.text, earlier.text) or (same_notes and follows_it):
+                return True
+        return False
 
     def _is_out_of_date(self, reminder: StoredReminder) -> bool:
         """Return whether the user has written, or many steps have passed, since the review."""

@@ -157,6 +157,15 @@ def test_one_reminder_given_ten_times_is_delivered_once(open_session, server, ev
     assert reminder_statuses(events) == ["delivered"] + ["repeat"] * 9
 
 
+def test_a_reworded_reminder_is_dropped_only_at_the_next_step(open_session, server, events):
+    memory = open_session()
+    note = memory.notes.add("Agency staff get read access")
+    for text in (REMINDER, "Jensen works for an agency.", "Contractors may never write."):
+        server.respond_review = update(reminder=text, cites=[note.id])
+        run_step(memory, TRUE, 0, "")
+    assert reminder_statuses(events) == ["delivered", "repeat", "delivered"]
+
+
 @pytest.mark.parametrize(
     "meanwhile",
     [
