@@ -1,6 +1,6 @@
 """Random steps, saves and kills, with random undo, redo, rewind and recovery between them.
 
-For a longer run, set UNDO_SEQUENCES to the number of sequences.
+For a longer run, set UNDO_SEQUENCES to the number of sequences, and pass `--timeout=0`.
 """
 
 import gzip
