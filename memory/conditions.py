@@ -22,7 +22,7 @@ from remind.memory.gate.triggers import (
 from remind.memory.note import Note
 from remind.memory.notes import Notes
 from remind.memory.recall import REQUEST_WINS, format_note
-from remind.memory.work_log import UNKNOWN_FILES, WorkLog, files_written_by
+from remind.memory.work_log import UNKNOWN_FILES, WorkLog, files_written_by, outdates_checks
 
 MAX_FINISH_NOTES = 10
 FINISH_HEADING = "This turn changed files, so these notes apply before you finish:"
@@ -109,7 +109,7 @@ class Conditions:
             guards_trigger &= command.next_operator == "&&"
             if guards_trigger and matches_command(command, pattern) and not command.optional:
                 return True
-            if files_written_by(command) and command.program != "tee":
+            if outdates_checks(command):
                 return False
         for check in self.work.latest_checks():
             commands = ParsedCommand(check.text, ShellContext()).commands

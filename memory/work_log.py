@@ -75,14 +75,19 @@ class WorkLog:
             for note in self._notes.checked_by_code(self._session)
             for command in matching_commands(note.unless_ran, parsed.commands)
         ]
+        command_line = parsed.action.command
         for index, command in enumerate(parsed.commands):
-            for path in files_written_by(command, parsed.action.command):
+            for path in files_written_by(command, command_line):
                 self._add("wrote", path)
             if command in required or fx.is_check(command):
                 passed = _has_passed(command, parsed, outcome)
                 # A snapshot must show the files as the check saw them.
-                is_outdated = is_past or _writes_files_after(index, parsed)
-                is_comparable = passed and command in required and not is_outdated
+                later = parsed.commands[index + 1 :]
+                is_comparable = (
+                    passed
+                    and command in required
+                    and not (is_past or any(outdates_checks(each, command_line) for each in later))
+                )
                 snapshot = self._take_snapshot() if is_comparable else None
                 self._add("passed" if passed else "failed", _command_text(command), snapshot)
 
@@ -174,9 +179,9 @@ def files_written_by(command: SimpleCommand, command_line: str = "") -> list[str
     return found
 
 
-def _writes_files_after(index: int, parsed: ParsedAction) -> bool:
-    later = (command for command in parsed.commands[index + 1 :] if command.program != "tee")
-    return any(files_written_by(command, parsed.action.command) for command in later)
+def outdates_checks(command: SimpleCommand, command_line: str = "") -> bool:
+    """Return whether a command changes files that an earlier check saw. `tee` only keeps a log."""
+    return command.program != "tee" and bool(files_written_by(command, command_line))
 
 
 def _is_project_file(path: str, root: str, command_line: str = "") -> bool:
